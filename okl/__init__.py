@@ -1,0 +1,1 @@
+"""The core of okl. Keep this file empty: agent hooks import it on every prompt."""

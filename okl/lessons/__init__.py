@@ -1,0 +1,1 @@
+"""Lessons: their values, the policy that decides their state, and the changes people make."""

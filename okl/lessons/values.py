@@ -1,0 +1,33 @@
+"""The plain values that a lesson is made of."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+State = Literal["quarantined", "discarded", "candidate", "active", "disabled", "retired"]
+Kind = Literal["rule", "defect", "decision", "ci"]
+Severity = Literal["low", "medium", "high"]
+Retirement = Literal["wrong", "replaced", "obsolete"]
+Verdict = Literal["keep", "unsure", "skip"]
+
+LIVE: tuple[State, ...] = ("candidate", "active")
+
+
+class Example(Struct, frozen=True):
+    """Code that a reviewer objected to, and what replaced it. The path only hints at scope."""
+
+    path: str
+    before: str
+    after: str | None = None
+
+
+class Draft(Struct, frozen=True, kw_only=True):
+    """A lesson's wording. `paths` (gitignore-style patterns) and `language` limit where it applies."""
+
+    title: str
+    body: str = ""
+    kind: Kind = "rule"
+    severity: Severity = "medium"
+    paths: tuple[str, ...] = ()
+    language: str | None = None
+    example: Example | None = None
