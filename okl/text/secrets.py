@@ -43,4 +43,6 @@ def _redact_value(assignment: re.Match[str]) -> str:
     name, value = assignment.groups()
     mixed = any(map(str.isdigit, value)) and any(map(str.isalpha, value))
     quoted_password = name[-1] in "'\"" and name.lower().startswith("passw")
-    return name + REDACTED if quoted_password or (mixed and not _CODE_NAME.fullmatch(value)) else assignment[0]
+    return (
+        name + REDACTED if quoted_password or (mixed and not _CODE_NAME.fullmatch(value)) else assignment[0]
+    )
