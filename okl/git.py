@@ -1,0 +1,76 @@
+"""Small helpers over the git command. Standard library only: hooks import this."""
+
+import os
+import subprocess
+from collections.abc import Iterable
+from pathlib import Path
+
+from okl.errors import Invalid, Unavailable
+
+Folder = str | os.PathLike[str] | None
+
+
+class GitError(Invalid):
+    """git ran, and refused."""
+
+
+def run_bytes(*args: str, cwd: Folder = None, stdin: bytes = b"") -> bytes:
+    try:
+        done = subprocess.run(["git", *args], cwd=cwd, input=stdin, capture_output=True)
+    except OSError as error:
+        raise Unavailable(f"Could not run git: {error}") from error
+    if done.returncode:
+        reason = done.stderr.decode(errors="replace").strip() or f"exit code {done.returncode}"
+        raise GitError(f"git failed: {reason}")
+    return done.stdout
+
+
+def run(*args: str, cwd: Folder = None) -> str:
+    """What git printed, without the last line feed."""
+    return os.fsdecode(run_bytes(*args, cwd=cwd)).removesuffix("\n")
+
+
+def ask(*args: str, cwd: Folder = None) -> str | None:
+    """Like `run`, for questions to which git answers no by failing."""
+    try:
+        return run(*args, cwd=cwd)
+    except GitError:
+        return None
+
+
+def root(cwd: Folder = None) -> Path:
+    """The top of the checkout."""
+    return Path(run("rev-parse", "--show-toplevel", cwd=cwd))
+
+
+def hooks_folder(cwd: Folder = None) -> Path:
+    """Honours `core.hooksPath`, and is shared by all worktrees."""
+    return Path(run("rev-parse", "--path-format=absolute", "--git-path", "hooks", cwd=cwd))
+
+
+def commit_of(revision: str, cwd: Folder = None) -> str | None:
+    """The commit that a branch, tag or id stands for, if this repository has it."""
+    return ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}", cwd=cwd)
+
+
+def listed_paths(*args: str, cwd: Folder = None) -> list[str]:
+    """The entries that a command given `-z` prints."""
+    return run(*args, cwd=cwd).split("\0")[:-1]
+
+
+def read_blobs(names: Iterable[str], cwd: Folder = None) -> dict[str, bytes]:
+    """Contents by object id or `revision:path`, in one call. What git does not have is left out."""
+    wanted = [name for name in dict.fromkeys(names) if "\n" not in name]
+    if not wanted:
+        return {}
+    output = run_bytes("cat-file", "--batch", cwd=cwd, stdin=os.fsencode("\n".join(wanted) + "\n"))
+    blobs, at = {}, 0
+    for name in wanted:
+        end = output.index(b"\n", at)
+        header, at = output[at:end].split(), end + 1
+        if header[-1].isdigit():
+            size = int(header[-1])
+            if header[1] == b"blob":
+                blobs[name] = output[at : at + size]
+            at += size + 1
+    return blobs
