@@ -19,12 +19,14 @@ class Block(Struct, frozen=True):
 
 
 class Edit(Struct, frozen=True):
-    """One changed run of tokens, as written. `start` and `end` locate `removed` in the old code."""
+    """One changed run of tokens, as written, and where it lies in the old and the new code."""
 
     removed: str
     added: str
     start: int = 0
     end: int = 0
+    new_start: int = 0
+    new_end: int = 0
 
 
 def split_fences(body: str) -> list[str | Block]:
@@ -72,7 +74,8 @@ def edits(before: str, after: str) -> list[Edit]:
     found = []
     for old_from, old_to, new_from, new_to in _changes([t[0] for t in old], [t[0] for t in new]):
         start, end = _span(old, old_from, old_to)
-        found.append(Edit(before[start:end], after[slice(*_span(new, new_from, new_to))], start, end))
+        new_start, new_end = _span(new, new_from, new_to)
+        found.append(Edit(before[start:end], after[new_start:new_end], start, end, new_start, new_end))
     return found
 
 

@@ -1,0 +1,201 @@
+"""Put a draft together from a thread's remarks and its code."""
+
+import re
+import textwrap
+
+from msgspec import Struct
+
+from okl.learning.suggestions import Block, anchored, split_fences, tokens
+from okl.learning.thread import Thread
+from okl.learning.wording.advice import Force, advice
+from okl.learning.wording.change import describe
+from okl.learning.wording.english import FILLER, is_english, words
+from okl.learning.wording.prose import capitalised, lines_of, mask, unmask
+from okl.learning.wording.scope import scope_of
+from okl.learning.wording.title import Title, best_title, clipped, points_elsewhere, says_little, subject_of
+from okl.learning.wording.weight import weigh
+from okl.lessons.values import Draft, Example
+from okl.text.sanitise import clean_code, clean_prose
+
+_MOST_READ = 6000
+_REPLIES_READ = 6
+_LONGEST_BODY = 900
+_LONGEST_REPLY = 400
+_MOST_CODE_LINES, _LONGEST_CODE = 20, 1500
+_CLEAR = 4.0  # a title's score from which it needs no help from the edit or from a reply
+_REPLY_HANDICAP = 1.0
+
+_GIVES_REASON = re.compile(
+    r"\b(?:because|since|otherwise|so that|the reason|reason is|that way|to (?:avoid|prevent|ensure)|due to|"
+    r"as (?:it|this|they)|which (?:means|makes|causes|breaks))\b",
+    re.IGNORECASE,
+)
+_REPORTS_PROGRESS = re.compile(
+    r"(?:i|i'll|i've|i'm|done|fixed|added|removed|changed|updated|moved|will)\b", re.IGNORECASE
+)
+
+
+class _Said(Struct, frozen=True):
+    """One remark: its lines of masked sentences and its code blocks, in order."""
+
+    parts: list[list[str] | Block]
+
+    @property
+    def sentences(self) -> list[str]:
+        return [sentence for part in self.parts if isinstance(part, list) for sentence in part]
+
+    @property
+    def suggestion(self) -> str | None:
+        blocks = (part for part in self.parts if isinstance(part, Block) and part.info == "suggestion")
+        return next((block.code for block in blocks), None)
+
+
+def word(thread: Thread) -> Draft | None:
+    """None where the thread has neither words nor a suggested edit."""
+    if not thread.remarks:
+        return None
+    code = anchored(thread.diff_hunk, thread.anchored_lines)
+    first, replies = _read(thread.remarks[0].body, thread.diff_hunk), _replies(thread)
+    suggested = next((said.suggestion for said in (first, *replies) if said.suggestion is not None), None)
+    title, source = _title(first, replies, code, suggested)
+    if not title:
+        return None
+    body = _body(first)
+    if follow_up := _follow_up(first, replies, source):
+        body = f"{body}\n\n{follow_up}".strip()
+    said = " ".join([*first.sentences, *source.sentences])
+    return _draft(title, body, said, thread, suggested)
+
+
+def word_text(text: str, thread: Thread | None = None) -> Draft:
+    """A person's own words stay as they are; the thread gives only the example and the scope."""
+    thread = thread or Thread(remarks=())
+    text = clean_prose(text)
+    said = _read(text, thread.diff_hunk)
+    remarks = [remark for remark in thread.remarks[:_REPLIES_READ] if remark.trusted and not remark.is_bot]
+    found = (each.suggestion for each in (said, *(_read(remark.body, "") for remark in remarks)))
+    suggested = next((code for code in found if code is not None), None)
+    best = best_title(said.sentences, anchored(thread.diff_hunk, thread.anchored_lines))
+    title = best.text if best else clipped(mask(" ".join(text.split())))
+    return _draft(title, text, text, thread, suggested)
+
+
+def stands_alone(draft: Draft) -> bool:
+    """Whether someone could act on the draft without opening its thread."""
+    title = mask(draft.title)
+    if not is_english(title):
+        return True
+    sentences = [sentence for line in lines_of(draft.body) for sentence in line]
+    content = {word for word in words(f"{draft.title} {draft.body}") if word not in FILLER}
+    if draft.example and draft.example.after is not None:
+        return bool(draft.body) or not draft.title.endswith("as in the example")
+    if len(content) < 6 and (says_little(draft.title) or points_elsewhere(title)):
+        return False
+    only_asks = all(advice(sentence).force == Force.QUESTION for sentence in [title, *sentences])
+    return not only_asks or "`" in title
+
+
+def _read(body: str, hunk: str) -> _Said:
+    parts: list[list[str] | Block] = []
+    left = _MOST_READ
+    for part in split_fences(body):
+        if isinstance(part, Block):
+            parts.append(part)
+        elif left > 0:
+            parts += lines_of(part[:left], hunk)
+            left -= len(part)
+    return _Said(parts)
+
+
+def _replies(thread: Thread) -> list[_Said]:
+    """What trusted reviewers added. The pull request's author mostly defends the code, so is left out."""
+    reviewer = thread.remarks[0].author
+    remarks = [
+        remark
+        for remark in thread.remarks[1:]
+        if remark.trusted
+        and not remark.is_bot
+        and (remark.author == reviewer or remark.author != thread.pr_author)
+    ]
+    return [_read(remark.body, thread.diff_hunk) for remark in remarks[:_REPLIES_READ]]
+
+
+def _title(first: _Said, replies: list[_Said], code: str, suggested: str | None) -> tuple[str, _Said]:
+    best, source = best_title(first.sentences, code) or Title("", -9), first
+    if best.score >= _CLEAR:
+        return best.text, first
+    if suggested is not None and (edit := describe(code[:_MOST_READ], suggested[:_MOST_READ])):
+        return edit, first
+    for reply in replies:
+        offered = best_title(reply.sentences, "")
+        if offered and offered.score >= _CLEAR and offered.score - _REPLY_HANDICAP > best.score:
+            best, source = Title(offered.text, offered.score - _REPLY_HANDICAP), reply
+    if not best.text and any(isinstance(part, Block) for part in first.parts):
+        return f"Write {subject_of(code) or 'such code'} as in the example", first
+    return best.text, source
+
+
+def _body(said: _Said, limit: int = _LONGEST_BODY) -> str:
+    lines = []
+    for part in said.parts:
+        if limit <= 0:
+            break
+        if isinstance(part, list):
+            kept = [s for index, s in enumerate(part) if sum(map(len, part[:index])) < limit]
+            lines.append(clipped(" ".join(map(capitalised, kept)), 2 * _LONGEST_BODY))
+        elif part.info != "suggestion":
+            code = _excerpt(part.code)
+            fence = "`" * max(3, 1 + max(map(len, re.findall("`+", code)), default=0))
+            lines.append(f"{fence}{part.info[:20].strip('`')}\n{code}\n{fence}")
+        else:
+            continue
+        limit -= len(lines[-1])
+    return "\n".join(lines)
+
+
+def _follow_up(first: _Said, replies: list[_Said], source: _Said) -> str:
+    """The reply that gave the title, or else a reason that the first remark left out."""
+    if source is not first:
+        return _body(source, _LONGEST_REPLY)
+    if any(map(_GIVES_REASON.search, first.sentences)):
+        return ""
+    reasons = (
+        sentence
+        for reply in replies
+        for sentence in reply.sentences
+        if _GIVES_REASON.search(sentence)
+        and not sentence.endswith("?")
+        and not _REPORTS_PROGRESS.match(sentence)
+    )
+    return clipped(capitalised(next(reasons, "")), _LONGEST_REPLY)
+
+
+def _draft(title: str, body: str, said: str, thread: Thread, suggested: str | None) -> Draft:
+    # Dropping words can join their neighbours into markup or a secret, so the result is cleaned again.
+    title, body = clean_prose(title), clean_prose(body)
+    kind, severity = weigh(unmask(said))
+    paths, language = scope_of(thread.path, title, body)
+    return Draft(
+        title=title,
+        body="" if tokens(body.rstrip(".")) == tokens(title) else body,
+        kind=kind,
+        severity=severity,
+        paths=paths,
+        language=language,
+        example=_example(thread, suggested),
+    )
+
+
+def _example(thread: Thread, suggested: str | None) -> Example | None:
+    before = anchored(thread.diff_hunk, thread.anchored_lines)
+    if suggested is None and len(re.findall(r"\w+", before)) < 2:
+        # A remark on a closing brace or a blank line is about the lines that lead up to it.
+        before = anchored(thread.diff_hunk, thread.anchored_lines + 3)
+    if not thread.path or not before.strip():
+        return None
+    return Example(thread.path, _excerpt(before), None if suggested is None else _excerpt(suggested))
+
+
+def _excerpt(code: str) -> str:
+    lines = code.strip("\n").split("\n")[:_MOST_CODE_LINES]
+    return clean_code(textwrap.dedent("\n".join(lines)))[:_LONGEST_CODE]
