@@ -1,0 +1,171 @@
+"""Run detectors over a change. Pure: the server, the CLI and the hooks all call this."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from okl.diff import FileDiff, Hunk, split_lines
+from okl.errors import Invalid, OklError
+from okl.gate.companions import missing_companion
+from okl.gate.findings import finding_of
+from okl.gate.fragments import is_doubtful
+from okl.gate.grammars import grammar_for, languages_of
+from okl.gate.matching import matches
+from okl.gate.paths import path_matcher
+from okl.gate.patterns import required_words
+from okl.gate.regexes import Sieve
+from okl.gate.source import Source, sources_of
+from okl.gate.values import Detector, Finding, Report, Unchecked, report_of
+from okl.gate.waivers import waiver_for
+
+_LINKS = ("120000", "160000")  # symbolic links and submodules have no text of their own
+_STRICTEST_FIRST = {"block": 0, "warn": 1, "shadow": 2}
+_DOUBT = "Line {} matches, but may be inside a comment or a string: only part of the file was given."
+
+Outcome = Finding | Unchecked
+
+
+class Engine:
+    """Detectors, indexed so that a file is parsed only if it holds every word of some pattern."""
+
+    def __init__(self, detectors: Iterable[Detector]) -> None:
+        self._detectors = list(detectors)
+        self._companions = [detector for detector in self._detectors if detector.kind == "companion"]
+        self._regexes = [detector for detector in self._detectors if detector.kind == "regex"]
+        self._by_word: dict[bytes, list[tuple[frozenset[bytes], Detector]]] = defaultdict(list)
+        for detector in self._detectors:
+            if detector.kind == "ast":
+                words = required_words(detector.pattern)
+                self._by_word[max(words, key=len, default=b"")].append((words, detector))
+
+    @cached_property
+    def _sieve(self) -> Sieve:
+        return Sieve([detector.pattern for detector in self._regexes])
+
+    @cached_property
+    def _pattern_words(self) -> set[bytes]:
+        return {word for group in self._by_word.values() for words, _ in group for word in words}
+
+    def check(self, files: Sequence[FileDiff], contents: Mapping[str, str] | None = None) -> Report:
+        """`contents` maps paths to whole new texts, where they are at hand."""
+        return report_from(self.outcomes(files, contents or {}))
+
+    def outcomes(self, files: Sequence[FileDiff], contents: Mapping[str, str]) -> Iterator[Outcome]:
+        for file in files:
+            if file.mode not in _LINKS:
+                yield from self._in_file(file, contents.get(file.path))
+        for detector in self._companions:
+            if finding := missing_companion(detector, files):
+                yield finding
+
+    def wants(self, file: FileDiff) -> bool:
+        """Whether having the whole file could change the answer."""
+        if file.status == "added" or file.mode in _LINKS:
+            return False
+        return any(
+            b"" in self._by_word
+            or not self._pattern_words.isdisjoint(source.fresh_words)
+            or any(self._regex_candidates(source))
+            for source in sources_of(file, None)
+        )
+
+    def _in_file(self, file: FileDiff, content: str | None) -> Iterator[Outcome]:
+        for source in sources_of(file, content):
+            candidates = [*self._ast_candidates(source), *self._regex_candidates(source)]
+            candidates.sort(key=lambda detector: (_STRICTEST_FIRST[detector.level], detector.id or 0))
+            for detector in _in_scope(candidates, file.path):
+                yield from _in_source(detector, file.path, source)
+        if any(hunk.truncated for hunk in file.hunks) and content is None:
+            reading = (detector for detector in self._detectors if detector.kind != "companion")
+            if levels := [detector.level for detector in _in_scope(reading, file.path)]:
+                level = min(levels, key=_STRICTEST_FIRST.__getitem__)
+                yield Unchecked(path=file.path, level=level, reason="The diff stops in the middle of a hunk.")
+
+    def _ast_candidates(self, source: Source) -> Iterator[Detector]:
+        if not self._by_word:
+            return
+        for key in (b"", *sorted(self._by_word.keys() & source.words)):
+            for words, detector in self._by_word.get(key, ()):
+                if not words or (words <= source.words and not words.isdisjoint(source.fresh_words)):
+                    yield detector
+
+    def _regex_candidates(self, source: Source) -> list[Detector]:
+        if not self._regexes:
+            return []
+        return [
+            self._regexes[at] for at in self._sieve.candidates(source.fresh_text.encode(errors="replace"))
+        ]
+
+
+def _in_scope(detectors: Iterable[Detector], path: str) -> Iterator[Detector]:
+    languages = languages_of(path)
+    return (d for d in detectors if d.language in languages and path_matcher(d.paths)(path))
+
+
+def _in_source(detector: Detector, path: str, source: Source) -> Iterator[Outcome]:
+    def gap(reason: str) -> Unchecked:
+        return Unchecked(path=path, reason=reason, level=detector.level, lesson_id=detector.lesson_id)
+
+    grammar = grammar_for(path, detector.language)
+    try:
+        found = matches(detector, source, grammar)
+    except OklError as error:
+        # A pattern that names no language simply does not apply to those in which it is not code.
+        if detector.language or detector.kind != "ast" or not isinstance(error, Invalid):
+            yield gap(str(error))
+        return
+    reads_code = detector.kind == "ast" or detector.within == "code"
+    spent: set[int] = set()
+    for match in {match.row: match for match in found}.values():
+        lines = match.row + source.first_line, match.last_row + source.first_line
+        waiver = waiver_for(match, source, detector.lesson_id)
+        reason = waiver[1] if waiver and waiver[0] not in spent else None
+        spent.update(waiver[:1] if waiver else ())
+        if not reason and reads_code and grammar and is_doubtful(match, source, grammar):
+            yield gap(_DOUBT.format(lines[0]))
+        else:
+            yield finding_of(detector, path, lines, source.lines[match.row], reason)
+
+
+def report_from(outcomes: Iterable[Outcome]) -> Report:
+    """A lesson is reported once for a line, by its strictest detector."""
+    findings: dict[tuple[str, int, str], Finding] = {}
+    unchecked = []
+    for outcome in outcomes:
+        if isinstance(outcome, Finding):
+            findings.setdefault((outcome.path, outcome.line, outcome.lesson_id), outcome)
+        else:
+            unchecked.append(outcome)
+    return report_of(list(findings.values()), unchecked)
+
+
+def check(
+    detectors: Iterable[Detector], files: Sequence[FileDiff], contents: Mapping[str, str] | None = None
+) -> Report:
+    return Engine(detectors).check(files, contents)
+
+
+def check_edit(detectors: Iterable[Detector], path: str, before: str, after: str) -> Report:
+    """Judge one file's new text. An edit is never the whole change, so companions have no say."""
+    old, new = split_lines(before), split_lines(after)
+    top = _shared_start(old, new)
+    bottom = _shared_start(old[top:][::-1], new[top:][::-1])
+    lines = [f"-{line}" for line in old[top : len(old) - bottom]]
+    lines += [f"+{line}" for line in new[top : len(new) - bottom]]
+    file = FileDiff(path, [Hunk(top + 1, top + 1, "", lines)])
+    return check((detector for detector in detectors if detector.kind != "companion"), [file], {path: after})
+
+
+def _shared_start(old: list[str], new: list[str]) -> int:
+    pairs = enumerate(zip(old, new, strict=False))
+    return next((at for at, (one, other) in pairs if one != other), min(len(old), len(new)))
+
+
+def scan(detector: Detector, path: str, text: str) -> list[Finding]:
+    """Every instance in a whole file that is not waived. Raises Invalid if the file could not be judged."""
+    report = check_edit([replace(detector, level="warn")], path, "", text)
+    if report.unchecked:
+        raise Invalid(f"{path}: {report.unchecked[0].reason}")
+    return [replace(finding, level=detector.level) for finding in report.findings]
