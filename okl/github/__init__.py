@@ -1,0 +1,1 @@
+"""Everything that talks to GitHub: credentials, reading history, signals and replies."""

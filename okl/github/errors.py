@@ -1,0 +1,58 @@
+"""How GitHub says no. A 404 or 410 is the usual `NotFound`, and a 5xx or a dead connection `Unavailable`."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+
+import msgspec
+
+from okl.errors import Forbidden, NotFound, OklError, Unavailable
+
+# GitHub asks for at least a minute's pause after a secondary limit that names no time.
+SECONDARY_LIMIT_PAUSE = timedelta(minutes=1)
+
+
+class RateLimited(Unavailable):
+    def __init__(self, at: datetime) -> None:
+        super().__init__(f"GitHub's rate limit is used up until {at:%H:%M:%S} UTC.")
+        self.at = at
+
+
+class CredentialsRefused(Unavailable):
+    """The token or the App's key was revoked, or has expired."""
+
+
+class Rejected(OklError):
+    """GitHub understood the request, and will never accept it as it is."""
+
+    status = 422
+
+
+class _Complaint(msgspec.Struct):
+    message: str = ""
+
+
+def error_for(request: str, status: int, headers: Mapping[str, str], body: str, now: datetime) -> OklError:
+    try:
+        message = msgspec.json.decode(body, type=_Complaint).message
+    except msgspec.DecodeError:
+        message = ""
+    if status in (403, 429) and (at := _resume_time(status, headers, message, now)):
+        return RateLimited(at)
+    text = f"GitHub answered {status} to {request}" + (f": {message}" if message else "")
+    if status == 401:
+        return CredentialsRefused(f"{text}. Connect again with `okl github connect`.")
+    if status in (404, 410):
+        return NotFound(text)
+    if status in (403, 451):
+        return Forbidden(text)
+    return Rejected(text) if 400 <= status < 500 else Unavailable(text)
+
+
+def _resume_time(status: int, headers: Mapping[str, str], message: str, now: datetime) -> datetime | None:
+    if headers.get("retry-after", "").isdecimal():
+        return now + timedelta(seconds=int(headers["retry-after"]))
+    if headers.get("x-ratelimit-remaining") == "0" and "x-ratelimit-reset" in headers:
+        return datetime.fromtimestamp(float(headers["x-ratelimit-reset"]), UTC)
+    if status == 429 or "rate limit" in message.lower():
+        return now + SECONDARY_LIMIT_PAUSE
+    return None
