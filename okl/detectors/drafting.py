@@ -1,0 +1,66 @@
+"""Draft a lesson's detector from the code that its reviewers objected to."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from okl.detectors.guesses import guesses
+from okl.detectors.values import Drafted, Objection, Origin
+from okl.errors import Invalid
+from okl.gate.engine import scan
+from okl.gate.validation import validate
+from okl.gate.values import Detector
+from okl.text.languages import language_of
+
+_LONGEST_CODE = 2000
+_MOST_OBJECTIONS = 12
+_MOST_GUESSES = 12
+_TRUST: tuple[Origin, ...] = ("words", "edit", "remedy")
+
+
+def draft(objections: Sequence[Objection]) -> Drafted | None:
+    """The pattern that explains the most objections, or None when no pattern is safe to infer."""
+    objections = [o for o in objections if len(o.before) + len(o.after or "") <= _LONGEST_CODE]
+    objections = objections[:_MOST_OBJECTIONS]
+    raised_on = {objection.pr for objection in objections}
+    drafts = []
+    for detector, origin, strong in _candidates(objections):
+        pulls = objected_pulls(detector, objections)
+        # A guess that fits one of a lesson's several pull requests is about that code, not the lesson.
+        alone = strong and (origin == "words" or len(raised_on - {None}) <= 1)
+        if (alone or len(pulls) > 1) and separates(detector, objections):
+            drafts.append(Drafted(detector, origin, pulls))
+    return min(drafts, key=lambda d: (-len(d.pulls), _TRUST.index(d.origin)), default=None)
+
+
+def separates(detector: Detector, objections: Sequence[Objection]) -> bool:
+    """Whether a pattern matches some code that was objected to, and none of the code that replaced it."""
+    return any(_matches(detector, o.path, o.before) for o in objections) and not any(
+        _matches(detector, o.path, o.after or "") for o in objections
+    )
+
+
+def objected_pulls(detector: Detector, objections: Sequence[Objection]) -> tuple[int, ...]:
+    return tuple(sorted({o.pr for o in objections if o.pr and _matches(detector, o.path, o.before)}))
+
+
+def _candidates(objections: Sequence[Objection]) -> list[tuple[Detector, Origin, bool]]:
+    found = []
+    for objection in objections:
+        language = language_of(objection.path)
+        for guess in list(guesses(objection, language))[:_MOST_GUESSES] if language else ():
+            fitting = (d for d in map(_valid, guess.shapes) if d and _matches(d, objection.path, objection.before))
+            if detector := next(fitting, None):
+                found.append((detector, guess.origin, guess.strong))
+    return list(dict.fromkeys(found))
+
+
+def _valid(detector: Detector) -> Detector | None:
+    try:
+        return validate(detector)
+    except Invalid:
+        return None
+
+
+def _matches(detector: Detector, path: str, code: str) -> bool:
+    return bool(code) and bool(scan(replace(detector, paths=()), path, code))

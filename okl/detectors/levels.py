@@ -1,0 +1,53 @@
+"""How far a detector may go: watch in `shadow`, `warn`, or `block`."""
+
+from msgspec import Struct
+
+from okl.gate.values import Level
+from okl.lessons.values import LIVE, State
+
+LEVELS: tuple[Level, ...] = ("shadow", "warn", "block")
+
+
+class Thresholds(Struct, frozen=True):
+    pulls_to_block: int = 3
+    findings_to_judge: int = 10
+    dismissed_share: float = 0.1
+
+
+class Standing(Struct, frozen=True, kw_only=True):
+    """All that counts. Thumbs are not here. Findings count from the maintainer's last order."""
+
+    lesson_state: State
+    passed_backtest: bool = False
+    objected_pulls: int = 0
+    by_model: bool = False
+    ordered: Level | None = None
+    findings: int = 0
+    dismissed: int = 0
+
+
+def decide(standing: Standing, thresholds: Thresholds) -> tuple[Level, str]:
+    if standing.lesson_state not in LIVE:
+        return "shadow", f"its lesson is {standing.lesson_state}"
+    level, reason = _earned(standing, thresholds)
+    judged = standing.findings >= thresholds.findings_to_judge
+    if level != "shadow" and judged and standing.dismissed / standing.findings > thresholds.dismissed_share:
+        return LEVELS[LEVELS.index(level) - 1], f"{standing.dismissed} of {standing.findings} findings were dismissed"
+    return level, reason
+
+
+def _earned(standing: Standing, thresholds: Thresholds) -> tuple[Level, str]:
+    if standing.ordered:
+        return standing.ordered, "a maintainer set this level"
+    if not standing.passed_backtest:
+        return "shadow", "it has not passed a backtest"
+    if standing.lesson_state != "active":
+        return "shadow", "it passed a backtest, but its lesson is only a candidate"
+    if standing.by_model:
+        return "warn", "it passed a backtest; a model's pattern blocks only when a maintainer says so"
+    if standing.objected_pulls < thresholds.pulls_to_block:
+        return "warn", "its lesson is active and it passed a backtest"
+    if standing.dismissed:
+        return "warn", "a finding was dismissed, so it blocks only when a maintainer says so"
+    objected = f"matches what reviewers objected to on {standing.objected_pulls} merged pull requests"
+    return "block", f"it passed a backtest and {objected}"
