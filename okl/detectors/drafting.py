@@ -49,7 +49,9 @@ def _candidates(objections: Sequence[Objection]) -> list[tuple[Detector, Origin,
     for objection in objections:
         language = language_of(objection.path)
         for guess in list(guesses(objection, language))[:_MOST_GUESSES] if language else ():
-            fitting = (d for d in map(_valid, guess.shapes) if d and _matches(d, objection.path, objection.before))
+            fitting = (
+                d for d in map(_valid, guess.shapes) if d and _matches(d, objection.path, objection.before)
+            )
             if detector := next(fitting, None):
                 found.append((detector, guess.origin, guess.strong))
     return list(dict.fromkeys(found))

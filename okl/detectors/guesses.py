@@ -17,9 +17,8 @@ _ANY_ARGUMENTS = (None, "()", "(...)", "(..)", "(…)")
 _SHORTEST_NAME = 3
 _LONGEST_SWAP = 4  # tokens
 _CRISP_LINES = 3
-_TYPES_AND_KEYWORDS = frozenset(
-    "long short unsigned float double goto register volatile var any debugger global unsafe assert".split()
-)
+_TYPES = frozenset({"long", "short", "unsigned", "float", "double", "any"})
+_KEYWORDS = frozenset({"goto", "register", "volatile", "var", "debugger", "global", "unsafe", "assert"})
 
 
 class Guess(Struct, frozen=True):
@@ -57,12 +56,16 @@ def _from_words(old: str, new: str, objection: Objection, language: str) -> Iter
             call = Call(name, call.arguments, chained=True)
         about_arguments = any(other.name in (name, call.name) for other in calls(new))
         if about_arguments or mention["arguments"] not in _ANY_ARGUMENTS:
-            as_said = Call(call.name, next((c.arguments for c in calls(old)), call.arguments), "", call.chained)
+            as_said = Call(
+                call.name, next((c.arguments for c in calls(old)), call.arguments), "", call.chained
+            )
             yield Guess(shapes.same_call(as_said, language), "words", True)
         else:
             yield Guess(_calls_like(call, objection, language), "words", True)
     if not called and any(call.name.startswith(f"{name}.") for call in calls(objection.before)):
-        yield Guess(shapes.any_call(Call(f"{name}.$FUNCTION", None), language), "words", _is_distinctive(name))
+        yield Guess(
+            shapes.any_call(Call(f"{name}.$FUNCTION", None), language), "words", _is_distinctive(name)
+        )
     elif not called:
         yield Guess(shapes.spelling(old.removesuffix("()"), language), "words", _is_distinctive(old))
 
@@ -104,7 +107,9 @@ def _from_replaced_tokens(objection: Objection, after: str, language: str) -> It
         if not short or not re.search(r"[A-Za-z]{3}", removed) or defines(objection.added, removed):
             continue
         if not any(last_part(call.name) in tokens(removed) for call in calls(objection.before)):
-            explained = added in named_code(objection.words) or (removed.isupper() and removed.lower() == added)
+            explained = added in named_code(objection.words) or (
+                removed.isupper() and removed.lower() == added
+            )
             yield Guess(shapes.spelling(removed, language), "edit", explained and _is_distinctive(removed))
 
 
@@ -149,7 +154,9 @@ def _name_words(name: str) -> set[str]:
 
 def _is_distinctive(code: str) -> bool:
     """A plain lower-case word is most often a variable, whose name matters only where it stands."""
-    return len(code) >= _SHORTEST_NAME and (code in _TYPES_AND_KEYWORDS or not re.fullmatch(r"[a-z_\d]+", code))
+    return len(code) >= _SHORTEST_NAME and (
+        code in _TYPES | _KEYWORDS or not re.fullmatch(r"[a-z_\d]+", code)
+    )
 
 
 def _without_placeholder(code: str) -> str:

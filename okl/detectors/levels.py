@@ -32,7 +32,9 @@ def decide(standing: Standing, thresholds: Thresholds) -> tuple[Level, str]:
     level, reason = _earned(standing, thresholds)
     judged = standing.findings >= thresholds.findings_to_judge
     if level != "shadow" and judged and standing.dismissed / standing.findings > thresholds.dismissed_share:
-        return LEVELS[LEVELS.index(level) - 1], f"{standing.dismissed} of {standing.findings} findings were dismissed"
+        return LEVELS[
+            LEVELS.index(level) - 1
+        ], f"{standing.dismissed} of {standing.findings} findings were dismissed"
     return level, reason
 
 

@@ -58,22 +58,106 @@ def test_quotations_and_questions_name_no_swap(words):
 @pytest.mark.parametrize(
     ("path", "before", "words", "after", "flagged", "spared"),
     [
-        ("a.py", "t = datetime.utcnow()", "Don't use `utcnow`", None, "f(datetime.utcnow(\n))", "# datetime.utcnow()"),
-        ("a.py", "t = datetime.now()", "`datetime.now(UTC)`, please", "t = datetime.now(UTC)", "datetime.now()", "datetime.now(tz)"),
-        ("a.py", "r = requests.get(url)", "Always pass a timeout", "r = requests.get(url, timeout=5)", "requests.get(x)", "requests.get(x, timeout=1)"),
-        ("a.py", "run(line, shell=True)", "Never use `shell=True`", None, "call(x, shell = True)", "x = 'shell=True'"),
-        ("a.py", "if user == None: pass", "Use `x is None` instead of `x == None`", None, "ok = a == None", "ok = a is None"),
-        ("a.c", "if (strcmp(a, b) == 0) {", "", "if (strequal(a, b)) {", "int f() { return strcmp(x, y) == 0; }", "int f() { return strcmp(x, y) < 0; }"),
-        ("a.c", "long offset;", "Please use `int64_t` instead of `long`", None, "long n = 1;", "int n; // too long"),
-        ("a.lua", "local out = vim.fn.system({ 'ls' })", "use `vim.system():wait()`", None, "vim.fn.system(c)", "vim.system(c)"),
-        ("a.lua", "assert.is_false(x)", "don't use the `assert` module", None, "assert.same(a, b)", "assert(a)"),
-        ("a.rs", "let c = load().unwrap();", "Avoid `.unwrap()` in library code", None, "fn f() { g(1).unwrap(); }", "fn f() { g(1).unwrap_or(2); }"),
+        (
+            "a.py",
+            "t = datetime.utcnow()",
+            "Don't use `utcnow`",
+            None,
+            "f(datetime.utcnow(\n))",
+            "# datetime.utcnow()",
+        ),
+        (
+            "a.py",
+            "t = datetime.now()",
+            "`datetime.now(UTC)`, please",
+            "t = datetime.now(UTC)",
+            "datetime.now()",
+            "datetime.now(tz)",
+        ),
+        (
+            "a.py",
+            "r = requests.get(url)",
+            "Always pass a timeout",
+            "r = requests.get(url, timeout=5)",
+            "requests.get(x)",
+            "requests.get(x, timeout=1)",
+        ),
+        (
+            "a.py",
+            "run(line, shell=True)",
+            "Never use `shell=True`",
+            None,
+            "call(x, shell = True)",
+            "x = 'shell=True'",
+        ),
+        (
+            "a.py",
+            "if user == None: pass",
+            "Use `x is None` instead of `x == None`",
+            None,
+            "ok = a == None",
+            "ok = a is None",
+        ),
+        (
+            "a.c",
+            "if (strcmp(a, b) == 0) {",
+            "",
+            "if (strequal(a, b)) {",
+            "int f() { return strcmp(x, y) == 0; }",
+            "int f() { return strcmp(x, y) < 0; }",
+        ),
+        (
+            "a.c",
+            "long offset;",
+            "Please use `int64_t` instead of `long`",
+            None,
+            "long n = 1;",
+            "int n; // too long",
+        ),
+        (
+            "a.lua",
+            "local out = vim.fn.system({ 'ls' })",
+            "use `vim.system():wait()`",
+            None,
+            "vim.fn.system(c)",
+            "vim.system(c)",
+        ),
+        (
+            "a.lua",
+            "assert.is_false(x)",
+            "don't use the `assert` module",
+            None,
+            "assert.same(a, b)",
+            "assert(a)",
+        ),
+        (
+            "a.rs",
+            "let c = load().unwrap();",
+            "Avoid `.unwrap()` in library code",
+            None,
+            "fn f() { g(1).unwrap(); }",
+            "fn f() { g(1).unwrap_or(2); }",
+        ),
         ("a.js", "var n = 1", "Use `const` instead of `var`", None, "var a = 2", "const variable = 'var'"),
-        ("a.go", "b, err := ioutil.ReadAll(r)", "`ioutil.ReadAll` is deprecated", None, "func f() { ioutil.ReadAll(x) }", "func f() { io.ReadAll(x) }"),
+        (
+            "a.go",
+            "b, err := ioutil.ReadAll(r)",
+            "`ioutil.ReadAll` is deprecated",
+            None,
+            "func f() { ioutil.ReadAll(x) }",
+            "func f() { io.ReadAll(x) }",
+        ),
         ("a.md", "Start Neovim.", "We write `Nvim`, not `Neovim`", None, "Neovim starts", "Nvim starts"),
-        ("a.vim", "call system('ls')", "Use `jobstart()` instead of `system()`", None, "let x = system('pwd')", "call systemlist('x')"),
+        (
+            "a.vim",
+            "call system('ls')",
+            "Use `jobstart()` instead of `system()`",
+            None,
+            "let x = system('pwd')",
+            "call systemlist('x')",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_draft_finds_the_mistake_in_other_code(path, before, words, after, flagged, spared):
     detector = draft([objection(before, words, after, path)]).detector
     assert scan(detector, path, flagged)
@@ -109,7 +193,9 @@ def test_a_guess_that_explains_one_of_several_pull_requests_is_dropped():
     assert pattern_of(swap, objection("y = 1", "Same here", pr=2)) is None
 
 
-_pieces = st.sampled_from(["use ", "`", "old", "(", ")", " instead of ", "new", ".", "$A", "'", "\n", "=", "§1", ","])
+_pieces = st.sampled_from(
+    ["use ", "`", "old", "(", ")", " instead of ", "new", ".", "$A", "'", "\n", "=", "§1", ","]
+)
 _text = st.lists(_pieces, max_size=14).map("".join)
 
 
