@@ -1,0 +1,68 @@
+"""One pass over a log of any size, keeping the megabyte or two that may explain a failure."""
+
+import heapq
+import re
+from collections import deque
+from collections.abc import Iterator
+from typing import IO, NamedTuple
+
+_BLOCK_BYTES = 16_384
+_RECENT_BLOCKS = 24
+_ALARMING_BLOCKS = 32
+_ALARMS = (
+    b"FAIL",
+    b"rror:",
+    b"rror[",
+    b"ERROR",
+    b"xception",
+    b"panic",
+    b"atal",
+    b"xpected",
+    b"not ok",
+    b"ailed",
+)
+_STEP_STARTS = (b"##[group]Run ", b"\x1b[0K$ ")
+_STEP_FAILED = re.compile(rb"\" (?:failed and )?exited with [1-9]")
+
+
+class Block(NamedTuple):
+    first_line: int
+    data: bytes
+
+
+def worth_reading(log: IO[bytes]) -> list[Block]:
+    """The end of the log, what led up to its first and last failed step, and its most alarming parts."""
+    recent: deque[Block] = deque(maxlen=_RECENT_BLOCKS)
+    alarming: list[tuple[int, Block]] = []
+    step_start: list[Block] = []
+    first_failure: list[Block] = []
+    last_failure: list[Block] = []
+    for block in _blocks(log):
+        recent.append(block)
+        heapq.heappush(alarming, (sum(alarm in block.data for alarm in _ALARMS), block))
+        if len(alarming) > _ALARMING_BLOCKS:
+            heapq.heappop(alarming)
+        if b"##[error]" in block.data or _STEP_FAILED.search(block.data):
+            last_failure = [*step_start, *recent]
+            first_failure = first_failure or last_failure
+        if any(start in block.data for start in _STEP_STARTS):
+            step_start = [block]
+    return sorted({*recent, *first_failure, *last_failure, *step_start, *(block for _, block in alarming)})
+
+
+def _blocks(log: IO[bytes]) -> Iterator[Block]:
+    line = 1
+    while data := log.read(_BLOCK_BYTES):
+        data = (data + _rest_of_line(log)).replace(b"\0", b"")
+        yield Block(line, data)
+        line += data.count(b"\n")
+
+
+def _rest_of_line(log: IO[bytes]) -> bytes:
+    """A huge line loses its middle."""
+    pieces: deque[bytes] = deque(maxlen=2)
+    while piece := log.readline(_BLOCK_BYTES):
+        pieces.append(piece)
+        if piece.endswith(b"\n"):
+            break
+    return b"".join(pieces)
