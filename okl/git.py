@@ -3,9 +3,12 @@
 import os
 import subprocess
 from collections.abc import Iterable
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from okl.errors import Invalid, Unavailable
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 Folder = str | os.PathLike[str] | None
 
@@ -14,10 +17,10 @@ class GitError(Invalid):
     """git ran, and refused."""
 
 
-def run_bytes(*args: str, cwd: Folder = None, stdin: bytes = b"") -> bytes:
+def run_bytes(*args: str, cwd: Folder = None, stdin: bytes = b"", timeout: float | None = None) -> bytes:
     try:
-        done = subprocess.run(["git", *args], cwd=cwd, input=stdin, capture_output=True)
-    except OSError as error:
+        done = subprocess.run(["git", *args], cwd=cwd, input=stdin, capture_output=True, timeout=timeout)
+    except (OSError, subprocess.TimeoutExpired) as error:
         raise Unavailable(f"Could not run git: {error}") from error
     if done.returncode:
         reason = done.stderr.decode(errors="replace").strip() or f"exit code {done.returncode}"
@@ -25,27 +28,33 @@ def run_bytes(*args: str, cwd: Folder = None, stdin: bytes = b"") -> bytes:
     return done.stdout
 
 
-def run(*args: str, cwd: Folder = None) -> str:
+def run(*args: str, cwd: Folder = None, timeout: float | None = None) -> str:
     """What git printed, without the last line feed."""
-    return os.fsdecode(run_bytes(*args, cwd=cwd)).removesuffix("\n")
+    return os.fsdecode(run_bytes(*args, cwd=cwd, timeout=timeout)).removesuffix("\n")
 
 
-def ask(*args: str, cwd: Folder = None) -> str | None:
+def ask(*args: str, cwd: Folder = None, timeout: float | None = None) -> str | None:
     """Like `run`, for questions to which git answers no by failing."""
     try:
-        return run(*args, cwd=cwd)
+        return run(*args, cwd=cwd, timeout=timeout)
     except GitError:
         return None
 
 
-def root(cwd: Folder = None) -> Path:
+def root(cwd: Folder = None) -> "Path":
     """The top of the checkout."""
-    return Path(run("rev-parse", "--show-toplevel", cwd=cwd))
+    return _located("--show-toplevel", cwd=cwd)
 
 
-def hooks_folder(cwd: Folder = None) -> Path:
+def hooks_folder(cwd: Folder = None) -> "Path":
     """Honours `core.hooksPath`, and is shared by all worktrees."""
-    return Path(run("rev-parse", "--path-format=absolute", "--git-path", "hooks", cwd=cwd))
+    return _located("--git-path", "hooks", cwd=cwd)
+
+
+def _located(*question: str, cwd: Folder) -> "Path":
+    from pathlib import Path  # a prompt hook would pay for this on every run
+
+    return Path(run("rev-parse", "--path-format=absolute", *question, cwd=cwd))
 
 
 def commit_of(revision: str, cwd: Folder = None) -> str | None:

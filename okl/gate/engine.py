@@ -10,7 +10,6 @@ from okl.diff import FileDiff, Hunk, split_lines
 from okl.errors import Invalid, OklError
 from okl.gate.companions import missing_companion
 from okl.gate.findings import finding_of
-from okl.gate.fragments import is_doubtful
 from okl.gate.grammars import grammar_for, languages_of
 from okl.gate.matching import matches
 from okl.gate.paths import path_matcher
@@ -22,7 +21,8 @@ from okl.gate.waivers import waiver_for
 
 _LINKS = ("120000", "160000")  # symbolic links and submodules have no text of their own
 _STRICTEST_FIRST = {"block": 0, "warn": 1, "shadow": 2}
-_DOUBT = "Line {} matches, but may be inside a comment or a string: only part of the file was given."
+_DOUBT = "Line {} matches, but only the whole file can show whether that is code."
+_UNCLEAR = "The hunk at line {} may start inside a string: only the whole file can show."
 
 Outcome = Finding | Unchecked
 
@@ -75,11 +75,11 @@ class Engine:
         for source in sources_of(file, content):
             candidates = [*self._ast_candidates(source), *self._regex_candidates(source)]
             candidates.sort(key=lambda detector: (_STRICTEST_FIRST[detector.level], detector.id or 0))
-            for detector in _in_scope(candidates, file.path):
+            for detector in in_scope(candidates, file.path):
                 yield from _in_source(detector, file.path, source)
         if any(hunk.truncated for hunk in file.hunks) and content is None:
             reading = (detector for detector in self._detectors if detector.kind != "companion")
-            if levels := [detector.level for detector in _in_scope(reading, file.path)]:
+            if levels := [detector.level for detector in in_scope(reading, file.path)]:
                 level = min(levels, key=_STRICTEST_FIRST.__getitem__)
                 yield Unchecked(path=file.path, level=level, reason="The diff stops in the middle of a hunk.")
 
@@ -99,7 +99,7 @@ class Engine:
         ]
 
 
-def _in_scope(detectors: Iterable[Detector], path: str) -> Iterator[Detector]:
+def in_scope(detectors: Iterable[Detector], path: str) -> Iterator[Detector]:
     languages = languages_of(path)
     return (d for d in detectors if d.language in languages and path_matcher(d.paths)(path))
 
@@ -116,14 +116,16 @@ def _in_source(detector: Detector, path: str, source: Source) -> Iterator[Outcom
         if detector.language or detector.kind != "ast" or not isinstance(error, Invalid):
             yield gap(str(error))
         return
-    reads_code = detector.kind == "ast" or detector.within == "code"
+    parsed = detector.kind == "ast" or detector.within != "anywhere"
+    if not found and parsed and grammar and source.reading(grammar).unclear:
+        yield gap(_UNCLEAR.format(source.first_line))
     spent: set[int] = set()
-    for match in {match.row: match for match in found}.values():
+    for match in found:
         lines = match.row + source.first_line, match.last_row + source.first_line
         waiver = waiver_for(match, source, detector.lesson_id)
         reason = waiver[1] if waiver and waiver[0] not in spent else None
         spent.update(waiver[:1] if waiver else ())
-        if not reason and reads_code and grammar and is_doubtful(match, source, grammar):
+        if match.doubtful and not reason:
             yield gap(_DOUBT.format(lines[0]))
         else:
             yield finding_of(detector, path, lines, source.lines[match.row], reason)

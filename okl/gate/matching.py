@@ -2,65 +2,70 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from okl.errors import TooLarge
-from okl.gate.patterns import rule_for
+from okl.gate.fragments import may_be_declaration
+from okl.gate.patterns import looks_around, rule_for
 from okl.gate.regexes import compiled
 from okl.gate.source import Source
 from okl.gate.values import Detector
 
 if TYPE_CHECKING:
-    from ast_grep_py import SgNode
+    from ast_grep_py import Range
 
-LARGEST_PARSE = 8_000_000
+_MOST_TRIES_A_LINE = 20
 
 
 class Match(NamedTuple):
     row: int  # the first row of it that the change wrote
     first_row: int
     last_row: int
-    column: int
+    doubtful: bool = False  # the rest of the file could show it to be no match
 
 
 def matches(detector: Detector, source: Source, grammar: str | None) -> list[Match]:
+    """At most one for each row."""
     if detector.kind == "ast":
         found = _ast_matches(detector, source, grammar) if grammar else []
     else:
         found = list(_regex_matches(detector, source, grammar))
-    if detector.unless is None:
-        return found
-    clears = compiled(detector.unless).search
-    return [match for match in found if not clears(source.lines[match.row].encode(errors="replace"))]
+    if detector.unless is not None:
+        clears = compiled(detector.unless).search
+        found = [match for match in found if not clears(source.lines[match.row].encode(errors="replace"))]
+    return list({match.row: match for match in found}.values())
 
 
-def _tree(source: Source, grammar: str) -> "SgNode":
-    if len(source.text) > LARGEST_PARSE:
-        raise TooLarge(f"The file is too large to parse: the limit is {LARGEST_PARSE:,} characters.")
-    return source.tree(grammar)
-
-
-def _spans(detector: Detector, source: Source, grammar: str) -> Iterator[tuple[int, int, int]]:
-    for node in _tree(source, grammar).find_all(rule_for(detector.pattern, grammar)):
-        span = node.range()
-        start, end = span.start, span.end
-        yield start.line, max(start.line, end.line - (end.column == 0)), start.column
+def _spans(detector: Detector, source: Source, grammar: str) -> list["Range"]:
+    nodes = source.tree(grammar).find_all(rule_for(detector.pattern, grammar))
+    return [span for node in nodes if (span := node.range()).start.line < len(source.lines)]
 
 
 def _ast_matches(detector: Detector, source: Source, grammar: str) -> list[Match]:
-    spans = list(_spans(detector, source, grammar))
-    found = [
-        Match(row, first, last, column)
-        for first, last, column in spans
-        if (row := source.first_fresh(first, last)) is not None
-    ]
+    doubtful = not source.whole and (source.reading(grammar).doubtful or looks_around(detector.pattern))
+    spans, found = _spans(detector, source, grammar), []
+    for span in spans:
+        first, end = span.start.line, span.end
+        last = max(first, end.line - (end.column == 0))
+        if (row := source.first_fresh(first, last)) is not None:
+            unsure = doubtful or (not source.whole and _depends_on_the_rest(span, source, grammar))
+            found.append(Match(row, first, min(last, len(source.lines) - 1), unsure))
     if all(match.row == match.first_row for match in found):
         return found
     # An edit inside code that matched already did not make the mistake.
     old = source.before
-    gained = Counter(source.lines[first].strip() for first, _, _ in spans)
-    gained.subtract(old.lines[first].strip() for first, _, _ in _spans(detector, old, grammar))
+    gained = Counter(source.lines[span.start.line].strip() for span in spans)
+    gained.subtract(old.lines[span.start.line].strip() for span in _spans(detector, old, grammar))
     return [m for m in found if m.row == m.first_row or gained[source.lines[m.first_row].strip()] > 0]
+
+
+def _depends_on_the_rest(span: "Range", source: Source, grammar: str) -> bool:
+    shift = len(source.reading(grammar).opening)
+    start, end = span.start.index - shift, span.end.index - shift
+    if start < 0 or end > len(source.text):
+        return True
+    before = source.text[max(start - 80, 0) : start].rpartition("\n")[2]
+    return may_be_declaration(before, source.text[end : end + 80])
 
 
 def _regex_matches(detector: Detector, source: Source, grammar: str | None) -> Iterator[Match]:
@@ -71,33 +76,17 @@ def _regex_matches(detector: Detector, source: Source, grammar: str | None) -> I
         row = source.fresh[index]
         line = source.lines[row].encode(errors="replace")
         if detector.within == "anywhere":
-            yield Match(row, row, row, 0)
+            yield Match(row, row, row)
         elif grammar:
-            for column in _columns(regex, line):
-                if _place(_tree(source, grammar), row, column) == detector.within:
-                    yield Match(row, row, row, column)
-                    break
+            reading = source.reading(grammar)
+            columns = (column + (0 if row else len(reading.opening)) for column in _columns(regex, line))
+            if any(source.places(grammar).at(row, column) == detector.within for column in columns):
+                yield Match(row, row, row, reading.doubtful if detector.within == "code" else reading.unclear)
         position = text.rfind(b"\n", 0, hit.start()) + len(line) + 2
         index += 1
 
 
 def _columns(regex: Any, line: bytes) -> Iterator[int]:
-    """Where the line's first few matches have their first visible character."""
-    for hit, _ in zip(regex.finditer(line), range(20), strict=False):
+    """Where the line's matches have their first visible character."""
+    for hit in islice(regex.finditer(line), _MOST_TRIES_A_LINE):
         yield len(line[: hit.end() - len(hit[0].lstrip())].decode(errors="replace"))
-
-
-def _place(node: "SgNode", row: int, column: int) -> str:
-    place = "code"
-    while child := next((c for c in node.named_children() if _holds(c, row, column)), None):
-        node, kind = child, child.kind()
-        if "comment" in kind:
-            return "comments"
-        if "string" in kind or "heredoc" in kind or kind in ("jsx_text", "text"):
-            place = "string"
-    return place
-
-
-def _holds(node: "SgNode", row: int, column: int) -> bool:
-    span = node.range()
-    return (span.start.line, span.start.column) <= (row, column) < (span.end.line, span.end.column)

@@ -53,6 +53,13 @@ def is_rule(pattern: str) -> bool:
     return re.match(r'\s*\{\s*"(?:rule|constraints|utils)"\s*:', pattern) is not None
 
 
+def looks_around(pattern: str) -> bool:
+    """Whether the rule can be satisfied by the absence of code that a hunk merely does not show."""
+    return (
+        is_rule(pattern) and '"not"' in pattern and bool(re.search('"(?:inside|follows|precedes)"', pattern))
+    )
+
+
 def required_words(pattern: str) -> frozenset[bytes]:
     """Words without which a file cannot match."""
     if is_rule(pattern):

@@ -6,20 +6,28 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from okl.diff import FileDiff, Hunk, split_lines
+from okl.errors import TooLarge
+from okl.gate.fragments import Reading, read_fragment
 from okl.gate.grammars import parse
+from okl.gate.places import Places
 from okl.gate.words import words_in
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
+LARGEST_PARSE = 8_000_000
+
 
 class Source:
     """Consecutive lines of a file. Rows count from 0; `fresh` are the rows that the change wrote."""
 
-    def __init__(self, lines: list[str], fresh: list[int], hunks: list[Hunk], first_line: int = 1) -> None:
-        self.lines, self.fresh, self.first_line = lines, fresh, first_line
+    def __init__(self, lines: list[str], fresh: list[int], hunks: list[Hunk], whole: bool) -> None:
+        self.lines, self.fresh, self.whole = lines, fresh, whole
+        self.first_line = 1 if whole else max(hunks[0].new_start, 1)
+        self._readings: dict[str, Reading] = {}
         self._hunks = hunks
         self._trees: dict[str, SgNode] = {}
+        self._places: dict[str, Places] = {}
 
     @cached_property
     def text(self) -> str:
@@ -47,13 +55,25 @@ class Source:
             start = max(hunk.new_start - self.first_line + (not new), 0)  # an empty side names the line above
             lines += self.lines[row:start] + hunk.old_lines()
             row = start + len(new)
-        return Source(lines + self.lines[row:], [], [], self.first_line)
+        return Source(lines + self.lines[row:], [], self._hunks, self.whole)
+
+    def reading(self, grammar: str) -> Reading:
+        if not self.whole and grammar not in self._readings:
+            self._readings[grammar] = read_fragment(self.text, grammar, self.first_line == 1)
+        return self._readings.get(grammar, Reading())
 
     def tree(self, grammar: str) -> "SgNode":
         if grammar not in self._trees:
-            opening = "<?php " if grammar == "php" and self.first_line > 1 and "<?" not in self.text else ""
-            self._trees[grammar] = parse(opening + self.text, grammar)
+            if len(self.text) > LARGEST_PARSE:
+                raise TooLarge(f"The file is too large to parse: the limit is {LARGEST_PARSE:,} characters.")
+            reading = self.reading(grammar)
+            self._trees[grammar] = parse(reading.opening + self.text + reading.closing, grammar)
         return self._trees[grammar]
+
+    def places(self, grammar: str) -> Places:
+        if grammar not in self._places:
+            self._places[grammar] = Places(self.tree(grammar))
+        return self._places[grammar]
 
     def first_fresh(self, first_row: int, last_row: int) -> int | None:
         at = bisect_left(self.fresh, first_row)
@@ -66,10 +86,12 @@ def sources_of(file: FileDiff, content: str | None) -> list[Source]:
     if not any(fresh):
         return []
     if content is not None and _agrees(lines := split_lines(content), file.hunks):
-        return [Source(lines, sorted(number - 1 for numbers in fresh for number in numbers), file.hunks)]
+        return [
+            Source(lines, sorted(number - 1 for numbers in fresh for number in numbers), file.hunks, True)
+        ]
     return [
         Source(
-            hunk.new_lines(), [number - hunk.new_start for number in numbers], [hunk], max(hunk.new_start, 1)
+            hunk.new_lines(), [number - hunk.new_start for number in numbers], [hunk], file.status == "added"
         )
         for hunk, numbers in zip(file.hunks, fresh, strict=True)
         if numbers
