@@ -17,9 +17,23 @@ class GitError(Invalid):
     """git ran, and refused."""
 
 
-def run_bytes(*args: str, cwd: Folder = None, stdin: bytes = b"", timeout: float | None = None) -> bytes:
+def run_bytes(
+    *args: str,
+    cwd: Folder = None,
+    stdin: bytes = b"",
+    timeout: float | None = None,
+    env: dict[str, str] | None = None,
+) -> bytes:
+    """`env` adds to the environment."""
     try:
-        done = subprocess.run(["git", *args], cwd=cwd, input=stdin, capture_output=True, timeout=timeout)
+        done = subprocess.run(
+            ["git", *args],
+            cwd=cwd,
+            env=env and os.environ | env,
+            input=stdin,
+            capture_output=True,
+            timeout=timeout,
+        )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise Unavailable(f"Could not run git: {error}") from error
     if done.returncode:
@@ -48,7 +62,17 @@ def root(cwd: Folder = None) -> "Path":
 
 def hooks_folder(cwd: Folder = None) -> "Path":
     """Honours `core.hooksPath`, and is shared by all worktrees."""
-    return _located("--git-path", "hooks", cwd=cwd)
+    return own_path("hooks", cwd)
+
+
+def own_path(name: str, cwd: Folder = None) -> "Path":
+    """Where git keeps one of its own files, such as `index`."""
+    return _located("--git-path", name, cwd=cwd)
+
+
+def common_folder(cwd: Folder = None) -> "Path":
+    """The `.git` folder that all worktrees share."""
+    return _located("--git-common-dir", cwd=cwd)
 
 
 def _located(*question: str, cwd: Folder) -> "Path":

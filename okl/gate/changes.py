@@ -1,0 +1,146 @@
+"""Ask git what changed. Only plumbing commands, so that nobody's diff settings alter the answer."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from okl import git
+from okl.diff import FileDiff, parse_diff
+from okl.errors import Invalid, TooLarge
+from okl.gate.versions import Commit, Index, Version, WorkingTree
+
+LARGEST_DIFF = 200_000_000
+_PATCH = ("--patch", "--unified=0", "--find-renames", "-l5000", "--full-index")
+_DEFAULT_BRANCHES = ("HEAD", "main", "master")
+
+
+class Change(NamedTuple):
+    files: list[FileDiff]
+    after: Version
+    settings_from: Version
+    ref: str | None = None  # of a push
+
+    def contents(self, files: list[FileDiff]) -> dict[str, str]:
+        """The whole new text of these files, where the checkout has it."""
+        if isinstance(self.after, WorkingTree):
+            return {file.path: text for file in files if (text := self.after.text(file.path)) is not None}
+        blobs = git.read_blobs((file.blob for file in files if file.blob), self.after.root)
+        return {file.path: blobs[file.blob].decode(errors="replace") for file in files if file.blob in blobs}
+
+    def earlier_paths(self) -> list[str]:
+        """What the branch has changed since it left the default branch."""
+        root = self.after.root
+        tip = self.after.revision if isinstance(self.after, Commit) else "HEAD"
+        base = default_branch(root)
+        fork = base and git.ask("merge-base", base, tip, cwd=root)
+        return git.listed_paths("diff-tree", "-r", "--name-only", "-z", fork, tip, cwd=root) if fork else []
+
+
+def default_branch(root: Path) -> str | None:
+    """The full name of the ref that follows the remote's default branch, or else of the local one."""
+    places = ("refs/remotes/upstream", "refs/remotes/origin", "refs/heads")
+    names = [f"{place}/{branch}" for place in places for branch in _DEFAULT_BRANCHES]
+    listed = git.run("for-each-ref", "--format=%(refname) %(symref)", *names, cwd=root)
+    known = {line.split()[0]: line.split()[-1] for line in listed.splitlines()}
+    return next((known[name] for name in names if name in known), None)
+
+
+def read_diff(diff: bytes) -> list[FileDiff]:
+    if len(diff) > LARGEST_DIFF:
+        raise TooLarge(f"The diff is too large to check: the limit is {LARGEST_DIFF // 1_000_000} MB.")
+    return parse_diff(diff.decode(errors="replace"))
+
+
+def given_diff(root: Path, diff: bytes) -> Change:
+    """The engine uses a working file only if it agrees with the diff."""
+    return Change(read_diff(diff), WorkingTree(root), WorkingTree(root))
+
+
+def staged(root: Path) -> Change:
+    diff = git.run_bytes("diff-index", "--cached", *_PATCH, _head(root), "--", cwd=root)
+    return Change(read_diff(diff), Index(root), Index(root))
+
+
+def working_tree(root: Path, base: str | None = None) -> Change:
+    """All that is not committed, new files too; with a base, all since the branch left it."""
+    import shutil
+    import tempfile
+
+    since = git.run("merge-base", _commit(base, root), "HEAD", cwd=root) if base else _head(root)
+    with tempfile.TemporaryDirectory() as folder:
+        # In a copy of the index, new files can be marked for the diff without staging them for the user.
+        index, scratch = git.own_path("index", root), {"GIT_INDEX_FILE": f"{folder}/index"}
+        if index.exists():
+            shutil.copy2(index, scratch["GIT_INDEX_FILE"])
+        untracked = git.listed_paths("ls-files", "--others", "--exclude-standard", "-z", cwd=root)
+        if new := [path for path in untracked if not path.endswith("/")]:  # a folder is another repository
+            add = (
+                "--literal-pathspecs",
+                "add",
+                "--intent-to-add",
+                "--pathspec-from-file=-",
+                "--pathspec-file-nul",
+            )
+            git.run_bytes(*add, cwd=root, env=scratch, stdin="\0".join(new).encode(errors="surrogateescape"))
+        diff = git.run_bytes("diff-index", *_PATCH, since, "--", cwd=root, env=scratch)
+    return Change(read_diff(diff), WorkingTree(root), WorkingTree(root))
+
+
+def commit_range(root: Path, revisions: str) -> Change:
+    """What the commits in `BASE..TIP` add. The settings are the base's, so a branch cannot loosen them."""
+    base, _, tip = revisions.replace("...", "..").partition("..")
+    base, tip = _commit(base or "HEAD", root), _commit(tip or "HEAD", root)
+    bases = branch_points(root, tip, [base])
+    if bases == []:
+        raise Invalid(f"The two ends of {revisions} share no history. In a shallow clone, fetch more of it.")
+    return Change(added_to_all(root, bases, tip) if bases else [], Commit(root, tip), Commit(root, base))
+
+
+def branch_points(root: Path, tip: str, known: Iterable[str]) -> list[str] | None:
+    """The latest known commits that the tip's own commits build on. None if it has none of its own."""
+    listed = git.run(
+        "rev-list", "--boundary", "--ignore-missing", tip, "--not", *known, "--", cwd=root
+    ).split()
+    points = [commit[1:] for commit in listed if commit.startswith("-")]
+    if len(points) > 1:
+        return git.run("merge-base", "--independent", *points, cwd=root).split()
+    return points if listed else None
+
+
+def added_to_all(root: Path, bases: list[str], tip: str) -> list[FileDiff]:
+    """The change that is new to every base, so that lines merged in from one of them are nobody's fault."""
+    diffs = (
+        read_diff(git.run_bytes("diff-tree", "-r", *_PATCH, base, f"{tip}^{{tree}}", "--", cwd=root))
+        for base in bases or [_empty_tree(root)]
+    )
+    files = next(diffs)
+    for other in diffs:
+        added = {file.path: {number for number, _ in file.added()} for file in other}
+        files = [_keeping(file, added[file.path]) for file in files if file.path in added]
+    return files
+
+
+def _keeping(file: FileDiff, added: set[int]) -> FileDiff:
+    """The file's diff with its other added lines turned into context."""
+    hunks = []
+    for hunk in file.hunks:
+        lines, number = [], hunk.new_start
+        for line in hunk.lines:
+            lines.append(f" {line[1:]}" if line[0] == "+" and number not in added else line)
+            number += line[0] != "-"
+        hunks.append(hunk._replace(lines=lines))
+    return file._replace(hunks=hunks)
+
+
+def _commit(revision: str, root: Path) -> str:
+    if commit := git.commit_of(revision, root):
+        return commit
+    raise Invalid(f"This repository has no commit {revision!r}. Fetch it, or check the spelling.")
+
+
+def _head(root: Path) -> str:
+    return git.commit_of("HEAD", root) or _empty_tree(root)
+
+
+def _empty_tree(root: Path) -> str:
+    return git.run("hash-object", "-t", "tree", "--stdin", cwd=root)

@@ -1,0 +1,57 @@
+"""What a push would add to the remote, from the lines that git gives a pre-push hook."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from okl import git
+from okl.errors import Invalid
+from okl.gate.changes import Change, added_to_all, branch_points
+from okl.gate.versions import Commit
+
+_LINE = re.compile(r".+ ([0-9a-f]{40,64}) (\S+) ([0-9a-f]{40,64})")
+
+
+class Update(NamedTuple):
+    ref: str
+    new: str
+    old: str | None = None
+
+
+def updates_in(text: str) -> list[Update]:
+    """The refs that gain code. Deletions and notes do not."""
+    updates = []
+    for line in filter(None, text.replace("\r\n", "\n").split("\n")):
+        if not (fields := _LINE.fullmatch(line)):
+            raise Invalid(
+                f"Expected `<local ref> <local id> <remote ref> <remote id>` from git, not {line[:80]!r}."
+            )
+        new, ref, old = fields.groups()
+        if new.strip("0") and not ref.startswith("refs/notes/"):
+            updates.append(Update(ref, new, old if old.strip("0") else None))
+    return updates
+
+
+def updates_from_pre_commit(environment: Mapping[str, str]) -> list[Update]:
+    """The pre-commit framework keeps the hook's input to itself, and names one ref in the environment."""
+    tip = environment.get("PRE_COMMIT_TO_REF") or environment.get("PRE_COMMIT_LOCAL_BRANCH") or "HEAD"
+    return [
+        Update(environment.get("PRE_COMMIT_REMOTE_BRANCH", tip), tip, environment.get("PRE_COMMIT_FROM_REF"))
+    ]
+
+
+def pushed_changes(root: Path, updates: list[Update]) -> list[Change]:
+    """A change for each ref that has commits which no remote is known to have."""
+    known = ["--remotes", *(update.old for update in updates if update.old)]
+    changes = []
+    for update in {update.new: update for update in reversed(updates)}.values():
+        bases = branch_points(root, update.new, known)
+        if bases is None:
+            continue
+        # After a rebase or an amend, the remote has the old tip's lines already.
+        if update.old and update.old not in bases and git.commit_of(update.old, root):
+            bases.append(update.old)
+        tip = Commit(root, update.new)
+        changes.append(Change(added_to_all(root, bases, update.new), tip, tip, update.ref))
+    return changes

@@ -1,0 +1,79 @@
+"""Whether a proof holds for some version of a repository. Pure."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from hashlib import sha256
+
+from okl.diff import FileDiff
+from okl.gate.findings import fingerprint
+from okl.gate.paths import path_matcher
+from okl.gate.values import Finding
+from okl.proofs.checks import CHECKS_FILE, Check
+from okl.proofs.values import Drift, Proof, Standing
+
+_REASONS: dict[Standing, str] = {
+    "changed": "The files that it governs have changed since its check last passed.",
+    "expired": "Its proof has expired.",
+    "failed": "Its check failed on this content.",
+    "other command": f"Its command in {CHECKS_FILE} is not the one that passed.",
+}
+
+
+def governed(paths: tuple[str, ...], files: Iterable[str]) -> list[str]:
+    """Saving a command must not undo its own proof, so okl's folder is never governed."""
+    matches = path_matcher(paths)
+    return [file for file in files if not file.startswith(".okl/") and matches(file)]
+
+
+def content_digest(paths: tuple[str, ...], blobs: Mapping[str, str]) -> str:
+    """`blobs` maps the repository's paths to git object ids, which are the same on every platform."""
+    listing = "".join(f"{blobs[file]} {file}\0" for file in sorted(governed(paths, blobs)))
+    return sha256(listing.encode(errors="surrogateescape")).hexdigest()
+
+
+def standing_of(proof: Proof, content: str, check: Check | None, now: datetime) -> Standing:
+    runs = [run for run in proof.runs if run.content == content]
+    if not runs:
+        return "changed"
+    passes = [run for run in runs if run.passed]
+    if not passes:
+        return "failed"
+    same = [run for run in passes if check is None or run.command == check.digest]
+    if not same:
+        return "other command"
+    return "holds" if any(now < run.expires for run in same) else "expired"
+
+
+def drift_of(
+    proof: Proof, blobs: Mapping[str, str], checks: Mapping[str, Check], now: datetime
+) -> Drift | None:
+    standing = standing_of(proof, content_digest(proof.paths, blobs), checks.get(proof.lesson_id), now)
+    if standing == "holds":
+        return None
+    return Drift(lesson_id=proof.lesson_id, title=proof.title, standing=standing, reason=_REASONS[standing])
+
+
+def touched(proofs: Iterable[Proof], files: Sequence[FileDiff]) -> list[tuple[Proof, str]]:
+    """The proofs whose files the change touches, each with the first such file."""
+    paths = [file.path for file in files]
+    paths += [file.old_path for file in files if file.old_path and file.status == "renamed"]
+    return [(proof, found[0]) for proof in proofs if (found := governed(proof.paths, paths))]
+
+
+def drift_finding(proof: Proof, path: str, drift: Drift, has_command: bool) -> Finding:
+    fix = f"Run `okl reverify {proof.lesson_id}` on this content, with no other edits to those files."
+    if not has_command:
+        fix = f"This version's {CHECKS_FILE} has no command for it. Merge or commit the one that has.\n{fix}"
+    return Finding(
+        lesson_id=proof.lesson_id,
+        path=path,
+        line=1,
+        end_line=1,
+        level="block",
+        kind="proof",
+        title=proof.title,
+        fix=fix,
+        url=proof.url,
+        code=drift.reason,
+        fingerprint=fingerprint(proof.lesson_id, "proof"),
+    )
