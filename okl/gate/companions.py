@@ -1,7 +1,7 @@
 """Companion detectors: a change to these paths needs a change to those."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from okl.diff import FileDiff
 from okl.gate.findings import finding_of
@@ -15,7 +15,9 @@ def companion_paths(detector: Detector) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, re.split("[,\n]", detector.pattern))))
 
 
-def missing_companion(detector: Detector, files: Sequence[FileDiff]) -> Finding | None:
+def missing_companion(
+    detector: Detector, files: Sequence[FileDiff], earlier_paths: Callable[[], list[str]]
+) -> Finding | None:
     """One finding for the whole change, at the first line that it adds to a file that needs company."""
     triggers, accompanies = path_matcher(detector.paths), path_matcher(companion_paths(detector))
     edited = [
@@ -26,7 +28,7 @@ def missing_companion(detector: Detector, files: Sequence[FileDiff]) -> Finding 
         and detector.language in languages_of(file.path)
         and triggers(file.path)
     ]
-    if not edited or any(accompanies(file.path) for file in files):
+    if not edited or any(accompanies(file.path) for file in files) or any(map(accompanies, earlier_paths())):
         return None
     added = [(file.path, number, text) for file in edited for number, text in file.added()]
     reasons = (reason_in(text, detector.lesson_id) for _, _, text in added)

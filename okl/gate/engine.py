@@ -1,8 +1,8 @@
 """Run detectors over a change. Pure: the server, the CLI and the hooks all call this."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property
 
 from msgspec.structs import replace
 
@@ -16,8 +16,9 @@ from okl.gate.paths import path_matcher
 from okl.gate.patterns import required_words
 from okl.gate.regexes import Sieve
 from okl.gate.source import Source, sources_of
-from okl.gate.values import Detector, Finding, Report, Unchecked, report_of
+from okl.gate.values import Detector, Finding, Level, Report, Unchecked, report_of
 from okl.gate.waivers import waiver_for
+from okl.text.languages import language_of
 
 _LINKS = ("120000", "160000")  # symbolic links and submodules have no text of their own
 _STRICTEST_FIRST = {"block": 0, "warn": 1, "shadow": 2}
@@ -48,17 +49,27 @@ class Engine:
     def _pattern_words(self) -> set[bytes]:
         return {word for group in self._by_word.values() for words, _ in group for word in words}
 
-    def check(self, files: Sequence[FileDiff], contents: Mapping[str, str] | None = None) -> Report:
-        """`contents` maps paths to whole new texts, where they are at hand."""
-        return report_from(self.outcomes(files, contents or {}))
+    def check(
+        self,
+        files: Sequence[FileDiff],
+        contents: Mapping[str, str] | None = None,
+        earlier_paths: Callable[[], list[str]] = list,
+    ) -> Report:
+        """`contents` maps paths to whole new texts, where they are at hand.
+
+        A companion may have changed earlier on the same branch; `earlier_paths` is asked only if it matters.
+        """
+        outcomes, earlier = list(self.outcomes(files, contents or {})), cache(earlier_paths)
+        outcomes += filter(
+            None, (missing_companion(detector, files, earlier) for detector in self._companions)
+        )
+        return _report_from(outcomes)
 
     def outcomes(self, files: Sequence[FileDiff], contents: Mapping[str, str]) -> Iterator[Outcome]:
+        """What each `ast` and `regex` detector makes of the files, before repeats are dropped."""
         for file in files:
             if file.mode not in _LINKS:
                 yield from self._in_file(file, contents.get(file.path))
-        for detector in self._companions:
-            if finding := missing_companion(detector, files):
-                yield finding
 
     def wants(self, file: FileDiff) -> bool:
         """Whether having the whole file could change the answer."""
@@ -77,11 +88,18 @@ class Engine:
             candidates.sort(key=lambda detector: (_STRICTEST_FIRST[detector.level], detector.id or 0))
             for detector in in_scope(candidates, file.path):
                 yield from _in_source(detector, file.path, source)
-        if any(hunk.truncated for hunk in file.hunks) and content is None:
-            reading = (detector for detector in self._detectors if detector.kind != "companion")
-            if levels := [detector.level for detector in in_scope(reading, file.path)]:
+        unreadable = file.binary and file.status != "deleted" and language_of(file.path)
+        if any(hunk.truncated for hunk in file.hunks):
+            if levels := self._levels_reading(file.path):
                 level = min(levels, key=_STRICTEST_FIRST.__getitem__)
                 yield Unchecked(path=file.path, level=level, reason="The diff stops in the middle of a hunk.")
+        elif unreadable and self._levels_reading(file.path) - {"shadow"}:
+            yield Unchecked(path=file.path, level="warn", reason="git treats this file as binary.")
+
+    def _levels_reading(self, path: str) -> set[Level]:
+        return {
+            detector.level for detector in in_scope(self._detectors, path) if detector.kind != "companion"
+        }
 
     def _ast_candidates(self, source: Source) -> Iterator[Detector]:
         if not self._by_word:
@@ -131,7 +149,7 @@ def _in_source(detector: Detector, path: str, source: Source) -> Iterator[Outcom
             yield finding_of(detector, path, lines, source.lines[match.row], reason)
 
 
-def report_from(outcomes: Iterable[Outcome]) -> Report:
+def _report_from(outcomes: Iterable[Outcome]) -> Report:
     """A lesson is reported once for a line, by its strictest detector."""
     findings: dict[tuple[str, int, str], Finding] = {}
     unchecked = []
