@@ -14,7 +14,12 @@ _MOST_COMPARED_FILES = 300
 # Each whole file costs a request. The others are judged by their hunks.
 _MOST_WHOLE_FILES = 100
 _EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
-_STATUSES: dict[str, Status] = {"added": "added", "removed": "deleted", "renamed": "renamed", "copied": "copied"}
+_STATUSES: dict[str, Status] = {
+    "added": "added",
+    "removed": "deleted",
+    "renamed": "renamed",
+    "copied": "copied",
+}
 
 
 class Change(Struct, frozen=True):

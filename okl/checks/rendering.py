@@ -61,7 +61,9 @@ def _worst_first(report: Report) -> list[Finding]:
 
 def _section(heading: str, items: list[str]) -> str:
     more = [f"and {len(items) - _MOST_LISTED} more"] if len(items) > _MOST_LISTED else []
-    return f"### {heading}\n" + "\n".join(f"- {item}" for item in items[:_MOST_LISTED] + more) if items else ""
+    return (
+        f"### {heading}\n" + "\n".join(f"- {item}" for item in items[:_MOST_LISTED] + more) if items else ""
+    )
 
 
 def _finding(found: Finding) -> str:

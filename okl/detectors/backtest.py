@@ -7,8 +7,7 @@ from msgspec.structs import replace
 
 from okl.detectors.values import Backtest, Hit, Origin, Outcome, Sample, Tally
 from okl.diff import FileDiff, Hunk, split_lines
-from okl.gate.engine import Engine
-from okl.gate.engine import _in_scope as in_scope
+from okl.gate.engine import Engine, in_scope
 from okl.gate.values import Detector, Finding
 
 # Finding nothing in less code than this says nothing about a pattern.
