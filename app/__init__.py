@@ -1,0 +1,1 @@
+"""The Litestar app: webhook, API and dashboard."""

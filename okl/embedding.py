@@ -20,10 +20,11 @@ _loading = threading.Lock()
 
 
 class Embedder:
-    def __init__(self, weights: str, tokenizer: str) -> None:
+    def __init__(self, weights: str | bytes, tokenizer: str) -> None:
         import onnxruntime
         from tokenizers import Tokenizer
 
+        self.weights, self.tokenizer = weights, tokenizer
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])

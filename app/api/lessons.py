@@ -1,0 +1,229 @@
+"""Read, record and curate lessons."""
+
+from typing import Annotated, Literal
+
+from litestar import delete, get, patch, post
+from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
+from msgspec import Meta, Struct
+
+from app.request import OklRequest
+from okl.access.principal import find_repo, require_lesson, require_repo, unknown_repo
+from okl.errors import Conflict
+from okl.lessons import curation, links
+from okl.lessons.curation import Edit
+from okl.lessons.detail import LessonDetail, detail_of
+from okl.lessons.listing import LessonFilter, LessonPage, list_lessons
+from okl.lessons.sharing import set_shared
+from okl.lessons.undo import undo
+from okl.lessons.values import Draft, Example, Kind, Retirement, Severity, State
+from okl.lessons.views import LessonView, view_of
+from okl.repos.registry import GitHubId, Name, ensure_repo
+
+
+class NewLesson(Struct, kw_only=True):
+    repo: Name
+    title: str
+    body: str | None = None
+    kind: Kind = "rule"
+    severity: Severity = "medium"
+    paths: list[str] | None = None
+    language: str | None = None
+    example: Example | None = None
+    id: Annotated[str | None, Meta(description="Always refused: okl assigns ids.")] = None
+
+
+class Reason(Struct):
+    reason: str = ""
+
+
+class Retiring(Struct):
+    kind: Retirement
+    reason: str
+    by: str | None = None
+
+
+class Merging(Struct):
+    into: str
+
+
+class Splitting(Struct):
+    sources: Annotated[list[GitHubId], Meta(max_length=1000)]
+
+
+class Undoing(Struct):
+    change: GitHubId | None = None
+
+
+class Linking(Struct):
+    other: str
+    kind: Literal["related", "conflict"] = "related"
+
+
+class Sharing(Struct):
+    shared: bool = True
+
+
+@get("/lessons", sync_to_thread=True)
+def list_page(
+    request: OklRequest,
+    repo: FromQuery[str],
+    cursor: FromQuery[str | None] = None,
+    states: Annotated[list[State] | None, QueryParameter(name="state")] = None,
+    kind: FromQuery[Kind | None] = None,
+    pr: Annotated[int | None, QueryParameter(ge=0, le=2**62)] = None,
+    waiting: FromQuery[bool] = False,
+    limit: Annotated[int, QueryParameter(ge=1, le=1000)] = 200,
+) -> LessonPage:
+    """A repository's lessons, newest first, in every state unless filtered."""
+    with request.service.read() as db:
+        if (found := find_repo(db, request.user, repo)) is None:
+            return LessonPage([], None, unknown_repo(repo))
+        only = LessonFilter(states=states or (), kind=kind, pr=pr, waiting=waiting)
+        return list_lessons(db, found.id, only, cursor, limit)
+
+
+@post("/lessons", sync_to_thread=True)
+def record(request: OklRequest, data: JSONBody[NewLesson]) -> LessonView:
+    """Record a lesson. It is active at once, and never merged with another."""
+    user = request.user
+    draft = Draft(
+        title=data.title,
+        body=data.body or "",
+        kind=data.kind,
+        severity=data.severity,
+        paths=tuple(data.paths or ()),
+        language=data.language,
+        example=data.example,
+    )
+    with request.service.write() as db:
+        repo = (
+            ensure_repo(db, data.repo)
+            if user.has("admin")
+            else require_repo(db, user, data.repo, "maintainer")
+        )
+        if data.id is not None:
+            label = require_lesson(db, user, data.id).label
+            raise Conflict(f"{label} exists already. `okl update {label}` changes it.")
+        lesson = curation.record(db, repo, draft, user.name)
+        return view_of(db, lesson)
+
+
+@get("/lessons/{id:str}", sync_to_thread=True)
+def show(request: OklRequest, id: FromPath[str]) -> LessonDetail:
+    """One lesson, with its history, signals and links."""
+    with request.service.read() as db:
+        return detail_of(db, request.user, require_lesson(db, request.user, id))
+
+
+@patch("/lessons/{id:str}", sync_to_thread=True)
+def update(request: OklRequest, id: FromPath[str], data: JSONBody[Edit]) -> LessonView:
+    """Change the fields given. Learning never overwrites them."""
+    with request.service.write() as db:
+        curation.edit(
+            db, lesson := require_lesson(db, request.user, id, "maintainer"), data, request.user.name
+        )
+        return view_of(db, lesson)
+
+
+@post("/lessons/{id:str}/approve", status_code=200, sync_to_thread=True)
+def approve(request: OklRequest, id: FromPath[str]) -> LessonView:
+    """Make it active, once its pull request has merged."""
+    with request.service.write() as db:
+        curation.approve(db, lesson := require_lesson(db, request.user, id, "maintainer"), request.user.name)
+        return view_of(db, lesson)
+
+
+@post("/lessons/{id:str}/enable", status_code=200, sync_to_thread=True)
+def enable(request: OklRequest, id: FromPath[str]) -> LessonView:
+    """Bring back a disabled or retired lesson."""
+    with request.service.write() as db:
+        curation.enable(db, lesson := require_lesson(db, request.user, id, "maintainer"), request.user.name)
+        return view_of(db, lesson)
+
+
+@post("/lessons/{id:str}/disable", status_code=200, sync_to_thread=True)
+def disable(request: OklRequest, id: FromPath[str], data: JSONBody[Reason]) -> LessonView:
+    """Stop briefing it."""
+    with request.service.write() as db:
+        lesson = require_lesson(db, request.user, id, "maintainer")
+        curation.disable(db, lesson, request.user.name, data.reason)
+        return view_of(db, lesson)
+
+
+@post("/lessons/{id:str}/retire", status_code=200, sync_to_thread=True)
+def retire(request: OklRequest, id: FromPath[str], data: JSONBody[Retiring]) -> LessonView:
+    """Retire it as wrong, replaced or obsolete."""
+    with request.service.write() as db:
+        lesson = require_lesson(db, request.user, id, "maintainer")
+        successor = require_lesson(db, request.user, data.by, "maintainer") if data.by else None
+        curation.retire(db, lesson, request.user.name, data.kind, data.reason, successor)
+        return view_of(db, lesson)
+
+
+@post("/lessons/{id:str}/merge", status_code=200, sync_to_thread=True)
+def merge(request: OklRequest, id: FromPath[str], data: JSONBody[Merging]) -> LessonView:
+    """Give its sources to another lesson, which is returned."""
+    with request.service.write() as db:
+        lesson, into = (require_lesson(db, request.user, each, "maintainer") for each in (id, data.into))
+        curation.merge(db, lesson, into, request.user.name)
+        return view_of(db, into)
+
+
+@post("/lessons/{id:str}/split", sync_to_thread=True)
+def split(request: OklRequest, id: FromPath[str], data: JSONBody[Splitting]) -> LessonView:
+    """Make a new lesson from some of its sources."""
+    with request.service.write() as db:
+        lesson = require_lesson(db, request.user, id, "maintainer")
+        return view_of(db, curation.split(db, lesson, data.sources, request.user.name))
+
+
+@post("/lessons/{id:str}/undo", status_code=200, sync_to_thread=True)
+def undo_change(request: OklRequest, id: FromPath[str], data: JSONBody[Undoing]) -> LessonView:
+    """Take back a change from its history, by default the latest."""
+    with request.service.write() as db:
+        undo(db, lesson := require_lesson(db, request.user, id, "maintainer"), request.user.name, data.change)
+        return view_of(db, lesson)
+
+
+@post("/lessons/{id:str}/share", status_code=200, sync_to_thread=True)
+def share(request: OklRequest, id: FromPath[str], data: JSONBody[Sharing]) -> LessonView:
+    """Share it with its organisation, or stop doing so. For admins."""
+    with request.service.write() as db:
+        set_shared(
+            db, lesson := require_lesson(db, request.user, id, "admin"), data.shared, request.user.name
+        )
+        return view_of(db, lesson)
+
+
+@post("/lessons/{id:str}/links", status_code=204, sync_to_thread=True)
+def link(request: OklRequest, id: FromPath[str], data: JSONBody[Linking]) -> None:
+    """Mark two lessons as related or conflicting."""
+    with request.service.write() as db:
+        one, other = (require_lesson(db, request.user, each, "maintainer") for each in (id, data.other))
+        links.link(db, one, other, data.kind)
+
+
+@delete("/lessons/{id:str}/links/{other:str}", sync_to_thread=True)
+def unlink(request: OklRequest, id: FromPath[str], other: FromPath[str]) -> None:
+    """Dismiss every link between two lessons, suspected ones too."""
+    with request.service.write() as db:
+        first, second = (require_lesson(db, request.user, each, "maintainer") for each in (id, other))
+        links.set_dismissed(db, first, second, None)
+
+
+routes = [
+    list_page,
+    record,
+    show,
+    update,
+    approve,
+    enable,
+    disable,
+    retire,
+    merge,
+    split,
+    undo_change,
+    share,
+    link,
+    unlink,
+]

@@ -1,0 +1,50 @@
+"""Put the Litestar app together."""
+
+import pkgutil
+from importlib import import_module
+from importlib.metadata import version
+
+from litestar import Litestar, Router, get
+from litestar.datastructures import State
+from litestar.openapi import OpenAPIConfig
+from litestar.openapi.plugins import JsonRenderPlugin
+from litestar.openapi.spec import Components, SecurityScheme
+from sqlalchemy import select
+
+from app import api
+from app.errors import explain_failure
+from app.request import NO_TOKEN, OklRequest, require_token
+from app.webhook import Committer, receive_delivery
+from okl.service import Service
+
+LARGEST_REQUEST = 32 * 1024 * 1024
+
+
+@get("/healthz", opt=NO_TOKEN, sync_to_thread=True)
+def health(request: OklRequest) -> dict[str, str]:
+    """200 while the database answers."""
+    with request.service.read() as db:
+        db.execute(select(1))
+    return {"status": "ok"}
+
+
+def create_app(service: Service) -> Litestar:
+    modules = [import_module(f"{api.__name__}.{found.name}") for found in pkgutil.iter_modules(api.__path__)]
+    api_routes = [route for module in modules for route in module.routes]
+    return Litestar(
+        route_handlers=[health, receive_delivery, Router("/api/v1", route_handlers=api_routes)],
+        guards=[require_token],
+        request_class=OklRequest,
+        request_max_body_size=LARGEST_REQUEST,
+        exception_handlers={Exception: explain_failure},
+        state=State({"service": service, "committer": Committer(service)}),
+        logging_config=None,
+        openapi_config=OpenAPIConfig(
+            title="okl",
+            version=version("okl"),
+            use_handler_docstrings=True,
+            render_plugins=[JsonRenderPlugin()],  # the viewers would load scripts from other sites
+            components=Components(security_schemes={"token": SecurityScheme(type="http", scheme="bearer")}),
+            security=[{"token": []}],
+        ),
+    )

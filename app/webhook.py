@@ -1,0 +1,76 @@
+"""POST /webhooks/github: verify, commit to the inbox, and only then answer."""
+
+import asyncio
+from urllib.parse import parse_qsl
+
+from litestar import post
+
+from app.request import NO_TOKEN, OklRequest
+from okl.errors import Invalid, Unauthenticated
+from okl.inbox.receive import LARGEST_DELIVERY, Checked, check, is_signed, store
+from okl.service import Service
+
+# Form encoding can triple a payload.
+_LARGEST_BODY = 3 * LARGEST_DELIVERY
+
+
+class Committer:
+    """Deliveries that arrive while one commit is under way share the next, and so its wait for the disk."""
+
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._waiting: list[tuple[Checked, asyncio.Future[None]]] = []
+        self._task: asyncio.Task[None] | None = None
+
+    async def commit(self, delivery: Checked) -> None:
+        self._waiting.append((delivery, stored := asyncio.get_running_loop().create_future()))
+        if self._task is None or self._task.done():
+            self._task = asyncio.create_task(self._commit_waiting())
+        await stored
+
+    async def _commit_waiting(self) -> None:
+        while self._waiting:
+            batch, self._waiting = self._waiting, []
+            failure = None
+            try:
+                await asyncio.to_thread(self._store, [delivery for delivery, _ in batch])
+            except Exception as error:  # each sender must hear of it
+                failure = error
+            for _, stored in batch:
+                if not stored.done():
+                    stored.set_exception(failure) if failure else stored.set_result(None)
+
+    def _store(self, deliveries: list[Checked]) -> None:
+        with self._service.write() as db:
+            store(db, deliveries, live=True)
+
+
+@post(
+    "/webhooks/github",
+    status_code=202,
+    opt=NO_TOKEN,
+    request_max_body_size=_LARGEST_BODY,
+    include_in_schema=False,
+)
+async def receive_delivery(request: OklRequest) -> dict[str, str]:
+    headers = request.headers
+    is_form = headers.get("content-type", "").startswith("application/x-www-form-urlencoded")
+    if not (signature := headers.get("x-hub-signature-256")):
+        raise Unauthenticated("The delivery is not signed. Give the webhook a secret on GitHub.")
+    body = await request.body()
+    if not is_signed(body, signature, request.service.settings.webhook_secret):
+        raise Unauthenticated("The signature does not match. Check the webhook's secret.")
+    if not (event := headers.get("x-github-event")):
+        raise Invalid("The header X-GitHub-Event is missing.")
+    delivery = check(event, headers.get("x-github-delivery", ""), _form_payload(body) if is_form else body)
+    if delivery is None:
+        return {"result": "ignored"}
+    await request.app.state.committer.commit(delivery)
+    return {"result": "stored"}
+
+
+def _form_payload(body: bytes) -> bytes:
+    # Latin-1 maps bytes to characters one to one, so the JSON's own UTF-8 comes through untouched.
+    if (payload := dict(parse_qsl(body.decode("latin-1"), encoding="latin-1")).get("payload")) is None:
+        raise Invalid("The form has no `payload` field.")
+    return payload.encode("latin-1")

@@ -1,0 +1,15 @@
+from okl.cli.launch import sibling
+from okl.client.config import DEFAULT_PORT
+
+
+def command(*, port: int = DEFAULT_PORT, host: str = "127.0.0.1") -> None:
+    """Run the service: webhook, API, dashboard and, without Redis, the workers too.
+
+    Parameters
+    ----------
+    port
+        The port to listen on.
+    host
+        The address to listen on. Use 0.0.0.0 only behind a proxy that adds TLS.
+    """
+    sibling("app.server").serve(host, port)

@@ -1,0 +1,1 @@
+"""`/okl` commands in pull-request comments."""

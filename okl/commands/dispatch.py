@@ -1,0 +1,64 @@
+"""Carry out a thread's new commands, each once."""
+
+from dataclasses import dataclass
+
+import msgspec
+
+from okl.commands.call import OFFERS, Call
+from okl.commands.parser import MOST_COMMANDS, Command, nearest
+from okl.errors import OklError
+from okl.learning.conversation import Conversation
+from okl.lessons.signals import remove_signals
+from okl.lessons.tables import Source
+from okl.repos.tables import Repo
+from okl.reviews.tables import Comment, Pull
+from okl.store.session import Db
+from okl.work.events import emit
+
+
+@dataclass(frozen=True)
+class CommandAnswered:
+    """`text` is Markdown that may quote lessons, so whoever posts it must make it harmless first."""
+
+    repo: Repo
+    pull: Pull
+    comment: Comment
+    source: Source
+    commands: list[Command]
+    text: str
+
+
+def run_commands(db: Db, repo: Repo, conversation: Conversation, source: Source) -> None:
+    for seen in conversation.comments:
+        standing = conversation.standings[seen.id]
+        if seen.commands_done or standing == "unknown":
+            continue
+        comment, pull = db.get_one(Comment, seen.id), conversation.pull
+        if comment.commands_done or (comment.revision, comment.deleted) != (seen.revision, seen.deleted):
+            continue  # it changed since it was read, so this job will run again
+        comment.commands_done = True
+        keys = [f"command:{comment.id}:{position}" for position in range(MOST_COMMANDS)]
+        remove_signals(db, repo.id, keys)
+        if standing == "stranger" or comment.deleted:
+            continue
+        commands = msgspec.convert(comment.commands or [], list[Command])
+        calls = [
+            Call(db, repo, pull, comment, source, command, standing == "maintainer", key)
+            for command, key in zip(commands, keys, strict=False)
+            # In old history, an id may be another store's.
+            if comment.live or command.lesson is None
+        ]
+        if calls:
+            text = "\n\n".join(_answer(call) for call in calls)
+            emit(db, CommandAnswered(repo, pull, comment, source, commands, text))
+
+
+def _answer(call: Call) -> str:
+    if (offer := OFFERS.get(call.command.name)) is None:
+        guess = nearest(call.command.name)
+        hint = f"Did you mean `/okl {guess}`?" if guess else "`/okl help` lists the commands."
+        return f"That is not a command, so nothing changed. {hint}"
+    try:
+        return offer.run(call)
+    except OklError as error:
+        return str(error)

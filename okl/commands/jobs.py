@@ -1,0 +1,140 @@
+"""What the commands about lessons do, and what they answer."""
+
+import re
+
+from sqlalchemy import select
+
+from okl.commands.call import OFFERS, Call, command
+from okl.errors import Invalid, NotFound
+from okl.learning.placement import place
+from okl.learning.wording import word_text
+from okl.lessons.curation import Edit, edit
+from okl.lessons.signals import set_signal
+from okl.lessons.tables import Lesson, Source
+from okl.text.languages import LANGUAGES
+
+_MOST_LISTED = 20
+
+
+@command("remember [text]", "Keep this thread, or the text, as a lesson")
+def remember(call: Call) -> str:
+    """Learning has already read the command. What is left is its author's word for the lesson."""
+    if call.source.wording is None:
+        raise Invalid("Say what to remember, as in `/okl remember Close files with a context manager`.")
+    _signal(call, call.source, "approve" if call.by_maintainer else "endorse")
+    return (
+        "Noted " + _told(call.db.get_one(Lesson, call.source.lesson_id))
+        if call.source.lesson_id
+        else "Noted."
+    )
+
+
+@command("forget [id] [reason]", "Disable a lesson; without write access, object to it")
+def forget(call: Call) -> str:
+    about = call.source if call.in_thread else call.lesson()
+    _signal(call, about, "disable" if call.by_maintainer else "objection", call.command.text)
+    if call.in_thread and call.source.lesson_id is None:
+        return "No lesson was noted from this thread."
+    lesson = call.lesson()
+    if call.by_maintainer:
+        return f"{lesson.label} is {lesson.state}. `/okl approve {lesson.label}` brings it back."
+    return f"Your objection to {lesson.label} is counted. Disabling it at once takes write access."
+
+
+@command("approve [id]", "Make a lesson active, once its pull request has merged")
+def approve(call: Call) -> str:
+    return _back(call, "approve" if call.by_maintainer else "endorse")
+
+
+@command("endorse [id]", "Stand behind a point that someone without write access made")
+def endorse(call: Call) -> str:
+    if call.command.lesson or call.in_thread:
+        return _back(call, "endorse")
+    failures = select(Source).where(
+        Source.repo_id == call.repo.id, Source.pr == call.pull.number, Source.kind == "ci"
+    )
+    if not (sources := call.db.scalars(failures).all()):
+        return _back(call, "endorse")
+    for source in sources:
+        _endorse(call, source, "endorse")
+    return "The CI failures of this pull request so far are endorsed."
+
+
+@command("edit [id] text", "Reword a lesson")
+def reword(call: Call) -> str:
+    call.require_maintainer()
+    if not call.command.text:
+        raise Invalid("Give the new wording, as in `/okl edit L-42 Close files with a context manager`.")
+    lesson, draft = call.lesson(), word_text(call.command.text)
+    edit(
+        call.db,
+        lesson,
+        Edit(title=draft.title, body=draft.body),
+        call.actor,
+        f"Edited on #{call.pull.number}.",
+    )
+    return "Reworded " + _told(lesson)
+
+
+@command("scope [id] paths, a language, or all", "Say where a lesson applies")
+def scope(call: Call) -> str:
+    call.require_maintainer()
+    if not (words := re.findall(r"[^\s,`]+", call.command.text)):
+        raise Invalid("Say where it applies, as in `/okl scope L-42 src/api/ python`, or `all`.")
+    languages = [word.lower() for word in words if word.lower() in LANGUAGES]
+    if len(languages) > 1:
+        raise Invalid("A lesson has one language. For several, use patterns such as `*.c *.lua`.")
+    paths = [word for word in words if word.lower() not in ("all", *languages)]
+    lesson, changes = call.lesson(), Edit(paths=paths, language=next(iter(languages), None))
+    edit(call.db, lesson, changes, call.actor, f"Scoped on #{call.pull.number}.")
+    where = ", ".join(f"`{path}`" for path in lesson.paths) or "the whole repository"
+    return f"{lesson.label} now applies to {f'{lesson.language} in ' if lesson.language else ''}{where}."
+
+
+@command("why [id]", "Explain a lesson's state")
+def why(call: Call) -> str:
+    return _told(call.lesson())
+
+
+@command("list", "List the lessons from this pull request")
+def list_here(call: Call) -> str:
+    lessons = call.lessons_here()
+    lines = [f"- {lesson.label} ({lesson.state}): {lesson.title}" for lesson in lessons[:_MOST_LISTED]]
+    more = [f"- and {len(lessons) - _MOST_LISTED} more"] if len(lessons) > _MOST_LISTED else []
+    return "\n".join(lines + more) or "No lesson has been noted from this pull request."
+
+
+@command("help", "Show this list")
+def show_help(call: Call) -> str:
+    rows = [f"| `/okl {offer.usage}` | {offer.summary} |" for offer in OFFERS.values()]
+    return "\n".join(["| Command | What it does |", "|---|---|", *rows])
+
+
+def _back(call: Call, kind: str) -> str:
+    if call.in_thread:
+        _signal(call, call.source, kind)
+        if call.source.wording is None:
+            raise NotFound("This thread has no words to make a lesson of. `/okl remember` takes a text.")
+        if call.source.lesson_id is None or call.lesson().void:
+            _endorse(call, call.source, "accept")
+            place(call.db, call.source)
+        return _told(call.lesson())
+    lesson = call.lesson()
+    if lesson.lead_source_id and not lesson.trusted:
+        _endorse(call, call.db.get_one(Source, lesson.lead_source_id), "accept")
+    _signal(call, lesson, kind)
+    return _told(lesson)
+
+
+def _signal(call: Call, about: Lesson | Source, kind: str, note: str = "") -> None:
+    set_signal(call.db, about, call.key, kind, call.actor, at=call.comment.revised_at, note=note)
+
+
+def _endorse(call: Call, source: Source, kind: str) -> None:
+    set_signal(
+        call.db, source, f"endorse:{source.id}:{call.actor}", kind, call.actor, at=call.comment.revised_at
+    )
+
+
+def _told(lesson: Lesson) -> str:
+    return f"{lesson.label}: {lesson.title}\n\nIt is {lesson.state}. {lesson.reason}"

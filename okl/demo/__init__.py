@@ -1,0 +1,1 @@
+"""`okl demo`: a made-up story, played through the real pipeline."""

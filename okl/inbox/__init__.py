@@ -1,0 +1,1 @@
+"""Deliveries from GitHub: stored first, handled later."""

@@ -1,0 +1,64 @@
+"""What one conversation teaches. This is the slow step, so it runs outside any transaction."""
+
+import hashlib
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from okl.embedding import Embedder
+from okl.learning.chooser import choose
+from okl.learning.conversation import Conversation
+from okl.learning.matching import Point, point_of
+from okl.learning.thread import Thread
+from okl.learning.wording import stands_alone, word, word_text
+from okl.lessons.values import Draft, Verdict
+
+
+class Teaching(Struct, frozen=True, kw_only=True):
+    draft: Draft | None = None
+    verdict: Verdict = "skip"
+    confidence: float = 0
+    withdrawn: bool = False
+    digest: str = ""
+    point: Point | None = None
+
+
+class Advice(Struct, frozen=True, kw_only=True):
+    """A language model's reading of the thread that has this digest. Stored in `Source.advice`."""
+
+    digest: str
+    verdict: Verdict
+    confidence: float
+    draft: Draft | None = None
+
+
+def distil(conversation: Conversation, advice: Advice | None, embedder: Embedder | None) -> Teaching:
+    teaching = _teaching(conversation, advice, embedder)
+    return replace(teaching, point=point_of(teaching.draft, embedder)) if teaching.draft else teaching
+
+
+def digest_of(thread: Thread) -> str:
+    return hashlib.blake2b(msgspec.msgpack.encode(thread), digest_size=12).hexdigest()
+
+
+def _teaching(conversation: Conversation, advice: Advice | None, embedder: Embedder | None) -> Teaching:
+    root, remembered = conversation.root, conversation.remembered()
+    thread, quotable = conversation.thread(), conversation.thread(trusted_replies_only=True)
+    if remembered and remembered[1]:
+        return Teaching(draft=word_text(remembered[1], quotable), verdict="keep", confidence=1)
+    if not (root and thread and quotable) or (draft := word(quotable) if root.body else None) is None:
+        return Teaching(withdrawn=bool(root and root.deleted))
+    if remembered:
+        return Teaching(draft=draft, verdict="keep", confidence=1, withdrawn=root.deleted)
+    choice, digest = choose(thread, embedder), digest_of(thread)
+    if choice.withdrawn:
+        # Judged as it stood before, so that it ends as a discarded lesson whichever comment came first.
+        choice = replace(choose(replace(thread, remarks=thread.remarks[:1]), embedder), withdrawn=True)
+    verdict, confidence = choice.verdict, choice.confidence
+    if advice and advice.digest == digest:
+        verdict, confidence, draft = advice.verdict, advice.confidence, advice.draft or draft
+    if verdict == "keep" and not stands_alone(draft):
+        verdict = "unsure"
+    withdrawn = root.deleted or choice.withdrawn
+    return Teaching(draft=draft, verdict=verdict, confidence=confidence, withdrawn=withdrawn, digest=digest)

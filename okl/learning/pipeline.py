@@ -1,0 +1,80 @@
+"""Threads in, lessons out: read, distil, match, decide."""
+
+from dataclasses import dataclass
+from itertools import groupby
+
+import msgspec
+
+from okl.commands.dispatch import run_commands
+from okl.embedding import load_embedder
+from okl.learning.conversation import Conversation, ThreadKey, read_conversation
+from okl.learning.distil import Advice, Teaching, distil
+from okl.learning.placement import learn_from
+from okl.lessons.sources import find_source, source_changed, source_keyed
+from okl.lessons.tables import Source, as_json
+from okl.repos.registry import lock_repo
+from okl.repos.tables import Repo
+from okl.service import Service
+from okl.store.session import Db
+from okl.work.events import emit
+from okl.work.queue import enqueue
+
+LEARN_THREAD = "learning.thread"
+
+
+@dataclass(frozen=True)
+class ThreadLearned:
+    """A thread was read again, and its source is up to date. It may well have no lesson."""
+
+    repo: Repo
+    source: Source
+
+
+def relearn(db: Db, key: ThreadKey, priority: int | None = None) -> None:
+    enqueue(db, LEARN_THREAD, key, priority=priority)
+
+
+def learn_threads(service: Service, keys: list[ThreadKey]) -> None:
+    with service.read() as db:
+        conversations = [found for key in sorted(keys) if (found := read_conversation(db, key))]
+        advice = [_advice(db, conversation.key) for conversation in conversations]
+    embedder = load_embedder()
+    taught = [
+        (each, distil(each, given, embedder)) for each, given in zip(conversations, advice, strict=True)
+    ]
+    for repo_id, group in groupby(taught, lambda pair: pair[0].key.repo_id):
+        with service.write() as db:
+            repo = lock_repo(db, repo_id)
+            for conversation, teaching in group:
+                source = _save(db, repo, conversation, teaching)
+                run_commands(db, repo, conversation, source)
+                emit(db, ThreadLearned(repo, source))
+
+
+def _advice(db: Db, key: ThreadKey) -> Advice | None:
+    source = find_source(db, db.get_one(Repo, key.repo_id), key.kind, key.thread_id)
+    return msgspec.convert(source.advice, Advice) if source and source.advice else None
+
+
+def _save(db: Db, repo: Repo, conversation: Conversation, teaching: Teaching) -> Source:
+    key, first = conversation.key, conversation.root or conversation.comments[0]
+    remembered = conversation.remembered()
+    speaker = remembered[0] if remembered and remembered[1] else first
+    source = source_keyed(db, repo, key.kind, key.thread_id)
+    before = _placement_inputs(source)
+    source.pr, source.comment_id, source.url = conversation.pull.number, key.thread_id, first.url
+    source.created_at, source.live = first.created_at, first.live
+    source.author, source.revised_at = speaker.author, speaker.revised_at
+    source.vouched, source.withdrawn = conversation.trusts(speaker), teaching.withdrawn
+    source.wording, source.digest = as_json(teaching.draft), teaching.digest
+    source.chosen, source.confidence = teaching.verdict, teaching.confidence
+    # Most replies change nothing that matching looks at.
+    if _placement_inputs(source) != before or (source.point is None) != (teaching.point is None):
+        learn_from(db, source, teaching.point)
+    else:
+        source_changed(db, source)
+    return source
+
+
+def _placement_inputs(source: Source) -> tuple[object, ...]:
+    return source.wording, source.chosen, source.withdrawn

@@ -1,0 +1,66 @@
+"""Gather what the policy needs to know about a lesson."""
+
+from typing import Any, cast, get_args
+
+from sqlalchemy import and_, bindparam, or_, select
+
+from okl.lessons.policy import Evidence, Opinion, SourceFact, Word, WordKind
+from okl.lessons.tables import Lesson, Signal, Source
+from okl.reviews.tables import Pull
+from okl.store.session import Db
+
+FOR, AGAINST = ("thumb_up", "endorse"), ("thumb_down", "objection")
+WORDS = get_args(WordKind)
+
+ON_ITS_PULL = and_(Pull.repo_id == Source.repo_id, Pull.number == Source.pr)
+_SOURCES = (
+    select(Source, Pull.state, Pull.reverted)
+    .outerjoin(Pull, ON_ITS_PULL)
+    .where(Source.lesson_id == bindparam("lesson"), Source.kind != "record")
+)
+_ITS_SOURCES = select(Source.id).where(Source.lesson_id == bindparam("lesson"))
+_SIGNALS = (
+    select(Signal)
+    .where(or_(Signal.lesson_id == bindparam("lesson"), Signal.source_id.in_(_ITS_SOURCES)))
+    .order_by(Signal.at, Signal.id)
+)
+
+
+def signals_of(db: Db, lesson: Lesson) -> list[Signal]:
+    return list(db.scalars(_SIGNALS, {"lesson": lesson.id}))
+
+
+def gather_evidence(db: Db, lesson: Lesson) -> tuple[Evidence, dict[int, Source]]:
+    rows = db.execute(_SOURCES, {"lesson": lesson.id}).all()
+    facts = [_fact(source, state, reverted) for source, state, reverted in rows]
+    unmerged = {fact.id for fact in facts if fact.pull != "merged"}
+    opinions, words = [], []
+    for signal in signals_of(db, lesson):
+        waits = signal.source_id in unmerged
+        if signal.kind in FOR or signal.kind in AGAINST:
+            opinions.append(Opinion(signal.person, signal.kind in FOR, signal.at, waits))
+        elif signal.kind in WORDS:
+            kind = cast(WordKind, signal.kind)
+            words.append(Word(kind, signal.person, signal.at, signal.value, signal.note, waits))
+    evidence = Evidence(
+        sources=facts,
+        opinions=opinions,
+        words=words,
+        recorded_by=lesson.recorded_by,
+        last_activity=lesson.active_at,
+    )
+    return evidence, {source.id: source for source, _, _ in rows}
+
+
+def _fact(source: Source, state: Any, reverted: bool | None) -> SourceFact:
+    return SourceFact(
+        id=source.id,
+        pr=source.pr,
+        pull=state or "open",
+        author=source.author,
+        verdict=cast(Any, source.verdict),
+        trusted=source.trusted,
+        withdrawn=source.withdrawn,
+        reverted=bool(reverted),
+        applied=source.applied,
+    )

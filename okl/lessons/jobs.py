@@ -1,0 +1,53 @@
+"""What makes lessons change state by themselves: merges, reverts and the passing of time."""
+
+from sqlalchemy import select
+
+from okl.lessons.refresh import refresh_lesson
+from okl.lessons.sharing import set_shared
+from okl.lessons.tables import Lesson, Source
+from okl.repos.registry import RepoTransferred, lock_repo
+from okl.reviews.pulls import PullChanged
+from okl.service import Service
+from okl.store.session import Db
+from okl.times import DAY, HOUR
+from okl.work.events import on
+from okl.work.queue import enqueue
+from okl.work.registry import every
+
+_EXPIRED_AT_ONCE = 200
+
+
+@on(PullChanged)
+def follow_pull(db: Db, event: PullChanged) -> None:
+    if event.state_changed:
+        taught = select(Source.lesson_id).where(
+            Source.repo_id == event.repo.id, Source.pr == event.pull.number
+        )
+        for lesson in db.scalars(select(Lesson).where(Lesson.id.in_(taught))).all():
+            refresh_lesson(db, lesson)
+
+
+@on(RepoTransferred)
+def stop_sharing(db: Db, event: RepoTransferred) -> None:
+    """The new owner's admin has not agreed to share anything, and the old one no longer may."""
+    shared = select(Lesson).where(Lesson.repo_id == event.repo.id, Lesson.shared_with.is_not(None))
+    for lesson in db.scalars(shared).all():
+        set_shared(db, lesson, False, "okl")
+
+
+@every(HOUR, "lessons.expire")
+def expire_idle_candidates(service: Service) -> None:
+    with service.read() as db:
+        cutoff = db.now - db.settings.thresholds.candidate_idle_days * DAY
+        idle = select(Lesson.id, Lesson.repo_id).where(
+            Lesson.state == "candidate", Lesson.active_at <= cutoff
+        )
+        found = db.execute(idle.limit(_EXPIRED_AT_ONCE)).all()
+    for lesson_id, repo_id in found:
+        with service.write() as db:
+            lock_repo(db, repo_id)
+            refresh_lesson(db, lesson := db.get_one(Lesson, lesson_id))
+            if lesson.state == "candidate":
+                lesson.active_at = db.now  # a maintainer's word keeps it, so look no more for a while
+            if len(found) == _EXPIRED_AT_ONCE:
+                enqueue(db, "lessons.expire", at=db.now)

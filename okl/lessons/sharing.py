@@ -1,0 +1,24 @@
+"""Share a lesson with every repository of its organisation. The caller has checked for the admin role."""
+
+from okl.errors import Conflict
+from okl.lessons.history import Cause, log_change
+from okl.lessons.refresh import publish, refresh_lesson
+from okl.lessons.tables import Lesson
+from okl.lessons.values import LIVE
+from okl.repos.registry import lock_repo
+from okl.store.session import Db
+
+
+def set_shared(db: Db, lesson: Lesson, shared: bool, actor: str) -> None:
+    organisation = lock_repo(db, lesson.repo_id).owner if shared else None
+    if organisation == lesson.shared_with:
+        return
+    if shared and lesson.state not in LIVE:
+        raise Conflict(f"{lesson.label} is {lesson.state}. Only a candidate or active lesson can be shared.")
+    cause = Cause(f"Shared with {organisation}." if shared else "No longer shared.", actor)
+    log_change(
+        db, lesson, "sharing", cause, {"shared_with": lesson.shared_with}, {"shared_with": organisation}
+    )
+    publish(db, lesson)  # for the organisation that loses it
+    lesson.shared_with = organisation
+    refresh_lesson(db, lesson)

@@ -1,0 +1,1 @@
+"""Repositories: their names, their settings, and whom they trust."""

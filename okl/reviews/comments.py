@@ -1,0 +1,130 @@
+"""Keep each comment in its newest known revision, sanitised."""
+
+import re
+from dataclasses import dataclass
+
+import msgspec
+from sqlalchemy import bindparam, select
+
+from okl.commands.parser import split_commands
+from okl.learning.thread import ThreadKind
+from okl.repos.registry import web_address
+from okl.repos.tables import Repo
+from okl.reviews.payloads import Posted
+from okl.reviews.tables import Comment, Pull
+from okl.store.session import Db
+from okl.store.tables import SiteValue
+from okl.text.sanitise import clean_code, clean_prose
+from okl.times import seconds
+from okl.work.events import emit
+
+# Each comment that okl posts has a line that starts so. With a personal token, nothing else tells it apart.
+OWN_MARKER = "<!-- okl:"
+# The SiteValue that holds the name under which people mention the App.
+APP_SLUG = "github.app_slug"
+
+_OWN = re.compile("^" + re.escape(OWN_MARKER), re.MULTILINE)
+_LONGEST_BODY = 262_144  # GitHub's 65,536 characters, with room to spare
+_LONGEST_HUNK = 20_000
+_STORED = select(Comment).where(
+    Comment.repo_id == bindparam("repo"),
+    Comment.kind == bindparam("kind"),
+    Comment.github_id == bindparam("id"),
+)
+
+
+@dataclass(frozen=True)
+class CommentChanged:
+    """A comment is new, edited or deleted."""
+
+    repo: Repo
+    pull: Pull
+    comment: Comment
+
+
+def note_comment(
+    db: Db,
+    repo: Repo,
+    pull: Pull,
+    kind: ThreadKind,
+    seen: Posted,
+    *,
+    revision: float,
+    deleted: bool,
+    live: bool,
+) -> None:
+    """A deletion is final, and the higher revision wins, so the order of deliveries does not matter."""
+    comment = db.scalar(_STORED, {"repo": repo.id, "kind": kind, "id": seen.id})
+    if comment is None:
+        db.add(comment := _new(repo, pull, kind, seen, live))
+    changed = comment.revision < 0 or (deleted and not comment.deleted)
+    comment.deleted = comment.deleted or deleted
+    if revision > comment.revision:
+        comment.revision = revision
+        changed |= _revise(db, comment, seen, revision)
+    if changed:
+        comment.live = live
+        if comment.deleted and comment.commands:
+            comment.commands_done = False
+        emit(db, CommentChanged(repo, pull, comment))
+
+
+def _new(repo: Repo, pull: Pull, kind: ThreadKind, seen: Posted, live: bool) -> Comment:
+    person, created_at = seen.person, seconds(seen.created_at or seen.submitted_at)
+    comment = Comment(
+        repo_id=repo.id,
+        kind=kind,
+        github_id=seen.id,
+        thread_id=seen.in_reply_to_id or seen.id,
+        pr=pull.number,
+        url=web_address(seen.html_url),
+        author=person.login,
+        author_id=person.id,
+        author_is_bot=person.is_bot,
+        association=person.association,
+        body="",
+        ours=False,
+        live=live,
+        created_at=created_at,
+        revised_at=created_at,
+        revision=-1,
+    )
+    if not seen.in_reply_to_id:
+        # An outdated comment has no `line`, and its hunk always belongs to the original lines.
+        original = seen.original_line is not None
+        first, last = (
+            (seen.original_start_line, seen.original_line) if original else (seen.start_line, seen.line)
+        )
+        comment.path, comment.diff_hunk = clean_code((seen.path or "")[:1000]), _end_of(seen.diff_hunk or "")
+        comment.line, comment.commit_sha = last, clean_code((seen.original_commit_id or "")[:64])
+        comment.anchored_lines = max(last - first + 1, 1) if first and last else 1
+    return comment
+
+
+def _end_of(hunk: str) -> str:
+    """A hunk ends at the line commented on, so its end is the part to keep."""
+    if len(hunk) > _LONGEST_HUNK:
+        end = hunk[-_LONGEST_HUNK:]
+        hunk = hunk.partition("\n")[0][:200] + "\n" + (end.partition("\n")[2] or end)
+    return clean_code(hunk)
+
+
+def _revise(db: Db, comment: Comment, seen: Posted, at: float) -> bool:
+    raw = (seen.body or "")[:_LONGEST_BODY]
+    comment.ours = comment.ours or bool(_OWN.search(raw))
+    prose, found = split_commands(raw, _app_slug(db))
+    body = clean_prose(prose)
+    commands = None if comment.ours else msgspec.to_builtins(found) or None
+    if (body, commands) == (comment.body, comment.commands):
+        return False
+    if commands != comment.commands:
+        comment.commands_done = False
+    comment.body, comment.commands, comment.revised_at = body, commands, at
+    return True
+
+
+def _app_slug(db: Db) -> str | None:
+    if APP_SLUG not in db.memo:
+        db.memo[APP_SLUG] = db.scalar(select(SiteValue.value).where(SiteValue.name == APP_SLUG))
+    slug: str | None = db.memo[APP_SLUG]
+    return slug

@@ -1,0 +1,1 @@
+"""Jobs, schedules and events, defined once for both runtimes."""

@@ -1,0 +1,77 @@
+"""The Celery runtime. A message only names a lane; which jobs are due is the database's to say."""
+
+import threading
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from celery import Celery, signals
+
+from okl.errors import Invalid
+from okl.service import Service
+from okl.startup import start_service
+from okl.work.registry import LANES, Lane
+from okl.work.worker import SWEEP_SECONDS, Worker, sweep
+from workers.background import Repeater
+from workers.waker import DRAIN, WAKE_EXPIRES_SECONDS, Waker
+
+SWEEP = "okl.sweep"
+
+
+def run_worker() -> None:
+    """Threads rather than forks: they share one embedding model, whose runtime does not survive a fork."""
+    service = start_service()
+    celery, worker, stopping = _celery(service), Worker(service), threading.Event()
+    busy = {lane: threading.Lock() for lane in LANES}
+
+    @celery.task(name=DRAIN)
+    def drain(lane: Lane) -> None:
+        # One thread per lane keeps a slow lane from filling the pool. The thread at work finds the new jobs.
+        if busy[lane].acquire(blocking=False):
+            try:
+                worker.drain(lane, stopping.is_set)
+            finally:
+                busy[lane].release()
+
+    @celery.task(name=SWEEP)
+    def sweep_task() -> None:
+        sweep(service)
+
+    @signals.worker_shutting_down.connect(weak=False)
+    def stop(**_: object) -> None:
+        stopping.set()
+
+    waker = Waker(celery.conf.broker_url)
+    service.wake = waker.wake
+    waker.start()
+    Repeater("heartbeat", worker.heartbeat, worker.heartbeat_seconds).start()
+    quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+    celery.worker_main(["--quiet", "worker", "--pool=threads", f"--concurrency={len(LANES) + 2}", *quiet])
+
+
+def run_beat() -> None:
+    celery = _celery(start_service())
+    entry = {"task": SWEEP, "schedule": SWEEP_SECONDS, "options": {"expires": WAKE_EXPIRES_SECONDS}}
+    celery.conf.beat_schedule = {SWEEP: entry}
+    # The schedules' turns are in the database, so beat's own file is worth nothing.
+    with TemporaryDirectory() as folder:
+        celery.start(["--quiet", "beat", f"--schedule={Path(folder, 'beat')}"])
+
+
+def _celery(service: Service) -> Celery:
+    if not service.settings.redis_url:
+        raise Invalid("Celery needs OKL_REDIS_URL. Without it, `okl serve` runs the jobs itself.")
+    signals.setup_logging.connect(lambda **_: None, weak=False)  # keeps Celery from replacing our logging
+    celery = Celery("okl", broker=service.settings.redis_url)
+    celery.conf.update(
+        task_ignore_result=True,
+        worker_prefetch_multiplier=1,
+        worker_enable_remote_control=False,
+        broker_connection_max_retries=None,
+        broker_connection_retry_on_startup=True,
+        broker_transport_options={
+            "socket_timeout": 10,
+            "socket_connect_timeout": 5,
+            "socket_keepalive": True,
+        },
+    )
+    return celery

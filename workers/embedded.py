@@ -1,0 +1,67 @@
+"""The embedded runtime: the lanes run as threads of the web process."""
+
+import threading
+import time
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from okl.errors import Conflict
+from okl.service import Service
+from okl.work import leases
+from okl.work.registry import LANES
+from okl.work.worker import SWEEP_SECONDS, Worker, sweep
+from workers.background import Repeater
+
+_PATIENCE_SECONDS = 20
+
+
+class EmbeddedRuntime:
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._stopping = threading.Event()
+        self._lock = FileLock(Path(service.settings.home, "worker.lock"), thread_local=False)
+        worker = Worker(service)
+        self._lanes: dict[str, Repeater] = {
+            lane: Repeater(f"lane-{lane}", partial(worker.drain, lane, self._stopping.is_set), None)
+            for lane in LANES
+        }
+        self._threads = [
+            *self._lanes.values(),
+            Repeater("sweeper", partial(sweep, service), SWEEP_SECONDS),
+            Repeater("heartbeat", worker.heartbeat, worker.heartbeat_seconds),
+        ]
+
+    def start(self) -> None:
+        if self._service.engine.dialect.name == "sqlite":
+            self._take_over()
+        self._service.wake = self._wake
+        for thread in self._threads:
+            thread.start()
+
+    def stop(self) -> None:
+        """Lets running jobs finish. One that takes too long is left to the next start."""
+        self._stopping.set()
+        for thread in self._threads:
+            thread.stop()
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        for thread in self._threads:
+            thread.join(max(deadline - time.monotonic(), 0))
+        self._lock.release()
+
+    def _take_over(self) -> None:
+        try:
+            self._lock.acquire(timeout=1)
+        except Timeout:
+            home = self._service.settings.home
+            raise Conflict(
+                f"Another okl is running on {home}. Stop it, or set OKL_HOME to another folder."
+            ) from None
+        with self._service.write() as db:
+            leases.release_all(db)
+
+    def _wake(self, lanes: Iterable[str]) -> None:
+        for lane in lanes:
+            self._lanes[lane].wake()
