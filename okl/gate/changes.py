@@ -19,19 +19,25 @@ class Change(NamedTuple):
     after: Version
     settings_from: Version
     ref: str | None = None  # of a push
+    given: bool = False  # as a diff, so that `after` may be some other version
 
     def contents(self, files: list[FileDiff]) -> dict[str, str]:
         """The whole new text of these files, where the checkout has it."""
-        if isinstance(self.after, WorkingTree):
-            return {file.path: text for file in files if (text := self.after.text(file.path)) is not None}
-        blobs = git.read_blobs((file.blob for file in files if file.blob), self.after.root)
-        return {file.path: blobs[file.blob].decode(errors="replace") for file in files if file.blob in blobs}
+        on_disk, blobs = isinstance(self.after, WorkingTree), {}
+        if not on_disk or (self.given and self._in_checkout()):
+            blobs = git.read_blobs((file.blob for file in files if file.blob), self.after.root)
+        texts = {file.path: blobs[file.blob].decode(errors="replace") for file in files if file.blob in blobs}
+        unread = (file.path for file in files if on_disk and file.path not in texts)
+        return texts | {path: text for path in unread if (text := self.after.text(path)) is not None}
+
+    def _in_checkout(self) -> bool:
+        return (self.after.root / ".git").exists()
 
     def earlier_paths(self) -> list[str]:
         """What the branch has changed since it left the default branch."""
         root = self.after.root
         tip = self.after.revision if isinstance(self.after, Commit) else "HEAD"
-        base = default_branch(root)
+        base = default_branch(root) if not self.given or self._in_checkout() else None
         fork = base and git.ask("merge-base", base, tip, cwd=root)
         return git.listed_paths("diff-tree", "-r", "--name-only", "-z", fork, tip, cwd=root) if fork else []
 
@@ -53,7 +59,7 @@ def read_diff(diff: bytes) -> list[FileDiff]:
 
 def given_diff(root: Path, diff: bytes) -> Change:
     """The engine uses a working file only if it agrees with the diff."""
-    return Change(read_diff(diff), WorkingTree(root), WorkingTree(root))
+    return Change(read_diff(diff), WorkingTree(root), WorkingTree(root), given=True)
 
 
 def staged(root: Path) -> Change:
@@ -88,7 +94,9 @@ def working_tree(root: Path, base: str | None = None) -> Change:
 
 def commit_range(root: Path, revisions: str) -> Change:
     """What the commits in `BASE..TIP` add. The settings are the base's, so a branch cannot loosen them."""
-    base, _, tip = revisions.replace("...", "..").partition("..")
+    base, dots, tip = revisions.replace("...", "..").partition("..")
+    if not dots:
+        raise Invalid(f"Give a range, such as {revisions}..HEAD, or use --base or --diff.")
     base, tip = _commit(base or "HEAD", root), _commit(tip or "HEAD", root)
     bases = branch_points(root, tip, [base])
     if bases == []:

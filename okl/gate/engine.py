@@ -11,9 +11,9 @@ from okl.errors import Invalid, OklError
 from okl.gate.companions import missing_companion
 from okl.gate.findings import finding_of
 from okl.gate.grammars import grammar_for, languages_of
-from okl.gate.matching import matches
+from okl.gate.matching import matches, may_match
 from okl.gate.paths import path_matcher
-from okl.gate.patterns import required_words
+from okl.gate.patterns import is_rule, required_words
 from okl.gate.regexes import Sieve
 from okl.gate.source import Source, sources_of
 from okl.gate.values import Detector, Finding, Level, Report, Unchecked, report_of
@@ -86,7 +86,7 @@ class Engine:
         for source in sources_of(file, content):
             candidates = [*self._ast_candidates(source), *self._regex_candidates(source)]
             candidates.sort(key=lambda detector: (_STRICTEST_FIRST[detector.level], detector.id or 0))
-            for detector in in_scope(candidates, file.path):
+            for detector in _sifted(list(in_scope(candidates, file.path)), file.path, source):
                 yield from _in_source(detector, file.path, source)
         unreadable = file.binary and file.status != "deleted" and language_of(file.path)
         if any(hunk.truncated for hunk in file.hunks):
@@ -120,6 +120,18 @@ class Engine:
 def in_scope(detectors: Iterable[Detector], path: str) -> Iterator[Detector]:
     languages = languages_of(path)
     return (d for d in detectors if d.language in languages and path_matcher(d.paths)(path))
+
+
+def _sifted(detectors: list[Detector], path: str, source: Source) -> list[Detector]:
+    """Without the file's plain patterns, if one joint search shows that none of them matches."""
+    language = language_of(path)
+    joint = {
+        d.pattern for d in detectors if d.kind == "ast" and d.language == language and not is_rule(d.pattern)
+    }
+    grammar = grammar_for(path, language)
+    if len(joint) < 3 or not grammar or source.reading(grammar).unclear or may_match(joint, source, grammar):
+        return detectors
+    return [d for d in detectors if d.kind != "ast" or d.language != language or d.pattern not in joint]
 
 
 def _in_source(detector: Detector, path: str, source: Source) -> Iterator[Outcome]:

@@ -1,10 +1,11 @@
 """Where one detector matches what a change wrote."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from okl.errors import OklError, TooLarge
 from okl.gate.fragments import may_be_declaration
 from okl.gate.patterns import looks_around, rule_for
 from okl.gate.regexes import compiled
@@ -12,9 +13,10 @@ from okl.gate.source import Source
 from okl.gate.values import Detector
 
 if TYPE_CHECKING:
-    from ast_grep_py import Range
+    from ast_grep_py import Config, Range
 
 _MOST_TRIES_A_LINE = 20
+_MOST_COLUMNS = 500_000_000
 
 
 class Match(NamedTuple):
@@ -36,14 +38,29 @@ def matches(detector: Detector, source: Source, grammar: str | None) -> list[Mat
     return list({match.row: match for match in found}.values())
 
 
-def _spans(detector: Detector, source: Source, grammar: str) -> list["Range"]:
-    nodes = source.tree(grammar).find_all(rule_for(detector.pattern, grammar))
+def may_match(patterns: Iterable[str], source: Source, grammar: str) -> bool:
+    """Try many plain patterns in one walk of the tree, since most changes match none of them."""
+    try:
+        spans = _spans(
+            {"rule": {"any": [rule_for(pattern, grammar)["rule"] for pattern in patterns]}}, source, grammar
+        )
+    except OklError:
+        return True  # trying each alone says which one is at fault
+    return any(source.first_fresh(span.start.line, span.end.line) is not None for span in spans)
+
+
+def _spans(rule: "Config", source: Source, grammar: str) -> list["Range"]:
+    nodes = source.tree(grammar).find_all(rule)
+    # ast-grep counts the columns of a line again for each match on it.
+    if len(nodes) > 100 and len(nodes) * max(map(len, source.lines)) > _MOST_COLUMNS:
+        raise TooLarge("The file has too many matches on very long lines. Exclude it if it is minified.")
     return [span for node in nodes if (span := node.range()).start.line < len(source.lines)]
 
 
 def _ast_matches(detector: Detector, source: Source, grammar: str) -> list[Match]:
     doubtful = not source.whole and (source.reading(grammar).doubtful or looks_around(detector.pattern))
-    spans, found = _spans(detector, source, grammar), []
+    rule = rule_for(detector.pattern, grammar)
+    spans, found = _spans(rule, source, grammar), []
     for span in spans:
         first, end = span.start.line, span.end
         last = max(first, end.line - (end.column == 0))
@@ -55,7 +72,7 @@ def _ast_matches(detector: Detector, source: Source, grammar: str) -> list[Match
     # An edit inside code that matched already did not make the mistake.
     old = source.before
     gained = Counter(source.lines[span.start.line].strip() for span in spans)
-    gained.subtract(old.lines[span.start.line].strip() for span in _spans(detector, old, grammar))
+    gained.subtract(old.lines[span.start.line].strip() for span in _spans(rule, old, grammar))
     return [m for m in found if m.row == m.first_row or gained[source.lines[m.first_row].strip()] > 0]
 
 

@@ -37,6 +37,7 @@ def summary(report: Report) -> str:
 def _finding(finding: Finding) -> str:
     lines = [f"{_place(finding)}: {finding.level}: {finding.lesson_id} {finding.title}".rstrip()]
     lines += [f"    {finding.code}"] if finding.code else []
+    lines += [f"  Pushed to: {finding.ref.removeprefix('refs/heads/')}"] if finding.ref else []
     lines += ["  Fix: " + finding.fix.strip().replace("\n", "\n       ")] if finding.fix else []
     lines += [f"  Source: {finding.url}"] if finding.url else []
     if finding.level == "block" and finding.kind != "proof":

@@ -45,6 +45,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     code: str = ""
     fingerprint: str = ""  # stays the same when lines above it come and go
     reason: str | None = None  # given in the waiver
+    ref: str | None = None  # that is being pushed
 
 
 class Unchecked(Struct, frozen=True, kw_only=True):
@@ -94,3 +95,14 @@ def report_of(findings: list[Finding], unchecked: list[Unchecked]) -> Report:
         waived=tuple(found for found in findings if found.reason is not None),
         unchecked=gaps,
     )
+
+
+def joined(reports: list[Report]) -> Report:
+    """One report, in which a finding that several of them share appears once."""
+    found = (
+        finding for report in reports for finding in (*report.findings, *report.shadowed, *report.waived)
+    )
+    distinct = {
+        (finding.fingerprint, finding.path, finding.line, finding.reason): finding for finding in found
+    }
+    return report_of(list(distinct.values()), [gap for report in reports for gap in report.unchecked])

@@ -35,7 +35,7 @@ class WorkingTree(NamedTuple):
 
     def text(self, path: str) -> str | None:
         file = self.root / path
-        return file.read_bytes().decode(errors="replace") if os.path.isfile(file) else None  # noqa: PTH113
+        return file.read_bytes().decode(errors="replace") if os.path.isfile(file) else None
 
     def blobs(self) -> dict[str, str]:
         """The ids that the files would have if all of them were committed now."""

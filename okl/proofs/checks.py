@@ -2,23 +2,38 @@
 
 from hashlib import sha256
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 
 from okl.errors import Invalid
+from okl.gate.versions import WorkingTree
+from okl.proofs.values import DEFAULT_DAYS, LONGEST_COMMAND, Days
 
 CHECKS_FILE = ".okl/proofs.toml"
 _HEADING = "# The commands that prove okl's lessons. `okl reverify` runs them, so review them as code.\n"
 
 
 class Check(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    run: str
+    run: Annotated[str, msgspec.Meta(pattern=r"\S", max_length=LONGEST_COMMAND)]
     expect: str | None = None
     paths: tuple[str, ...] = ()  # the governed files, if not the lesson's own paths
+    days: Days = DEFAULT_DAYS  # for which a pass counts
 
     @property
     def digest(self) -> str:
         return sha256(msgspec.json.encode([self.run, self.expect])).hexdigest()
+
+
+def new_check(**fields: object) -> Check:
+    try:
+        return msgspec.convert(fields, Check)
+    except msgspec.ValidationError as error:
+        raise Invalid(f"The check is not valid: {error}.") from error
+
+
+def read_checks(root: Path) -> dict[str, Check]:
+    return checks_in(WorkingTree(root).text(CHECKS_FILE))
 
 
 def checks_in(text: str | None) -> dict[str, Check]:
@@ -32,8 +47,8 @@ def checks_in(text: str | None) -> dict[str, Check]:
     return {lesson_id.upper(): check for lesson_id, check in checks.items()}
 
 
-def save_check(root: Path, lesson_id: str, check: Check) -> None:
-    """Keeps the file's comments and its other entries."""
+def save_check(root: Path, lesson_id: str, check: Check | None) -> None:
+    """None removes it. Keeps the file's comments and its other entries."""
     import tomlkit
 
     file = root / CHECKS_FILE
@@ -41,6 +56,9 @@ def save_check(root: Path, lesson_id: str, check: Check) -> None:
         raise Invalid(f"{CHECKS_FILE} is a link to somewhere outside the repository.")
     document = tomlkit.parse(file.read_text(encoding="utf-8-sig") if file.exists() else _HEADING)
     key = next((key for key in document if key.upper() == lesson_id), lesson_id)
-    document[key] = msgspec.to_builtins(check)
+    if check:
+        document[key] = msgspec.to_builtins(check)
+    else:
+        del document[key]
     file.parent.mkdir(exist_ok=True)
     file.write_text(tomlkit.dumps(document), encoding="utf-8")

@@ -1,22 +1,33 @@
 """Whether a proof holds for some version of a repository. Pure."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from hashlib import sha256
+from typing import Protocol
 
 from okl.diff import FileDiff
 from okl.gate.findings import fingerprint
 from okl.gate.paths import path_matcher
-from okl.gate.values import Finding
-from okl.proofs.checks import CHECKS_FILE, Check
-from okl.proofs.values import Drift, Proof, Standing
+from okl.gate.values import Finding, Report, Unchecked, report_of
+from okl.proofs.checks import CHECKS_FILE, Check, checks_in
+from okl.proofs.values import Drift, Outcome, Proof, Run, Standing
 
+_CONTENTS_KEPT = 100
+_NEEDS_FILES = "It has a proof, which a diff alone cannot show to hold. `okl gate` in a checkout can."
 _REASONS: dict[Standing, str] = {
     "changed": "The files that it governs have changed since its check last passed.",
     "expired": "Its proof has expired.",
     "failed": "Its check failed on this content.",
     "other command": f"Its command in {CHECKS_FILE} is not the one that passed.",
 }
+
+
+class Files(Protocol):
+    """One version of a repository."""
+
+    def text(self, path: str) -> str | None: ...
+
+    def blobs(self) -> dict[str, str]: ...
 
 
 def governed(paths: tuple[str, ...], files: Iterable[str]) -> list[str]:
@@ -31,8 +42,24 @@ def content_digest(paths: tuple[str, ...], blobs: Mapping[str, str]) -> str:
     return sha256(listing.encode(errors="surrogateescape")).hexdigest()
 
 
-def standing_of(proof: Proof, content: str, check: Check | None, now: datetime) -> Standing:
-    runs = [run for run in proof.runs if run.content == content]
+def with_outcome(runs: Sequence[Run], outcome: Outcome, now: datetime) -> list[Run]:
+    """Newest first. A failure cancels every pass on that content; other branches' passes stand."""
+    expires = now + timedelta(days=outcome.days)
+    new = [
+        Run(content=content, command=outcome.command_digest, passed=outcome.passed, expires=expires)
+        for content in outcome.contents
+    ]
+    kept = [
+        run
+        for run in runs
+        if run.content not in outcome.contents
+        or (outcome.passed and run.passed and run.command != outcome.command_digest)
+    ]
+    return (new + kept)[:_CONTENTS_KEPT]
+
+
+def standing_of(runs: Sequence[Run], content: str, check: Check | None, now: datetime) -> Standing:
+    runs = [run for run in runs if run.content == content]
     if not runs:
         return "changed"
     passes = [run for run in runs if run.passed]
@@ -47,20 +74,35 @@ def standing_of(proof: Proof, content: str, check: Check | None, now: datetime) 
 def drift_of(
     proof: Proof, blobs: Mapping[str, str], checks: Mapping[str, Check], now: datetime
 ) -> Drift | None:
-    standing = standing_of(proof, content_digest(proof.paths, blobs), checks.get(proof.lesson_id), now)
+    standing = standing_of(proof.runs, content_digest(proof.paths, blobs), checks.get(proof.lesson_id), now)
     if standing == "holds":
         return None
     return Drift(lesson_id=proof.lesson_id, title=proof.title, standing=standing, reason=_REASONS[standing])
 
 
-def touched(proofs: Iterable[Proof], files: Sequence[FileDiff]) -> list[tuple[Proof, str]]:
-    """The proofs whose files the change touches, each with the first such file."""
+def check_proofs(
+    proofs: Iterable[Proof], files: Sequence[FileDiff], after: Files | None, now: datetime
+) -> Report:
+    """Block for each drifted proof whose files the change touches. `after` is read only if it touches one."""
     paths = [file.path for file in files]
     paths += [file.old_path for file in files if file.old_path and file.status == "renamed"]
-    return [(proof, found[0]) for proof in proofs if (found := governed(proof.paths, paths))]
+    touched = [(proof, found[0]) for proof in proofs if (found := governed(proof.paths, paths))]
+    if after is None or not touched:
+        gaps = [
+            Unchecked(path=path, reason=_NEEDS_FILES, level="warn", lesson_id=p.lesson_id)
+            for p, path in touched
+        ]
+        return report_of([], gaps)
+    blobs, checks = after.blobs(), checks_in(after.text(CHECKS_FILE))
+    findings = [
+        _finding(proof, path, drift, proof.lesson_id in checks)
+        for proof, path in touched
+        if (drift := drift_of(proof, blobs, checks, now))
+    ]
+    return report_of(findings, [])
 
 
-def drift_finding(proof: Proof, path: str, drift: Drift, has_command: bool) -> Finding:
+def _finding(proof: Proof, path: str, drift: Drift, has_command: bool) -> Finding:
     fix = f"Run `okl reverify {proof.lesson_id}` on this content, with no other edits to those files."
     if not has_command:
         fix = f"This version's {CHECKS_FILE} has no command for it. Merge or commit the one that has.\n{fix}"

@@ -1,0 +1,19 @@
+- id: okl-gate
+  name: okl gate
+  description: Stop a commit that adds a mistake which reviewers have already pointed out.
+  entry: okl gate --staged
+  language: python
+  stages: [pre-commit]
+  pass_filenames: false
+  always_run: true
+  verbose: true # warnings pass, and would otherwise be hidden
+
+- id: okl-gate-push
+  name: okl gate
+  description: Stop a push that adds a mistake which reviewers have already pointed out.
+  entry: okl gate --pre-commit
+  language: python
+  stages: [pre-push]
+  pass_filenames: false
+  always_run: true
+  verbose: true

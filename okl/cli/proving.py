@@ -1,0 +1,32 @@
+"""What `okl verify` and `okl reverify` share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter, validators
+
+from okl.cli.output import counted, say
+from okl.client.http import Client
+from okl.proofs.checks import Check
+
+DEFAULT_TIMEOUT = 1800
+TimeoutOption = Annotated[
+    float, Parameter(help="Seconds after which a check has failed.", validator=validators.Number(gt=0))
+]
+
+
+def prove_aloud(client: Client, root: Path, lesson_id: str, check: Check, timeout: float) -> bool:
+    from okl.gate.rules import load_rules
+    from okl.proofs.running import prove
+
+    result = prove(
+        client, root, lesson_id, check, timeout, lambda: say(f"{lesson_id}: running {check.run}", "dim")
+    )
+    load_rules(client.config)  # so that the snapshot knows of this run
+    if result.failure:
+        say(f"{result.output.rstrip()}\n{lesson_id} failed. {result.failure}".lstrip())
+        return False
+    say(f"{lesson_id} is verified for {counted(result.files, 'file')}.", "green")
+    if result.whole_repository:
+        say("The lesson names no paths, so any change will need `okl reverify`. Narrow it with --path.")
+    return True
