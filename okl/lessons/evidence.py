@@ -52,11 +52,16 @@ def gather_evidence(db: Db, lesson: Lesson) -> tuple[Evidence, dict[int, Source]
     return evidence, {source.id: source for source, _, _ in rows}
 
 
-def _fact(source: Source, state: Any, reverted: bool | None) -> SourceFact:
+def pull_state(source: Source, state: str | None) -> Any:
+    """A proposal made on the default branch has no merge to wait for."""
+    return state or ("merged" if source.kind == "proposal" and source.branch is None else "open")
+
+
+def _fact(source: Source, state: str | None, reverted: bool | None) -> SourceFact:
     return SourceFact(
         id=source.id,
         pr=source.pr,
-        pull=state or "open",
+        pull=pull_state(source, state),
         author=source.author,
         verdict=cast(Any, source.verdict),
         trusted=source.trusted,

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 from sqlalchemy import select
 
-from okl.lessons.evidence import ON_ITS_PULL
+from okl.lessons.evidence import ON_ITS_PULL, pull_state
 from okl.lessons.ids import lesson_label
 from okl.lessons.tables import Lesson, Source
 from okl.lessons.values import LIVE, Example
@@ -86,7 +86,7 @@ def views_of(db: Db, lessons: Sequence[Lesson]) -> list[LessonView]:
 def source_view(row: Any) -> SourceView:
     """From a row that has SOURCE_COLUMNS."""
     fields = {name: getattr(row, name) for name in SourceView.__struct_fields__}
-    fields.update(pull=row.pull or "open", created_at=moment(row.created_at))
+    fields.update(pull=pull_state(row, row.pull), created_at=moment(row.created_at))
     return SourceView(**fields)
 
 
