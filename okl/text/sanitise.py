@@ -1,6 +1,8 @@
 """Strip what a reader of the rendered comment would not have seen, then redact secrets."""
 
+import html
 import re
+from functools import cache
 
 from okl.text.secrets import redact
 
@@ -20,14 +22,23 @@ _HTML_TAGS = (
     "a|b|blockquote|br|code|dd|del|details|div|dl|dt|em|h[1-6]|hr|i|img|ins|kbd|li|ol|p|picture|pre|q|samp|"
     "source|span|strong|sub|summary|sup|table|tbody|td|th|thead|tr|tt|ul|var|video"
 )
+_ATTRIBUTE = r"""\s++[a-z_:][\w.:-]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s"'=<>`]++))?+"""
+_TITLE = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|\([^()]*+\))"""
+_LABEL = r"\[(?:[^\[\]]|\[[^\[\]]*+\])*+\]"
+# GitHub drops unknown tags too. Short ones such as `<T>` and `<CR>` stay, since their writer meant them.
 _HIDDEN = (
-    r"<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)|<!\[CDATA\[.*?(?:\]\]>|\Z)|<![A-Z][^<>]*+>"
+    r"<![A-Z][^<>]*+>|(?P<break><br ?/?>)"
+    rf"|</?[a-z][\w-]*+(?:{_ATTRIBUTE})++\s*+/?>|</?[a-z][a-z\d-]{{24,}}+\s*+/?>"
     rf"|</?(?:{_HTML_TAGS})(?:\s[^<>]*+)?/?>|<[a-z][\w-]*+\s+[\w-]++\s*=[^<>]*+>"
-    r"|!\[[^\[\]]*+\]\([^()]*+\)"  # an image's alternative text
-    r"|(?<=\]\()(?P<address>[^\s()]++)\s+(?:\"[^\"]*+\"|'[^']*+')(?=\s*\))"  # a link's title
-    r"|^ {0,3}\[[^\[\]\n]++\]:[ \t]*\S++(?:\s+(?:\"[^\"]*+\"|'[^']*+'|\([^()]*+\)))?[ \t]*$"  # a link definition
+    rf"|!{_LABEL}(?:\((?:[^()]|\([^()]*+\))*+\)|\[[^\[\]]*+\])"  # an image's alternative text
+    r"|(?<![\w\])])\[\s*+\]\([^()]*+\)"  # a link with nothing to click
+    rf"|(?<=\]\()(?P<address>[^\s()]++)\s++{_TITLE}(?=\s*+\))"  # a link's title
+    r"|^(?:[ >]|[-*+] ){0,8}+\[(?!\^)[^\[\]]++\]:\s*+(?:<[^<>\n]*+>|\S++)"  # a link definition
+    rf"(?:\s++{_TITLE})?[ \t]*+$"
+    r"|\\[hv]?phantom\{[^{}]*+\}|(?P<entity>&#?\w{2,32}+;)"
 )
-_MARKUP = re.compile(f"{_CODE}|{_HIDDEN}", re.DOTALL | re.MULTILINE | re.IGNORECASE)
+_ENCLOSURES = (("<!--", "-->"), ("<?", "?>"), ("<![CDATA[", "]]>"))
+_FENCE_REMARK = re.compile(r"\A( {0,3}(?:`{3,}+|~{3,}+)[ \t]*+\S{0,30}+).*+(?=\n)")
 _DEEPEST_NESTING = 5
 
 
@@ -41,10 +52,32 @@ def clean_prose(text: str) -> str:
     text = _visible(text)
     # Removing markup can join its neighbours into new markup.
     for _ in range(_DEEPEST_NESTING):
-        before, text = text, _MARKUP.sub(lambda found: found["code"] or found["address"] or "", text)
+        before, text = text, _markup(_closed(text)).sub(_shown, text)
         if text == before:
             return redact(text).strip()
-    return redact(text.replace("<", "&lt;")).strip()
+    return redact(text.replace("<", "&lt;").replace("[", "&#91;")).strip()
+
+
+def _closed(text: str) -> tuple[bool, ...]:
+    return tuple(closer in text.partition(opener)[2] for opener, closer in _ENCLOSURES)
+
+
+@cache
+def _markup(closed: tuple[bool, ...]) -> re.Pattern[str]:
+    """An opener that is never closed hides the rest only from the start of a line: `List<?>` is text."""
+    enclosed = [
+        rf"{'' if is_closed else '^[ >*+-]{0,8}+'}{re.escape(opener)}.*?(?:{re.escape(closer)}|\Z)"
+        for (opener, closer), is_closed in zip(_ENCLOSURES, closed, strict=True)
+    ]
+    return re.compile("|".join([_CODE, *enclosed, _HIDDEN]), re.DOTALL | re.MULTILINE | re.IGNORECASE)
+
+
+def _shown(found: re.Match[str]) -> str:
+    if found["fence"]:
+        return _FENCE_REMARK.sub(r"\1", found[0])  # only the language of a fence's first line has any effect
+    if found["entity"]:
+        return found[0] if _visible(html.unescape(found[0])) else ""
+    return "\n" if found["break"] else found["code"] or found["address"] or ""
 
 
 def _visible(text: str) -> str:

@@ -13,9 +13,10 @@ _TOKENS = re.compile(
     r"|eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,})"
     r"|(?<=hooks\.slack\.com/services/)[\w/]{20,}"
 )
-_URL_PASSWORD = re.compile(r"(://[^\s/:@]{0,200}+:)(?![$<{*\[])[^\s/@]{1,500}+(?=@)")
+_URL_PASSWORD = re.compile(r"(://[^\s/:@]{0,200}+:)(?![$<{*\[]|(?i:pass(?:word)?)@)[^\s/@]{1,500}+(?=@)")
 _AUTHORIZATION = re.compile(
-    r"((?:[Bb]earer|[Aa]uthorization['\"]?: ['\"]?(?i:basic|token)) +)(?=[\w.~+/=-]{0,60}[\d=])[\w.~+/=-]{16,}"
+    r"((?:[Bb]earer|[Aa]uthorization['\"]?: ['\"]?(?i:basic|"
+    r"token)) +)(?=[\w.~+/=-]{0,60}[\d=])[\w.~+/=-]{16,}"
 )
 _ASSIGNMENT = re.compile(
     r"((?:password|passwd|secret|token|(?:api|access|account|secret|private)[_-]?key|[?&]sig(?:nature)?)"
@@ -23,7 +24,7 @@ _ASSIGNMENT = re.compile(
     re.IGNORECASE,
 )
 _NAMES_A_SECRET = ("passw", "secret", "token", "key", "sig")
-_CODE_NAME = re.compile(r"[A-Za-z_]+\d{0,3}(?:[._][A-Za-z_]+\d{0,3})+")
+_CODE_NAME = re.compile(r"(?:[A-Za-z]++\d{0,3}+[A-Z]?+[._]++)++[A-Za-z]++\d{0,3}+")
 
 
 def redact(text: str) -> str:
@@ -43,6 +44,8 @@ def _redact_value(assignment: re.Match[str]) -> str:
     name, value = assignment.groups()
     mixed = any(map(str.isdigit, value)) and any(map(str.isalpha, value))
     quoted_password = name[-1] in "'\"" and name.lower().startswith("passw")
+    if value.isalpha() and assignment.string.startswith(" ", assignment.end()):
+        return assignment[0]  # the first word of a sentence
     return (
         name + REDACTED if quoted_password or (mixed and not _CODE_NAME.fullmatch(value)) else assignment[0]
     )

@@ -34,14 +34,19 @@ _HEDGE = (
 )
 _SOFT = rf"(?:{_HEDGE},? )*+"
 _LEAD_IN = _pattern(
-    r"^(?:[-*•] |\d[.)] |[(\[][\w ,-]{1,25}[)\]]:? |(?:[\w-]+ ){0,2}(?:nit(?:pick)?s?|minor|optional|suggestion|"
-    r"note|style|question|edit|p\.?s\.?|non.?block(?:er|ing)|for reference|off.topic|unrelated)(?: ?\([^()]*\))?"
+    r"^(?:[-*•] |\d[.)] |[(\[][\w ,-]{1,25}[)\]]:? |(?:[\w-]+ ){0,2}(?:nit(?:pick)?s?|minor|optional|"
+    r"suggestion|"
+    r"note|style|question|edit|p\.?s\.?|non.?block(?:er|ing)|for reference|off.topic|"
+    r"unrelated)(?: ?\([^()]*\))?"
     r"(?:[:,.]| -+| but) |(?:nit|and|but|so|or|however|though|btw|fyi|fwiw|imh?o|again|anyway|in general|"
     r"in my opinion|in (?:this|that|any) case|if so|if possible|for now|in (?:the )?future|going forward|"
-    rf"as (?:a rule|above|before|(?:\w+ )?(?:mentioned|discussed|said)(?: \w+)?)|{_HEDGE}(?! of| than)|otherwise|"
+    rf"as (?:a rule|above|before|(?:\w+ )?(?:mentioned|discussed|said)(?: \w+)?)|{_HEDGE}(?! of| than)|"
+    r"otherwise|"
     r"alternatively|similarly|likewise|p\.s\.|note that|(?:yes|no|yeah|same|ditto)(?=[,:]))[,:]? |"
-    rf"i {_SOFT}(?:think|believe|guess|feel(?: like)?|suppose|suspect|wonder if|(?:would|'d) say)(?: that)?,? |"
-    r"(?:it )?(?:seems|looks|feels) like (?!an? )|i'd say |do you think )++"
+    rf"i {_SOFT}(?:think|believe|guess|feel(?: like)?|suppose|suspect|wonder if|(?:would|"
+    r"'d) say)(?: that)?,? |"
+    r"(?:it )?(?:(?:seems|looks|feels) like (?!an? )|seems (?=we |you ))|i'd say |do you think |"
+    r"it should be possible to )++"
 )
 _TAIL = _pattern(
     r"(?:,? (?:please|pls|imh?o|i think|i guess|i believe|though|tho|as well|too|maybe|perhaps|if possible|"
@@ -50,8 +55,10 @@ _TAIL = _pattern(
 )
 _GOOD = (
     r"(?:(?:a (?:bit|little|lot)|much|slightly|more|very) )*+(?:better|best|good|nice|nicer|great|cleaner|"
-    r"clearer|simpler|safer|easier|helpful|useful|preferable|preferred|important|necessary|idiomatic|readable|"
-    r"consistent|appropriate|recommended|possible|worth(?:while)?|(?:a )?(?:good|better|best) (?:idea|practice))"
+    r"clearer|simpler|safer|easier|helpful|useful|preferable|preferred|important|necessary|idiomatic|"
+    r"readable|"
+    r"consistent|appropriate|recommended|possible|worth(?:while)?|(?:a )?(?:good|better|best) (?:idea|"
+    r"practice))"
 )
 _IT_IS = (
     rf"(?:it's |it'd be |(?:it |this )?{_SOFT}(?:is|(?:would|might|may|could|will) {_SOFT}be|seems) )?{_SOFT}"
@@ -63,24 +70,31 @@ _OPENINGS = [
     (_pattern(rf"(?:{opening}) {_SOFT}(?P<rest>.+)"), prefix)
     for opening, prefix in [
         (
-            rf"{_WE}(?:(?:should|must|may){_NOT}|do{_NOT} {_SOFT}want to)|let's not|(?:i'd|i would) "
-            rf"{_SOFT}(?:prefer )?(?:to )?not(?: to)?|i wouldn't|(?:can|could) (?:we|you) {_SOFT}not|try not to|"
-            rf"(?:should|must){_NOT}(?! (?:be|we|you|this|it|the)\b)|do{_NOT}(?! (?:we|you|need)\b)|dont|"
+            rf"{_WE}(?:(?:should|must|may){_NOT}(?! need| have to)|do{_NOT} {_SOFT}want to)|let's not|"
+            r"(?:i'd|i would) "
+            rf"{_SOFT}(?:prefer )?(?:to )?not(?: to)?|i wouldn't|(?:can|could) (?:we|you) {_SOFT}not|"
+            r"try not to|"
+            rf"(?:should|must){_NOT}(?! (?:need|be|we|you|this|it|the)\b)|do{_NOT}(?! (?:we|you|need)\b)|"
+            r"dont|"
             rf"{_IT_IS}(?:{_GOOD} not to|{_GOOD} to not|not {_GOOD}(?<!necessary)(?<!possible) to)",
             "don't ",
         ),
         (
-            rf"(?:{_WE})?(?:do{_NOT}|shouldn't) {_SOFT}(?:need|have) to|(?:there's |there is )?no (?:need|reason) to|"
+            rf"(?:{_WE})?(?:do{_NOT}|shouldn't|no longer) {_SOFT}(?:need|have) to|(?:there's |"
+            r"there is )?no (?:need|reason) to|"
             rf"{_IT_IS}(?:not necessary|unnecessary) to",
             "no need to ",
         ),
         (
             rf"(?:can|could|should|shall|would|shouldn't|can't|couldn't) (?:we|you)(?: mind)?|let'?s|let us|"
             rf"(?:{_WE}|(?:we|you)'(?:ll|d) {_SOFT})?(?:(?:will|would|may|might|do) {_SOFT})?"
-            rf"(?:need|have|want|ought|prefer|try|remember) to|{_WE}(?:should|must|can|could)(?: be able to)?|"
-            rf"(?:i'd|i would|i) {_SOFT}(?:suggest|recommend|propose|prefer|advise)(?: to| (?:that |if )?(?:we|you))?|"
+            rf"(?:need|have|want|ought|prefer|try|remember) to|{_WE}(?:should|must|can|"
+            r"could)(?: be able to)?|"
+            rf"(?:i'd|i would|i) {_SOFT}(?:suggest|recommend|propose|prefer|advise)(?: to| (?:that |"
+            r"if )?(?:we|you))?|"
             rf"(?:i'd|i would)(?: like to(?! see))?|(?:how|what) about(?: we)?|why not|why don't (?:we|you)|"
-            rf"(?:is there )?any reason (?:not to|to not|we can't)|(?:make|be) sure (?:to|you|we)|don't forget to|"
+            rf"(?:is there )?any reason (?:not to|to not|we can't)|(?:make|be) sure (?:to|you|we)|"
+            r"don't forget to|"
             rf"(?:{_IT_IS}|(?:would|wouldn't|is|isn't) it (?:be )?){_GOOD}(?: to| if (?:we|you)(?: could)?)?|"
             rf"(?:(?:does|would) it make|(?:it )?(?:would|might|may) make|(?:it )?makes) (?:more )?sense to|"
             rf"do (?:we|you) (?:want to|mind)|consider|suggest|recommend|should|can|could|must|feel free to|"
@@ -99,6 +113,9 @@ _DOUBT = _pattern(
 _NEGATED = {"need": "don't need", "want": "don't want"}
 _SUBJECT = rf"(?:(?:this|these|that|the|all) (?:\S+ ){{0,3}}?|it |they |{CODE} )"
 _ASKED_NORM = _pattern(rf"(should|can|could)(?:n't)? ({_SUBJECT}){_SOFT}((?:be|go|have|use|return|live) .+)")
+_SHOULD_BE_CODE = _pattern(
+    rf"(?:this |it |these )?{_SOFT}(?:should|must|needs? to|can|could) {_SOFT}(?:be|use) {_SOFT}(`.+)"
+)
 _NEEDLESS = _pattern(rf"(?:{_WE})?(?:do{_NOT} {_SOFT}need|(?:there's |there is )?no need for) (?!to )(.+)")
 _WANTED = _pattern(rf"(?:(?:i'd|i would|i) {_SOFT}(prefer)|{_WE}(?:need|want)) (?!to |if |that )(.+)")
 _NORM = _pattern(
@@ -114,21 +131,24 @@ _INNER_HEDGE = _pattern(
     rf"\b(should|can|could|is|are) (?:(?!instead|rather|even|still){_HEDGE} )+|,? i think,?(?= )"
 )
 _CONDITION = _pattern(
-    r"((?:if|when|whenever|for|in|to|unless|before|after|on|with|instead of|rather than) [^,]{3,70}), (.+)"
+    r"((?:if|when|whenever|for|in|to|unless|before|after|on|with|instead of|rather than) [^,]{3,110}), (.+)"
 )
 _CONVERSATION = _pattern(
-    r"(?:explain (?:why|what|how)|clarify (?:why|what)|let me|look (?:at th|into)|take a look|say,|do (?:we|you|i|they|these)\b)"
+    r"(?:explain (?:why|what|how)|clarify (?:why|what)|let me|take a look|say,|do (?:we|you|i|they|these)\b)"
 )
 _NOUN_USE = _pattern(
-    r"\w+ (?:\w+ )?(?:is|are|was|should|must|will|would|can|has|does|doesn't|isn't|needs|seems|looks)\b|\w+ of\b"
+    r"\w+ (?:\w+ )?(?:is|are|was|should|must|will|would|can|has|does|doesn't|isn't|needs|seems|looks)\b|"
+    r"\w+ of\b"
 )
 _LINK = re.compile(r"\[([^\[\]]++)\]\([^()]*+\)")
 _REFERENCE = _pattern(rf"[,:]? ?\(?(?:(?:see|like|as in|e\.g\.|per|in|at):? )?{ADDRESS}\)?")
 
 
 def advice(sentence: str) -> Advice:
-    asked = sentence.rstrip(" )").endswith("?")
+    asked = sentence.rstrip(" )").endswith("?") and not sentence.endswith((", right?", ", no?"))
     text = _trimmed(sentence)
+    if re.fullmatch(CODE, text) and re.match(r"(?i)(?:just|maybe|perhaps|simply) ", sentence):
+        text = f"use {text}"
     if doubt := _DOUBT.fullmatch(text):
         text = doubt[1] + _NEGATED.get(doubt[2], f"{doubt[2]} not") + doubt[3]
     if order := _order(text):
@@ -136,7 +156,7 @@ def advice(sentence: str) -> Advice:
     if (parts := _CONDITION.fullmatch(text)) and (order := _order(_LEAD_IN.sub("", parts[2]))):
         return Advice(f"{parts[1]}, {order}", Force.ORDER)
     if norm := _ASKED_NORM.fullmatch(text):
-        return Advice(f"{norm[2]}{norm[1].lower()} {norm[3]}", Force.NORM)
+        return _statement(f"{norm[2]}{norm[1].lower()} {norm[3]}")
     return Advice(text + "?", Force.QUESTION) if asked else _statement(text)
 
 
@@ -157,11 +177,13 @@ def _statement(text: str) -> Advice:
         return Advice(f"no need for {needless[1]}", Force.NORM)
     if wanted := _WANTED.fullmatch(text):
         return Advice(f"prefer {wanted[2]}" if wanted[1] else text, Force.NORM)
+    if instead := _SHOULD_BE_CODE.fullmatch(text):
+        return Advice(f"use {instead[1]}", Force.ORDER)
     if re.match(r"(?i)(?:should|must|needs to|can|could)(?: not|n't)? (?:be|have) ", text):
         text = f"this {text[0].lower()}{text[1:]}"
     text = _INNER_HEDGE.sub(lambda found: f"{found[1]} " if found[1] else "", text)
-    if re.match(r"(?i)i(?:'m|'ve|'ll| am| was| don't know| did)?\b", text):
-        return Advice(text, Force.STATEMENT)
+    if re.match(r"(?i)i(?:'m|'ve|'ll| am| was| don't know| did| see| tried)\b", text):
+        return Advice(text, Force.QUESTION)
     force = Force.NORM if _NORM.search(text) else Force.VERDICT if _VERDICT.search(text) else Force.STATEMENT
     return Advice(text, force)
 

@@ -6,10 +6,12 @@ from collections import Counter
 from msgspec.structs import replace
 
 from okl.learning.suggestions import Edit, edits, tokens
+from okl.learning.wording.english import FILLER
 from okl.learning.wording.prose import code_span
 
 _LONGEST_QUOTE = 60
-_NEAR = 16
+_SHORT_LINE, _LONGEST_LINE = 45, 100
+_NEAR = 8
 _NAME = re.compile(r"[A-Za-z_][\w.:]*")
 
 
@@ -26,7 +28,10 @@ def describe(before: str, after: str) -> str | None:
     if not dropped:
         side = "before" if gained[0] == new[0] else "after"
         return f"Add {_quote(gained[0])}" + (f" {side} {_quote(old[0])}" if len(old) == 1 else "")
-    return _replacement("\n".join(dropped), "\n".join(gained))
+    one_line = (
+        f"Write {code_span(gained[0])}" if len(gained) == 1 and len(gained[0]) <= _LONGEST_LINE else None
+    )
+    return _replacement("\n".join(dropped), "\n".join(gained)) or one_line
 
 
 def _filled_lines(code: str) -> list[str]:
@@ -53,15 +58,30 @@ def _layout(before: str, after: str, old: list[str], new: list[str]) -> str | No
 
 
 def _replacement(before: str, after: str) -> str | None:
-    found = _joined(edits(before, after), before)
+    found = _joined([_attached(edit, before, after) for edit in edits(before, after)], before)
     pairs = Counter(_in_context(edit, before, after) for edit in found)
-    short = [pair for pair, _ in pairs.most_common() if max(map(len, pair)) <= _LONGEST_QUOTE and all(pair)]
-    if len(pairs) > 1 and max(len(before), len(after)) <= _LONGEST_QUOTE:
-        short = [(before, after)]
-    elif not short or (len(pairs) > 2 and pairs[short[0]] == 1):
-        return None
-    phrases = [f"{code_span(new)} instead of {code_span(old)}" for old, new in short[:2]]
-    return "Use " + (", and ".join(phrases) if sum(map(len, phrases)) < 90 else phrases[0])
+    clear = [pair for pair, _ in pairs.most_common() if pair]
+    only_names = len(clear) == len(pairs) and all(_NAME.fullmatch(side) for pair in clear for side in pair)
+    if len(pairs) > 1 and not (only_names and len(pairs) == 2) and not (clear and pairs[clear[0]] > 1):
+        clear = [(before, after)] if max(len(before), len(after)) <= _LONGEST_QUOTE else []
+    phrases = [f"{code_span(new)} instead of {code_span(old)}" for old, new in clear[: 1 + only_names]]
+    return "Use " + " and ".join(phrases) if phrases else None
+
+
+def _attached(edit: Edit, before: str, after: str) -> Edit:
+    """Start an insertion or a deletion at the token before it, so that both sides share their context."""
+    if edit.removed and edit.added:
+        return edit
+    old_lead, new_lead = before[: edit.start], after[: edit.new_start]
+    if old_lead and new_lead and not old_lead.endswith("\n") and not new_lead.endswith("\n"):
+        return replace(edit, start=len(old_lead.rstrip()), new_start=len(new_lead.rstrip()))
+    end, new_end = (
+        len(before) - len(before[edit.end :].lstrip()),
+        len(after) - len(after[edit.new_end :].lstrip()),
+    )
+    if edit.added:
+        return replace(edit, start=end, end=end, new_end=new_end)
+    return replace(edit, end=end, new_start=new_end, new_end=new_end)
 
 
 def _joined(found: list[Edit], before: str) -> list[Edit]:
@@ -69,27 +89,29 @@ def _joined(found: list[Edit], before: str) -> list[Edit]:
     joined: list[Edit] = []
     for edit in found:
         gap = before[joined[-1].end : edit.start] if joined else "\n"
-        if "\n" not in gap and (len(gap) <= _NEAR // 2 or " " not in gap):
+        if "\n" not in gap and (len(gap) <= _NEAR or " " not in gap):
             last = joined.pop()
             edit = replace(edit, removed="", added="", start=last.start, new_start=last.new_start)
         joined.append(edit)
     return joined
 
 
-def _in_context(edit: Edit, before: str, after: str) -> tuple[str, str]:
+def _in_context(edit: Edit, before: str, after: str) -> tuple[str, str] | None:
     """Both sides of an edit, with as much code around them as a reader needs to recognise it."""
-    if _NAME.fullmatch(edit.removed) and _NAME.fullmatch(edit.added):
-        return _grown(before, edit.start, edit.end, r"[\w.]"), _grown(
-            after, edit.new_start, edit.new_end, r"[\w.]"
-        )
-    if max(len(before), len(after)) <= _LONGEST_QUOTE * 2 // 3 and "\n" not in before + after:
-        return before, after
-    old, new = _grown(before, edit.start, edit.end), _grown(after, edit.new_start, edit.new_end)
-    if old and new and _balanced(old) and _balanced(new):
-        return old, new
-    old_line = _grown(before, edit.start, edit.end, ".")
-    new_line = _grown(after, edit.new_start, edit.new_end, ".")
-    return (old_line, new_line) if max(len(old_line), len(new_line)) <= _LONGEST_QUOTE else (old, new)
+    name, chunk, line = (
+        (_grown(before, edit.start, edit.end, over), _grown(after, edit.new_start, edit.new_end, over))
+        for over in (r"[\w.]", r"\S", ".")
+    )
+    if _NAME.fullmatch(edit.removed) and _NAME.fullmatch(edit.added) and not FILLER.intersection(name):
+        return name[0].strip("."), name[1].strip(".")
+    is_marker = all(chunk) and not re.search(r"\w", "".join(chunk)) and min(map(len, chunk)) > 1
+    choices = [line, chunk] if max(map(len, line)) <= _SHORT_LINE and not is_marker else [chunk, line]
+    readable = (
+        pair
+        for pair in choices
+        if all(0 < len(side) <= _LONGEST_QUOTE and (pair is line or _is_whole(side)) for side in pair)
+    )
+    return next(readable, None)
 
 
 def _grown(code: str, start: int, end: int, over: str = r"\S") -> str:
@@ -98,5 +120,9 @@ def _grown(code: str, start: int, end: int, over: str = r"\S") -> str:
     return " ".join(code[start - len(left) : end + len(right)].split())
 
 
-def _balanced(code: str) -> bool:
-    return all(code.count(opening) == code.count(closing) for opening, closing in ("()", "[]", "{}"))
+def _is_whole(code: str) -> bool:
+    return (
+        code not in FILLER
+        and code.count('"') % 2 == 0
+        and all(code.count(opening) == code.count(closing) for opening, closing in ("()", "[]", "{}"))
+    )

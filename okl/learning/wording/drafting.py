@@ -23,13 +23,14 @@ _LONGEST_BODY = 900
 _LONGEST_REPLY = 400
 _MOST_CODE_LINES, _LONGEST_CODE = 20, 1500
 _CLEAR = 4.0  # a title's score from which it needs no help from the edit or from a reply
-_REPLY_HANDICAP = 1.0
+_REPLY_HANDICAP = 2.0
 
 _GIVES_REASON = re.compile(
     r"\b(?:because|since|otherwise|so that|the reason|reason is|that way|to (?:avoid|prevent|ensure)|due to|"
     r"as (?:it|this|they)|which (?:means|makes|causes|breaks))\b",
     re.IGNORECASE,
 )
+_LEADING_QUESTION = re.compile(r"(?:why not|\w+n't)\b", re.IGNORECASE)
 _REPORTS_PROGRESS = re.compile(
     r"(?:i|i'll|i've|i'm|done|fixed|added|removed|changed|updated|moved|will)\b", re.IGNORECASE
 )
@@ -63,6 +64,8 @@ def word(thread: Thread) -> Draft | None:
     body = _body(first)
     if follow_up := _follow_up(first, replies, source):
         body = f"{body}\n\n{follow_up}".strip()
+    if not _adds_to(title, body):
+        body = ""
     said = " ".join([*first.sentences, *source.sentences])
     return _draft(title, body, said, thread, suggested)
 
@@ -89,10 +92,18 @@ def stands_alone(draft: Draft) -> bool:
     content = {word for word in words(f"{draft.title} {draft.body}") if word not in FILLER}
     if draft.example and draft.example.after is not None:
         return bool(draft.body) or not draft.title.endswith("as in the example")
-    if len(content) < 6 and (says_little(draft.title) or points_elsewhere(title)):
+    is_vague = says_little(draft.title) or points_elsewhere(title)
+    if is_vague and "`" not in title and len(content) < (3 if draft.example else 6):
         return False
-    only_asks = all(advice(sentence).force == Force.QUESTION for sentence in [title, *sentences])
-    return not only_asks or "`" in title
+    forces = [advice(sentence).force for sentence in [title, *sentences]]
+    if max(forces) >= Force.VERDICT or _LEADING_QUESTION.match(title):
+        return True
+    # What is left only asks or observes, which guides a reader if it has some detail.
+    return (
+        Force.STATEMENT in forces and len(content) >= 4
+        if "`" not in title + draft.body
+        else len(content) >= 2
+    )
 
 
 def _read(body: str, hunk: str) -> _Said:
@@ -148,6 +159,7 @@ def _body(said: _Said, limit: int = _LONGEST_BODY) -> str:
             fence = "`" * max(3, 1 + max(map(len, re.findall("`+", code)), default=0))
             lines.append(f"{fence}{part.info[:20].strip('`')}\n{code}\n{fence}")
         else:
+            lines[-1:] = [re.sub(":$", " (see the example).", line) for line in lines[-1:]]
             continue
         limit -= len(lines[-1])
     return "\n".join(lines)
@@ -168,6 +180,13 @@ def _follow_up(first: _Said, replies: list[_Said], source: _Said) -> str:
         and not _REPORTS_PROGRESS.match(sentence)
     )
     return clipped(capitalised(next(reasons, "")), _LONGEST_REPLY)
+
+
+def _adds_to(title: str, body: str) -> bool:
+    extra = set(tokens(body.lower())) - set(tokens(title.lower()))
+    return not is_english(body) or any(
+        (len(token) > 1 and token not in FILLER) or token.isdigit() for token in extra
+    )
 
 
 def _draft(title: str, body: str, said: str, thread: Thread, suggested: str | None) -> Draft:

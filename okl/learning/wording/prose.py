@@ -18,11 +18,12 @@ ADDRESS = "http".translate(_MASK) + r"[^\s)`]*+"
 
 _VERBATIM = re.compile(
     r"(?<!`)(?P<ticks>`{1,3}+)(?P<code>[^\n]{1,500}?)(?<!`)(?P=ticks)(?!`)"
-    r"|https?://[^\s<>()`]*[^\s<>()`.,;:!?]"
+    r"|(?<=\n\n) {4,}+(?P<indented>(?![-*\d])[^\n`]++)|https?://[^\s<>()`]*[^\s<>()`.,;:!?]"
 )
 _QUOTATION = re.compile(r"^[ \t]*+>.*+|~~[^~\n]++~~|^ {0,3}/okl\b.*+|^[-*_=]{3,}+[ \t]*+$", re.MULTILINE)
 _DECORATION = re.compile(
-    r"(?<![\w*])(\*{1,3}+)(?=\w|`)([^*\n]{1,200}+)(?<!\s)\1(?![\w*])|(?<!\S)_([A-Za-z][A-Za-z ']{0,60}+)_(?!\w)"
+    r"(?<![\w*])(\*{1,3}+)(?=\w|`)([^*\n]{1,200}+)(?<!\s)\1(?![\w*])|"
+    r"(?<!\S)_([A-Za-z][A-Za-z ']{0,60}+)_(?!\w)"
     r"|(?<!\S)(?::(?:\+1|[a-z_]{3,25}+):|[:;]-?[)(DPp])(?!\S)|^#{1,6} |[\U0001f300-\U0001faff]\ufe0f?",
     re.MULTILINE,
 )
@@ -46,13 +47,16 @@ _BOUNDARY = re.compile(
 )
 _SOFT_BREAK = re.compile(r"(?<=[a-z,])\n(?=[a-z]++ )")
 _GREETING = re.compile(
-    r"^(?:(?:hi|hey|hello)(?: there| all)?|thanks|thank you|thx|sorry|(?:good|nice|great) (?:catch|point|work|"
-    r"question|idea)|lgtm|oh|ah|hm+|oops|well|yeah|yes|yep|ok|okay)[,!.:]++ ?|,? (?:thanks|thank you|wdyt)\W*+$",
+    r"^(?:(?:hi|hey|hello)(?: there| all)?|thanks|thank you|thx|sorry|(?:good|nice|great) (?:catch|point|"
+    r"work|"
+    r"question|idea)|lgtm|oh|ah|hm+|oops|well|yeah|yes|yep|ok|okay)[,!.:]++ ?|,? (?:thanks|thank you|"
+    r"wdyt)\W*+$",
     re.IGNORECASE,
 )
 _PLEASANTRY = re.compile(
     r"(?:(?:hi|hey|hello|thanks|thank you|thx|sorry|apologies|welcome|(?:good|nice|great) (?:catch|work|job)|"
-    r"(?:otherwise|other than that|overall),? (?:this |it )?(?:looks|lgtm)|looks (?:good|great)|lgtm|let me know|"
+    r"(?:otherwise|other than that|overall),? (?:this |it )?(?:looks|lgtm)|looks (?:good|great)|lgtm|"
+    r"let me know|"
     r"what do you think|wdyt|feel free to ignore|hope th)\b(?!.*\b(?:but|please|should)\b)[^`]{0,90}"
     r"|(?:any |your )?(?:thoughts|ideas)|done|fixed|nit(?:pick)?|minor|right|no|agreed?|)\W*+",
     re.IGNORECASE,
@@ -81,6 +85,8 @@ def mask(text: str) -> str:
 
 
 def _masked(found: re.Match[str]) -> str:
+    if found["indented"]:
+        return f"`{found['indented'].translate(_MASK)}`"
     if not found["ticks"]:
         return found[0].translate(_MASK)
     return f"`{found[0][1:-1].translate(_MASK)}`"

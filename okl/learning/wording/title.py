@@ -11,9 +11,13 @@ from okl.learning.wording.prose import ADDRESS, CODE, capitalised, code_span, ma
 LONGEST_TITLE = 120
 _COMFORTABLE = 80
 _SENTENCES_READ = 12
+# What a title gains from having 0, 1, 2 ... words with content.
+_SUBSTANCE = (-0.8, -0.2, 0.4, 1.2, 1.3, 1.4, 1.5, 1.6)
+_TWO_WORDS, _THREE_WORDS = _SUBSTANCE[2:4]
 
 _CLAUSE = re.compile(
-    r"(?:; | -{1,2} | ?[—–] ?|: |,? so (?!that)|,? but |, and |\.\.\. |, (?=(?:please|let's|we|you|i|it|it's|this|"
+    r"(?:; | -{1,2} | ?[—–] ?|: |,? so (?!that)|,? but |, and |\.\.\. |, (?=(?:please|let's|we|you|i|it|"
+    r"it's|this|"
     r"can|could|should|maybe|just|use|no need|don't|otherwise|there|they)\b))(?![^()]{0,200}+\))",
     re.IGNORECASE,
 )
@@ -22,12 +26,14 @@ _REASON = re.compile(
     re.IGNORECASE,
 )
 _AFTERTHOUGHT = re.compile(
-    r",? (?:e\.g\.|i\.e\.|for example|like|such as|similar to|to (?:avoid|make|keep|prevent|ensure)|and then) |, | \(",
+    r",? (?:e\.g\.|i\.e\.|for example|like|such as|similar to|to (?:avoid|make|keep|prevent|ensure)|"
+    r"and then|so|and|when|if) |, | \(",
     re.IGNORECASE,
 )
 _ASIDE = re.compile(r" \([^()]*+\)")
 _AFTER_PRONOUN = (
-    r"(?=$|[,?]|'s| (?:is|are|was|isn't|should|shouldn't|must|can|could|will|would|won't|needs?|does|doesn't|has|"
+    r"(?=$|[,?]|'s| (?:is|are|was|isn't|should|shouldn't|must|can|could|will|would|won't|needs?|does|"
+    r"doesn't|has|"
     r"seems|looks|be|to|into|in|on|as|a|an|the|with|for|from|by|at|out|up|if|when|and|or|inside|under|before|"
     r"after|more|instead|only|too|somewhere|behind|via|using|like|not|all)\b| `)"
 )
@@ -36,12 +42,25 @@ _POINTER = re.compile(
     re.IGNORECASE,
 )
 _ELSEWHERE = re.compile(
-    r"\b(?:above|below|ditto|same (?:as|thing|for|comment)|the (?:same|latter|former|following)$|there$|this pr)\b",
+    r"\b(?:above|below|ditto|same (?:as|thing|for|comment)|the (?:same|latter|former|following)$|there$|"
+    r"this pr)\b",
     re.IGNORECASE,
 )
 _DEFINITION = re.compile(
-    r"\b(?:def|fn|func|function|class|struct|enum|interface|trait|#\s*define) +(?:\([^()]*\) *)?([A-Za-z_][\w.:]*\w)"
+    r"\b(?:def|fn|func|function|class|struct|enum|interface|trait|"
+    r"#\s*define) +(?:\([^()]*\) *)?([A-Za-z_][\w.:]*\w)"
     r"|^(?:[A-Za-z_]\w* +\**)+([A-Za-z_]\w+)\([^;]*$"
+)
+_NAMES_THE_FIX = re.compile(r"(?:use|prefer) `", re.IGNORECASE)
+_TOPIC = re.compile(
+    rf"(?:(?:this|the) ([a-z]+)|({CODE})) (?:is|isn't|has|does|doesn't|can|will|seems|looks) ", re.IGNORECASE
+)
+_LIST_ITEM = re.compile(r"[-*•] |\d[.)] ")
+_ACTS_ON_CODE = re.compile(
+    r"(?:^|\b(?:move|make|remove|drop|delete|rename|inline|put|keep|extract|mark|wrap|replace|split|call|"
+    r"name|"
+    r"simplify|need|for|change|define|declare|guard|expose|use|add) )$",
+    re.IGNORECASE,
 )
 _COMMENT = re.compile(r"(?://|--|#(?!\w|\[)|/\*|\* |\" )")
 
@@ -59,11 +78,20 @@ def best_title(sentences: list[str], code: str) -> Title | None:
             text = re.sub(ADDRESS, "", sentence).strip(" .。:：")
             titles.append(Title(text, Force.NORM + min(len(text), 12) / 12 - position))
             continue
+        if (
+            len(sentences) == 1
+            and re.fullmatch(f"{CODE}[.?]?", sentence)
+            and unmask(sentence).strip("`.?") not in code
+        ):
+            sentence = f"use {sentence}"  # a name that the code lacks, offered on its own
         for offset, found in _readings(sentence[:600]):
             text = _shortened(found.text)
             score = found.force + _substance(text) - 0.2 * position - 0.1 * bool(offset)
+            score -= 1.5 * bool(position and _LIST_ITEM.match(sentence))
+            score += 0.8 * bool(_NAMES_THE_FIX.match(text))
             # Later in a remark, "it" more likely means something just said than the code.
-            named = _with_subject(text, code) if not position and not offset else text
+            subject = _topic(sentence) if offset else None if position else mask(subject_of(code) or "")
+            named = _with_subject(text, subject) if subject else text
             score -= 0.6 if named != text else 1.6 * points_elsewhere(text)
             titles.append(Title(named, score - max(len(text) - LONGEST_TITLE, 0) / 40))
     best = max(
@@ -85,14 +113,14 @@ def _readings(sentence: str) -> list[tuple[int, Advice]]:
 
 
 def _shortened(text: str) -> str:
-    """Drop the reason, then asides and afterthoughts, for as long as the title is long and still says enough."""
-    text = _cut(text, _REASON, 1.2 if len(text) <= _COMFORTABLE else 0.8)
+    """Drop the reason, then asides and afterthoughts, while the title is long and still says enough."""
+    text = _cut(text, _REASON, _TWO_WORDS)
     if len(text) > _COMFORTABLE:
-        text = _cut(text, _CLAUSE, 1.2)
+        text = _cut(text, _CLAUSE, _TWO_WORDS)
     if len(text) > _COMFORTABLE:
         text = _ASIDE.sub("", text)
     if len(text) > LONGEST_TITLE:
-        text = _cut(text, _AFTERTHOUGHT, 1.2)
+        text = _cut(text, _AFTERTHOUGHT, _THREE_WORDS)
     return text
 
 
@@ -107,9 +135,8 @@ def _cut(text: str, boundary: re.Pattern[str], enough: float) -> str:
 
 
 def _substance(text: str) -> float:
-    """From -0.8 for a title of filler words to 1.6 for one that names things."""
     content = sum(word not in FILLER for word in words(text)) + 2 * len(re.findall(CODE, text))
-    return min(content, 4) * 0.6 - 0.8 if content < 3 else min(1.2 + 0.1 * (content - 3), 1.6)
+    return _SUBSTANCE[min(content, len(_SUBSTANCE) - 1)]
 
 
 def says_little(title: str) -> bool:
@@ -119,19 +146,32 @@ def says_little(title: str) -> bool:
 def points_elsewhere(text: str) -> bool:
     """Whether a masked title leans on something outside itself before it has named anything."""
     pointer = _POINTER.search(text)
-    return bool(_ELSEWHERE.search(text) or (pointer and _substance(text[: pointer.start()]) < 0.4))
+    return bool(_ELSEWHERE.search(text) or (pointer and _substance(text[: pointer.start()]) < _TWO_WORDS))
 
 
-def _with_subject(text: str, code: str) -> str:
+def _topic(sentence: str) -> str | None:
+    """What a sentence such as "This message is ..." is about, where it names nothing else in code."""
+    found = _TOPIC.match(sentence)
+    if not found or "`" in sentence[found.end() :].partition(",")[0]:
+        return None
+    return found[2] or f"the {found[1]}"
+
+
+def _with_subject(text: str, subject: str) -> str:
     pointer = _POINTER.search(text)
-    if not pointer or pointer[0].lower() not in ("this", "it") or _substance(text[: pointer.start()]) >= 0.4:
+    if (
+        not pointer
+        or pointer[0].lower() not in ("this", "it")
+        or _substance(text[: pointer.start()]) >= _TWO_WORDS
+    ):
         return text
     rest = text[pointer.end() :]
     is_dummy = (
         pointer[0].lower() == "it" and not pointer.start() and not re.match(" (?:should|must|needs)", rest)
     )
-    subject = None if is_dummy or re.search(r"(?i)\bdo $", text[: pointer.start()]) else subject_of(code)
-    return text[: pointer.start()] + mask(subject) + re.sub("^'s", " is", rest) if subject else text
+    if is_dummy or rest.startswith(" `") or not _ACTS_ON_CODE.search(text[: pointer.start()]):
+        return text
+    return text[: pointer.start()] + subject + re.sub("^'s", " is", rest)
 
 
 def subject_of(code: str) -> str | None:

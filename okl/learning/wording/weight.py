@@ -11,7 +11,8 @@ _GRAVE = re.compile(
 )
 _FAULT = re.compile(
     r"\b(?:leak(?:s|ed)?|overflows?|underflows?|panics|hangs?|freed|dangling|uninitiali[sz]ed|infinite loop|"
-    r"(?:will|would|can|could|may|might) (?:\w+ )?(?:fail|break|throw|panic)|(?:won't|will not|doesn't|does not) work|"
+    r"(?:will|would|can|could|may|might) (?:\w+ )?(?:fail|break|throw|panic)|(?:won't|will not|doesn't|"
+    r"does not) work|"
     r"(?:is|causes?|introduces?) an? (?:bug|regression)|leads? to an error|null pointer)\b"
 )
 _DECISION = re.compile(

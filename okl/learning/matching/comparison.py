@@ -1,0 +1,144 @@
+"""Compare two points. Every rule is symmetric, and doubt counts against a merge."""
+
+from typing import Literal
+
+import numpy as np
+from msgspec import Struct
+
+from okl.learning.matching.point import VECTOR_SCALE, Point
+from okl.learning.matching.terms import last_part
+from okl.learning.wording.english import VERBS
+from okl.text.words import words
+
+Relation = Literal["same", "conflict", "similar", "different"]
+
+_VERBS = frozenset(words(" ".join(VERBS)))
+_OPPOSITE_PAIRS = """
+    enable/disable include/exclude allow/forbid accept/reject show/hide split/merge inline/extract tabs/spaces
+    single/double uppercase/lowercase upper/lower public/private sync/async synchronous/asynchronous
+    first/last top/bottom before/after start/end true/false explicit/implicit inside/outside absolute/relative
+    singular/plural ascending/descending signed/unsigned mutable/immutable short/long local/global
+    required/optional leading/trailing increase/decrease lazy/eager left/right
+"""
+_OPPOSITES = [frozenset(words(pair)) for pair in _OPPOSITE_PAIRS.split()]
+
+
+class Comparison(Struct, frozen=True):
+    relation: Relation
+    score: float
+
+
+def compare(a: Point, b: Point) -> Comparison:
+    if a.context.isdisjoint(b.context) and {*a.favoured, *a.avoided}.isdisjoint((*b.favoured, *b.avoided)):
+        return Comparison("different", 0.0)
+    closeness = _closeness(a, b)
+    agreed = _agreement(a.favoured, b.favoured), _agreement(a.avoided, b.avoided)
+    crossed = _agreement(a.favoured, b.avoided), _agreement(a.avoided, b.favoured)
+    opposed = max(crossed) >= 0.5 and max(crossed) > min(agreed)
+    if opposed or (closeness >= 0.4 and min(agreed) < 0.6 and _opposite_words(a, b)):
+        if _same_language(a, b) and _contradicts(a, b, crossed, closeness):
+            return Comparison("conflict", closeness)
+    elif _is_swap(a, b, agreed, closeness):
+        return Comparison("same", 0.8 + 0.2 * closeness)
+    elif _same_name(a, b, agreed, closeness) or _same_words(a, b, closeness):
+        return Comparison("same", closeness)
+    is_near = closeness >= 0.6 and len(a.terms & b.terms) > 1
+    return Comparison("similar" if is_near else "different", closeness)
+
+
+def _closeness(a: Point, b: Point) -> float:
+    lexical = max(_dice(a.context, b.context), 0.9 * _dice(a.terms, b.terms))
+    if not a.vector or len(a.vector) != len(b.vector):
+        return lexical
+    product = np.frombuffer(a.vector, np.int8).astype(np.int32) @ np.frombuffer(b.vector, np.int8)
+    return (lexical + min(max(int(product) / VECTOR_SCALE**2, 0), 1)) / 2
+
+
+def _dice(a: frozenset[str], b: frozenset[str]) -> float:
+    return 2 * len(a & b) / (len(a) + len(b) or 1)
+
+
+def _agreement(a: tuple[str, ...], b: tuple[str, ...]) -> float:
+    """The share of both sides' items that the other side has too."""
+    if not a or not b:
+        return 0.0
+    pairs = [(x, y) for x in a for y in b if x == y or x.endswith("." + y) or y.endswith("." + x)]
+    return (len({x for x, _ in pairs}) + len({y for _, y in pairs})) / (len(a) + len(b))
+
+
+def _same_language(a: Point, b: Point) -> bool:
+    return a.language == b.language or not a.language or not b.language
+
+
+def _opposite_words(a: Point, b: Point) -> bool:
+    only_a, only_b = a.terms - b.terms, b.terms - a.terms
+    return any(not pair.isdisjoint(only_a) and not pair.isdisjoint(only_b) for pair in _OPPOSITES)
+
+
+def _contradicts(a: Point, b: Point, crossed: tuple[float, float], closeness: float) -> bool:
+    if _is_swap(a, b, crossed, closeness):
+        return True
+    if (
+        a.negative != b.negative
+        and max(crossed) == 1
+        and closeness >= 0.5
+        and _names_one_thing(a)
+        and _names_one_thing(b)
+    ):
+        return True
+    if _opposite_words(a, b):
+        return a.negative == b.negative and len(a.terms ^ b.terms) <= 3 and closeness >= 0.6
+    return max(crossed) >= 0.85 and _dice(a.terms, b.terms) >= 0.75
+
+
+def _distinctive(item: str) -> bool:
+    return item[0] not in "~'" and (len(item) >= 7 or (len(item) >= 5 and not item.isalpha()))
+
+
+def _names_one_thing(point: Point) -> bool:
+    return any(map(_distinctive, point.avoided if point.negative else point.favoured))
+
+
+def _is_swap(a: Point, b: Point, agreement: tuple[float, float], closeness: float) -> bool:
+    """Both sides match. A comma or a pair of quotes comes and goes for many reasons, so needs more."""
+    if min(agreement) < 0.6:
+        return False
+    items = (*a.favoured, *a.avoided, *b.favoured, *b.avoided)
+    if any(item[0] == "'" and not any(map(str.isalpha, item)) for item in items):
+        return closeness >= 0.6 or a.terms == b.terms
+    return closeness >= 0.45 or not any(item[0] == "~" for item in items)
+
+
+def _same_name(a: Point, b: Point, agreed: tuple[float, float], closeness: float) -> bool:
+    """Both ask for one name, or both warn against one, and the other side does not tell them apart."""
+    sides = (a.favoured, b.favoured), (a.avoided, b.avoided)
+    for share, (ours, theirs), others in zip(agreed, sides, reversed(sides), strict=True):
+        if share >= 0.6 and _share_a_rare_name(ours, theirs):
+            return closeness >= 0.5 and not all(others)
+    return False
+
+
+def _share_a_rare_name(ours: tuple[str, ...], theirs: tuple[str, ...]) -> bool:
+    """A plain word such as `wait` is too common to stand for `vim.wait`."""
+    compound = {last_part(name) for name in ours if "_" in name} & set(map(last_part, theirs))
+    return any(map(_distinctive, compound | {*ours} & {*theirs}))
+
+
+def _same_words(a: Point, b: Point, closeness: float) -> bool:
+    shared = len(a.terms & b.terms)
+    if closeness < 0.7 or shared < 2 or a.negative != b.negative or "without" in a.terms ^ b.terms:
+        return False
+    if a.names and b.names and _agreement(a.names, b.names) < 0.6:
+        return False
+    if (
+        a.favoured
+        and b.favoured
+        and a.favoured[0][0] != "~" != b.favoured[0][0]
+        and not _agreement(a.favoured, b.favoured)
+    ):
+        return False
+    only_a, only_b = a.terms - b.terms - _VERBS, b.terms - a.terms - _VERBS
+    # Sentences that differ in one noun or number look alike to an embedding, and that word is the point.
+    if len(only_a) == len(only_b) == 1 or (any(map(str.isdigit, only_a)) and any(map(str.isdigit, only_b))):
+        return False
+    return shared > 2 or _dice(a.context, b.context) >= 0.5
