@@ -138,3 +138,8 @@ def test_any_comment_gives_a_clean_one_line_title(body, code):
         assert "\n" not in draft.title
         assert clean_prose(draft.title) == draft.title
         assert stands_alone(draft) in (True, False)
+
+
+@pytest.mark.parametrize("text", ["", "```py\nx = 1\n```", "> quoted", "<!-- hidden -->", "@ann"])
+def test_a_persons_lesson_always_has_a_title(text):
+    assert word_text(text).title.strip()

@@ -122,13 +122,15 @@ _NORM = _pattern(
     r"\b(?:should(?:n't)?|must(?:n't)?|needs? to|ha(?:s|ve) to|ought to|is preferred|convention is)\b|"
     r"^(?:always|never|only|no) "
 )
+_LONGEST_SUBJECT = 8
 _VERDICT = _pattern(
     r"\b(?:not (?:needed|necessary|required|allowed|supported|safe)|unnecessary|redundant|deprecated|instead|"
     r"discouraged|preferred|better|convention|requires?|needs|missing|always|never|can(?:not|'t)|"
-    r"(?:can|could) be|would (?:help|be)|only|useless)\b"
+    r"(?:can|could) be|would (?:help|be)|only|useless|usually|typically|generally|tends? to|we use)\b"
 )
 _INNER_HEDGE = _pattern(
-    rf"\b(should|can|could|is|are) (?:(?!instead|rather|even|still){_HEDGE} )+|,? i think,?(?= )"
+    rf"\b(should|can|could|is|are) (?:(?!instead|rather|even|still|usually|typically|generally|"
+    rf"normally){_HEDGE} )+|,? i think,?(?= )"
 )
 _CONDITION = _pattern(
     r"((?:if|when|whenever|for|in|to|unless|before|after|on|with|instead of|rather than) [^,]{3,110}), (.+)"
@@ -184,8 +186,11 @@ def _statement(text: str) -> Advice:
     text = _INNER_HEDGE.sub(lambda found: f"{found[1]} " if found[1] else "", text)
     if re.match(r"(?i)i(?:'m|'ve|'ll| am| was| don't know| did| see| tried)\b", text):
         return Advice(text, Force.QUESTION)
-    force = Force.NORM if _NORM.search(text) else Force.VERDICT if _VERDICT.search(text) else Force.STATEMENT
-    return Advice(text, force)
+    norm = _NORM.search(text)
+    # Deep in a sentence, "should" mostly belongs to a side remark.
+    if norm and text.count(" ", 0, norm.start()) <= _LONGEST_SUBJECT:
+        return Advice(text, Force.NORM)
+    return Advice(text, Force.VERDICT if norm or _VERDICT.search(text) else Force.STATEMENT)
 
 
 def _order(text: str, depth: int = 2) -> str | None:

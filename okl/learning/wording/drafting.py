@@ -24,6 +24,7 @@ _LONGEST_REPLY = 400
 _MOST_CODE_LINES, _LONGEST_CODE = 20, 1500
 _CLEAR = 4.0  # a title's score from which it needs no help from the edit or from a reply
 _REPLY_HANDICAP = 2.0
+_RAMBLING = 15  # words of content, among which a title's "this" could mean anything
 
 _GIVES_REASON = re.compile(
     r"\b(?:because|since|otherwise|so that|the reason|reason is|that way|to (?:avoid|prevent|ensure)|due to|"
@@ -59,7 +60,7 @@ def word(thread: Thread) -> Draft | None:
     first, replies = _read(thread.remarks[0].body, thread.diff_hunk), _replies(thread)
     suggested = next((said.suggestion for said in (first, *replies) if said.suggestion is not None), None)
     title, source = _title(first, replies, code, suggested)
-    if not title:
+    if not clean_prose(title):
         return None
     body = _body(first)
     if follow_up := _follow_up(first, replies, source):
@@ -78,9 +79,8 @@ def word_text(text: str, thread: Thread | None = None) -> Draft:
     remarks = [remark for remark in thread.remarks[:_REPLIES_READ] if remark.trusted and not remark.is_bot]
     found = (each.suggestion for each in (said, *(_read(remark.body, "") for remark in remarks)))
     suggested = next((code for code in found if code is not None), None)
-    best = best_title(said.sentences, anchored(thread.diff_hunk, thread.anchored_lines))
-    title = best.text if best else clipped(mask(" ".join(text.split())))
-    return _draft(title, text, text, thread, suggested)
+    title, _ = _title(said, [], anchored(thread.diff_hunk, thread.anchored_lines), said.suggestion)
+    return _draft(clean_prose(title) or _opening(text), text, text, thread, suggested)
 
 
 def stands_alone(draft: Draft) -> bool:
@@ -95,6 +95,8 @@ def stands_alone(draft: Draft) -> bool:
     is_vague = says_little(draft.title) or points_elsewhere(title)
     if is_vague and "`" not in title and len(content) < (3 if draft.example else 6):
         return False
+    if points_elsewhere(title) and "`" not in title + draft.body and len(content) > _RAMBLING:
+        return False
     forces = [advice(sentence).force for sentence in [title, *sentences]]
     if max(forces) >= Force.VERDICT or _LEADING_QUESTION.match(title):
         return True
@@ -104,6 +106,11 @@ def stands_alone(draft: Draft) -> bool:
         if "`" not in title + draft.body
         else len(content) >= 2
     )
+
+
+def _opening(text: str) -> str:
+    """A title for words that hold no sentence, such as a greeting or a quotation."""
+    return clean_prose(clipped(mask(" ".join(text.split())))) or "Untitled"
 
 
 def _read(body: str, hunk: str) -> _Said:

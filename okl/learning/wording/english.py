@@ -26,14 +26,15 @@ VERBS = _words("""
     update use validate verify wait warn wrap write
 """)
 FILLER = _words("""
-    a about above actually add again all already also an and another any anything are as at be because been
-    being below better bit both but by can can't case change code consider could did do does doesn't don't
-    done each either else etc even fine for from get go good had has have how i i'd i'm if in instead into
-    is isn't it it's its just keep let's like line little make may maybe me might more much must my need
-    needed needs nit no not now of ok on once one ones only or other our out please possible pr probably put
-    rather really same see seems should shouldn't similar so some something such sure than that that's the
-    their them then there these they thing things think this those to too try up us use used using very want
-    was way we well were what when where whether which while why will with would you your
+    cases elsewhere everywhere future others places somehow throughout a about above actually add again all
+    already also an and another any anything are as at be because been being below better bit both but by
+    can can't case change code consider could did do does doesn't don't done each either else etc even fine
+    for from get go good had has have how i i'd i'm if in instead into is isn't it it's its just keep let's
+    like line little make may maybe me might more much must my need needed needs nit no not now of ok on
+    once one ones only or other our out please possible pr probably put rather really same see seems should
+    shouldn't similar so some something such sure than that that's the their them then there these they
+    thing things think this those to too try up us use used using very want was way we well were what when
+    where whether which while why will with would you your
 """)
 _OTHER_LANGUAGES = _words("""
     aber auch bitte das dem der die ein eine für hier ist mit nicht oder sollte statt und wir aquí como debe

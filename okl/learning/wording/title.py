@@ -55,6 +55,7 @@ _NAMES_THE_FIX = re.compile(r"(?:use|prefer) `", re.IGNORECASE)
 _TOPIC = re.compile(
     rf"(?:(?:this|the) ([a-z]+)|({CODE})) (?:is|isn't|has|does|doesn't|can|will|seems|looks) ", re.IGNORECASE
 )
+_ADDRESS_AS_NOUN = re.compile(rf"[a-z] {ADDRESS} [a-z]")
 _LIST_ITEM = re.compile(r"[-*•] |\d[.)] ")
 _ACTS_ON_CODE = re.compile(
     r"(?:^|\b(?:move|make|remove|drop|delete|rename|inline|put|keep|extract|mark|wrap|replace|split|call|"
@@ -88,6 +89,7 @@ def best_title(sentences: list[str], code: str) -> Title | None:
             text = _shortened(found.text)
             score = found.force + _substance(text) - 0.2 * position - 0.1 * bool(offset)
             score -= 1.5 * bool(position and _LIST_ITEM.match(sentence))
+            score -= 1.5 * bool(_ADDRESS_AS_NOUN.search(sentence))
             score += 0.8 * bool(_NAMES_THE_FIX.match(text))
             # Later in a remark, "it" more likely means something just said than the code.
             subject = _topic(sentence) if offset else None if position else mask(subject_of(code) or "")
