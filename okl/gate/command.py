@@ -24,7 +24,7 @@ _PUSH_ANYWAY = "To push without the gate, use `git push --no-verify`."
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="okl gate",
-        description="Look for known mistakes in the lines that a change adds. By default: all uncommitted work.",
+        description="Look for known mistakes in the lines that a change adds. By default: uncommitted work.",
         epilog="Exits 0 to pass, 1 for a blocking finding, 2 when it could not check.",
     )
     what = parser.add_mutually_exclusive_group()

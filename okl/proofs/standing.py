@@ -6,9 +6,10 @@ from hashlib import sha256
 from typing import Protocol
 
 from okl.diff import FileDiff
+from okl.errors import Invalid, TooLarge
 from okl.gate.findings import fingerprint
 from okl.gate.paths import path_matcher
-from okl.gate.values import Finding, Report, Unchecked, report_of
+from okl.gate.values import Finding, Level, Report, Unchecked, report_of
 from okl.proofs.checks import CHECKS_FILE, Check, checks_in
 from okl.proofs.values import Drift, Outcome, Proof, Run, Standing
 
@@ -88,18 +89,22 @@ def check_proofs(
     paths += [file.old_path for file in files if file.old_path and file.status == "renamed"]
     touched = [(proof, found[0]) for proof in proofs if (found := governed(proof.paths, paths))]
     if after is None or not touched:
-        gaps = [
-            Unchecked(path=path, reason=_NEEDS_FILES, level="warn", lesson_id=p.lesson_id)
-            for p, path in touched
-        ]
-        return report_of([], gaps)
-    blobs, checks = after.blobs(), checks_in(after.text(CHECKS_FILE))
+        return _unchecked(touched, _NEEDS_FILES)
+    try:
+        blobs, checks = after.blobs(), checks_in(after.text(CHECKS_FILE))
+    except (Invalid, TooLarge) as error:
+        return _unchecked(touched, str(error), "block")
     findings = [
         _finding(proof, path, drift, proof.lesson_id in checks)
         for proof, path in touched
         if (drift := drift_of(proof, blobs, checks, now))
     ]
     return report_of(findings, [])
+
+
+def _unchecked(touched: list[tuple[Proof, str]], reason: str, level: Level = "warn") -> Report:
+    gaps = [Unchecked(path=path, reason=reason, level=level, lesson_id=p.lesson_id) for p, path in touched]
+    return report_of([], gaps)
 
 
 def _finding(proof: Proof, path: str, drift: Drift, has_command: bool) -> Finding:
