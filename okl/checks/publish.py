@@ -48,6 +48,6 @@ def _status(client: RepoClient, sha: str, report: Report) -> None:
     # GitHub refuses a description with characters past the basic plane, such as most emoji.
     description = "".join(letter for letter in description if letter <= "\uffff")[:_LONGEST_DESCRIPTION]
     status = {"context": NAME, "state": _STATES[report.exit_code], "description": description}
-    latest = next((each for each in client.each(f"/commits/{sha}/statuses") if each["context"] == NAME), {})
-    if not status.items() <= latest.items():
+    latest = next((each for each in client.each(f"/commits/{sha}/statuses") if each["context"] == NAME), None)
+    if latest is None or not status.items() <= latest.items():
         client.post(f"/statuses/{sha}", status | ({"target_url": url} if url else {}))

@@ -1,19 +1,22 @@
 """Try patterns on code that the team accepted. A pattern that accepted code is full of is no rule."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
 from okl.detectors.values import Backtest, Hit, Origin, Outcome, Sample, Tally
 from okl.diff import FileDiff, Hunk, split_lines
 from okl.gate.engine import Engine, in_scope
+from okl.gate.companions import missing_companion
+from okl.gate.paths import path_matcher
 from okl.gate.values import Detector, Finding
 
 # Finding nothing in less code than this says nothing about a pattern.
 FEWEST_BRANCH_LINES = 200
 FEWEST_MERGED_LINES = 2000
 FEWEST_MERGED_PULLS = 10
+FEWEST_COMPANION_PULLS = 5
 _SHARE_PER_SUPPORT, _LARGEST_SHARE = 0.01, 0.03
 _HITS_KEPT = 20
 
@@ -75,3 +78,16 @@ def _outcome(merged: Tally, branch: Tally | None, share: float) -> tuple[Outcome
         return "passed", in_pulls
     seen = f"{branch.lines} lines on the default branch" if branch else f"{merged.lines} merged lines"
     return "inconclusive", f"there is too little accepted code to judge it by ({seen})"
+
+
+def judge_companion(detector: Detector, merges: Mapping[int, Sequence[FileDiff]]) -> Backtest:
+    """Among the merged pull requests that set it off, nearly all must have changed the companion too."""
+    sets_off = path_matcher(detector.paths)
+    relevant = {pr: files for pr, files in merges.items() if any(sets_off(file.path) for file in files)}
+    missing = {pr: missing_companion(detector, files) for pr, files in relevant.items()}
+    hits = tuple(Hit(found.path, found.line, "", pr) for pr, found in missing.items() if found)
+    reason = f"it would have flagged {len(hits)} of the {len(relevant)} recent merges that changed its paths"
+    outcome: Outcome = "passed" if len(relevant) >= FEWEST_COMPANION_PULLS else "inconclusive"
+    if len(hits) > len(relevant) * _LARGEST_SHARE:
+        outcome = "failed"
+    return Backtest(outcome=outcome, reason=reason, merged=Tally(0, len(relevant), len(hits), hits[:_HITS_KEPT]))
