@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from okl.detectors.values import Backtest, Hit, Origin, Outcome, Sample, Tally
 from okl.diff import FileDiff, Hunk, split_lines
-from okl.gate.engine import Engine, in_scope
 from okl.gate.companions import missing_companion
+from okl.gate.engine import Engine, in_scope
 from okl.gate.paths import path_matcher
-from okl.gate.values import Detector, Finding
+from okl.gate.values import Detector, Unchecked
 
 # Finding nothing in less code than this says nothing about a pattern.
 FEWEST_BRANCH_LINES = 200
@@ -28,11 +28,19 @@ class Survey:
         self._detectors = [replace(detector, id=index) for index, detector in enumerate(detectors)]
         self._lines: dict[str, Counter[int | None]] = defaultdict(Counter)
         self._hits: dict[int | None, dict[Hit, None]] = defaultdict(dict)
+        self.unchecked: list[Unchecked] = []
         engine = Engine(self._detectors)
         for sample in samples:
-            lines = split_lines(sample.text)
-            self._lines[sample.path][sample.pr] += len(lines)
-            for found in _findings(engine, sample, lines):
+            self._read(engine, sample)
+
+    def _read(self, engine: Engine, sample: Sample) -> None:
+        lines = split_lines(sample.text)
+        self._lines[sample.path][sample.pr] += len(lines)
+        file = FileDiff(sample.path, [Hunk(0, 1, "", [f"+{line}" for line in lines])], "added")
+        for found in engine.outcomes([file], {sample.path: sample.text}):
+            if isinstance(found, Unchecked):
+                self.unchecked.append(found)
+            elif found.reason is None:
                 line = sample.first_line + found.line - 1
                 self._hits[found.detector_id][Hit(sample.path, line, found.code, sample.pr)] = None
 
@@ -47,13 +55,6 @@ class Survey:
                 lines.update({pr or path: count for pr, count in by_pull.items() if pr not in own_pulls})
         hits = {hit.pr or hit.path: hit for hit in self.hits(index) if hit.pr not in own_pulls}
         return Tally(lines.total(), len(lines), len(hits), tuple(hits.values())[:_HITS_KEPT])
-
-
-def _findings(engine: Engine, sample: Sample, lines: list[str]) -> Iterator[Finding]:
-    file = FileDiff(sample.path, [Hunk(0, 1, "", [f"+{line}" for line in lines])], "added")
-    for found in engine.outcomes([file], {sample.path: sample.text}):
-        if isinstance(found, Finding) and found.reason is None:
-            yield found
 
 
 def judge(merged: Tally, branch: Tally | None, origin: Origin, objected_pulls: int) -> Backtest:
@@ -84,10 +85,12 @@ def judge_companion(detector: Detector, merges: Mapping[int, Sequence[FileDiff]]
     """Among the merged pull requests that set it off, nearly all must have changed the companion too."""
     sets_off = path_matcher(detector.paths)
     relevant = {pr: files for pr, files in merges.items() if any(sets_off(file.path) for file in files)}
-    missing = {pr: missing_companion(detector, files) for pr, files in relevant.items()}
+    missing = {pr: missing_companion(detector, files, list) for pr, files in relevant.items()}
     hits = tuple(Hit(found.path, found.line, "", pr) for pr, found in missing.items() if found)
     reason = f"it would have flagged {len(hits)} of the {len(relevant)} recent merges that changed its paths"
     outcome: Outcome = "passed" if len(relevant) >= FEWEST_COMPANION_PULLS else "inconclusive"
     if len(hits) > len(relevant) * _LARGEST_SHARE:
         outcome = "failed"
-    return Backtest(outcome=outcome, reason=reason, merged=Tally(0, len(relevant), len(hits), hits[:_HITS_KEPT]))
+    return Backtest(
+        outcome=outcome, reason=reason, merged=Tally(0, len(relevant), len(hits), hits[:_HITS_KEPT])
+    )

@@ -5,7 +5,7 @@ from typing import Annotated, Any, cast
 from msgspec import Meta, Struct
 from sqlalchemy import func, select
 
-from okl.detectors.levels import Standing, Thresholds, decide
+from okl.detectors.levels import Standing, decide
 from okl.detectors.tables import StoredDetector, StoredFinding
 from okl.detectors.values import Backtest, Drafted
 from okl.errors import Invalid, NotFound
@@ -15,6 +15,7 @@ from okl.lessons.history import Cause, log_change
 from okl.lessons.refresh import publish
 from okl.lessons.tables import Lesson, as_json
 from okl.lessons.values import State
+from okl.settings import from_environment
 from okl.store.session import Db
 from okl.text.sanitise import clean_code
 from okl.work.queue import enqueue
@@ -50,7 +51,9 @@ def attach(db: Db, lesson: Lesson, given: NewDetector, actor: str) -> None:
     )
     for text in (detector.pattern, detector.unless or "", *detector.paths):
         if clean_code(text) != text.replace("\r\n", "\n"):
-            raise Invalid("The detector holds a secret or an invisible character. Match it with a regex escape.")
+            raise Invalid(
+                "The detector holds a secret or an invisible character. Match it with a regex escape."
+            )
     stored = _replace_pattern(db, lesson, Drafted(validate(detector), "person"), Cause("Pattern set.", actor))
     stored.ordered = given.level
     regrade(db, lesson, actor)
@@ -143,7 +146,7 @@ def regrade(db: Db, lesson: Lesson, actor: str = "okl") -> None:
         findings=sum(fates.values()),
         dismissed=sum(fates.get(fate, 0) for fate in DISMISSALS),
     )
-    level, stored.reason = decide(standing, db.settings.detector_thresholds)
+    level, stored.reason = decide(standing, from_environment(Thresholds))
     if level != stored.level:
         cause = Cause(f"Its detector is at {level}: {stored.reason}.", actor)
         _log(db, lesson, cause, {"level": stored.level}, {"level": level})

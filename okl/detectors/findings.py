@@ -1,9 +1,10 @@
 """Follow each finding on a pull request to its end: fixed, ignored, waived or dismissed."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import and_, or_, select
+from sqlalchemy import and_, select
 
 from okl.detectors.changes import regrade, require_detector
 from okl.detectors.tables import StoredFinding
@@ -32,7 +33,7 @@ class VerdictChanged:
     pr: int
 
 
-def note_findings(db: Db, repo_id: int, pr: int, detectors: list[Detector], report: Report) -> None:
+def note_findings(db: Db, repo_id: int, pr: int, detectors: Sequence[Detector], report: Report) -> None:
     """Take in the report on a pull request's newest head."""
     ran = select(Lesson.id).where(Lesson.repo_id == repo_id, Lesson.id.in_([d.id for d in detectors]))
     own = set(db.scalars(ran))
@@ -53,7 +54,11 @@ def note_findings(db: Db, repo_id: int, pr: int, detectors: list[Detector], repo
             lesson_id=lesson_id, pr=pr, fingerprint=mark, repo_id=repo_id, fate="open", at=db.now
         )
         if stored.fate in _AT_THE_MERGE:
-            stored.path, stored.line, stored.shown = clean_code(found.path), found.line, found.level != "shadow"
+            stored.path, stored.line, stored.shown = (
+                clean_code(found.path),
+                found.line,
+                found.level != "shadow",
+            )
             stored.fate, stored.note = "waiving" if found.reason else "open", found.reason or ""
             db.add(stored)
 
@@ -100,6 +105,11 @@ def dismiss(db: Db, lesson: Lesson, pr: int | None, actor: str, reason: str, pat
     return len(standing)
 
 
+def lessons_in_play(db: Db, pull: Pull) -> set[int]:
+    """Those with findings on the pull request that its merge has yet to settle."""
+    return {each.lesson_id for each in _on_pull(db, pull.repo_id, pull.number) if each.fate in _AT_THE_MERGE}
+
+
 def dismissals(db: Db, repo_id: int, pr: int | None) -> dict[str, str]:
     """Who dismissed what and why, by fingerprint. A merge group has no `pr`: it holds any open ones."""
     on_its_pull = and_(Pull.repo_id == StoredFinding.repo_id, Pull.number == StoredFinding.pr)
@@ -113,4 +123,6 @@ def dismissals(db: Db, repo_id: int, pr: int | None) -> dict[str, str]:
 
 
 def _on_pull(db: Db, repo_id: int, pr: int) -> list[StoredFinding]:
-    return list(db.scalars(select(StoredFinding).where(StoredFinding.repo_id == repo_id, StoredFinding.pr == pr)))
+    return list(
+        db.scalars(select(StoredFinding).where(StoredFinding.repo_id == repo_id, StoredFinding.pr == pr))
+    )

@@ -50,7 +50,10 @@ def follow_merge(db: Db, event: PullChanged) -> None:
 def draft_detectors(service: Service, keys: list[str]) -> None:
     with service.read() as db:
         wanted = select(Lesson).where(Lesson.id.in_([int(key) for key in keys]), Lesson.state.in_(LIVE))
-        found = [(each, objections_to(db, each), db.get(StoredDetector, each.id)) for each in db.scalars(wanted).all()]
+        found = [
+            (each, objections_to(db, each), db.get(StoredDetector, each.id))
+            for each in db.scalars(wanted).all()
+        ]
     for lesson, objections, stored in found:
         drafted = draft(objections)
         if drafted or stored:
@@ -85,7 +88,8 @@ def enforce_command(call: Call) -> str:
     changes.enforce(call.db, lesson, next((level for level in LEVELS if level == word), None), call.actor)
     emit(call.db, VerdictChanged(call.repo.id, call.pull.number))
     stored = changes.require_detector(call.db, lesson)
-    answer = f"{lesson.label}'s detector {code_span(stored.detector.pattern)} is at `{stored.level}`: {stored.reason}."
+    pattern = code_span(stored.detector.pattern)
+    answer = f"{lesson.label}'s detector {pattern} is at `{stored.level}`: {stored.reason}."
     if stored.ordered and stored.backtest and stored.outcome == "failed":
         answer += f" Note that it failed its backtest: {stored.backtest['reason']}."
     return answer
@@ -96,12 +100,14 @@ def dismiss_command(call: Call) -> str:
     call.require_maintainer()
     lesson = _lesson_meant(call)
     count = dismiss(call.db, lesson, call.pull.number, call.actor, call.command.text, call.comment.path)
-    done = f"Dismissed {count} of {lesson.label}'s findings" if count else f"No finding of {lesson.label} stands"
+    done = (
+        f"Dismissed {count} of {lesson.label}'s findings" if count else f"No finding of {lesson.label} stands"
+    )
     return f"{done} here. Its detector is at `{changes.require_detector(call.db, lesson).level}`."
 
 
 def _lesson_meant(call: Call) -> Lesson:
-    """Without an id, the only lesson that has findings here comes before any that this pull request taught."""
+    """Without an id, a lesson with findings here comes before one that this pull request taught."""
     flagged = select(StoredFinding.lesson_id).where(
         StoredFinding.repo_id == call.repo.id, StoredFinding.pr == call.pull.number, StoredFinding.shown
     )

@@ -1,6 +1,8 @@
 """How far a detector may go: watch in `shadow`, `warn`, or `block`."""
 
-from msgspec import Struct
+from typing import Annotated
+
+from msgspec import Meta, Struct
 
 from okl.gate.values import Level
 from okl.lessons.values import LIVE, State
@@ -9,9 +11,9 @@ LEVELS: tuple[Level, ...] = ("shadow", "warn", "block")
 
 
 class Thresholds(Struct, frozen=True):
-    pulls_to_block: int = 3
-    findings_to_judge: int = 10
-    dismissed_share: float = 0.1
+    block_pulls: Annotated[int, Meta(ge=1)] = 3
+    demote_findings: Annotated[int, Meta(ge=1)] = 10
+    demote_share: Annotated[float, Meta(ge=0, le=1)] = 0.1
 
 
 class Standing(Struct, frozen=True, kw_only=True):
@@ -30,8 +32,8 @@ def decide(standing: Standing, thresholds: Thresholds) -> tuple[Level, str]:
     if standing.lesson_state not in LIVE:
         return "shadow", f"its lesson is {standing.lesson_state}"
     level, reason = _earned(standing, thresholds)
-    judged = standing.findings >= thresholds.findings_to_judge
-    if level != "shadow" and judged and standing.dismissed / standing.findings > thresholds.dismissed_share:
+    judged = standing.findings >= thresholds.demote_findings
+    if level != "shadow" and judged and standing.dismissed / standing.findings > thresholds.demote_share:
         return LEVELS[
             LEVELS.index(level) - 1
         ], f"{standing.dismissed} of {standing.findings} findings were dismissed"
@@ -47,7 +49,7 @@ def _earned(standing: Standing, thresholds: Thresholds) -> tuple[Level, str]:
         return "shadow", "it passed a backtest, but its lesson is only a candidate"
     if standing.by_model:
         return "warn", "it passed a backtest; a model's pattern blocks only when a maintainer says so"
-    if standing.objected_pulls < thresholds.pulls_to_block:
+    if standing.objected_pulls < thresholds.block_pulls:
         return "warn", "its lesson is active and it passed a backtest"
     if standing.dismissed:
         return "warn", "a finding was dismissed, so it blocks only when a maintainer says so"

@@ -39,7 +39,10 @@ def objections_to(db: Db, lesson: Lesson) -> list[Objection]:
     example = lesson.draft.example
     if example and (lesson.recorded_by is not None or {"title", "body", "example"} & set(lesson.edited)):
         words = f"{lesson.title}.\n\n{lesson.body}"
-        return [Objection(path=example.path, before=example.before, after=example.after, words=words), *raised]
+        return [
+            Objection(path=example.path, before=example.before, after=example.after, words=words),
+            *raised,
+        ]
     return raised
 
 
@@ -58,4 +61,6 @@ def _raised_in(db: Db, source: Source) -> Objection | None:
     if example.after is None and avoided and not any(code in before for code in avoided):
         before = anchored(root.diff_hunk, root.anchored_lines + _LINES_SHOWN - 1)
     added = "\n".join(line[1:] for line in lines if line.startswith("+"))
-    return Objection(path=root.path, before=before, after=example.after, words=words, added=added, pr=source.pr)
+    return Objection(
+        path=root.path, before=before, after=example.after, words=words, added=added, pr=source.pr
+    )

@@ -1,8 +1,9 @@
 """The detectors that the gate runs in a repository."""
 
-from sqlalchemy import or_, select
+from typing import cast
 
 from msgspec.structs import replace
+from sqlalchemy import or_, select
 
 from okl.detectors.tables import StoredDetector
 from okl.gate.values import Detector, Level
@@ -10,7 +11,6 @@ from okl.lessons.tables import Lesson, Source
 from okl.lessons.values import LIVE
 from okl.repos.tables import Repo
 from okl.store.session import Db
-from typing import cast
 
 _LONGEST_FIX = 600
 
@@ -28,7 +28,9 @@ def current_detectors(db: Db, repo_id: int) -> list[Detector]:
         .order_by(Lesson.id)
     )
     return [
-        replace(runnable(stored, lesson), url=url or None) if lesson.repo_id == repo_id else _borrowed(stored, lesson)
+        replace(runnable(stored, lesson), url=url or None)
+        if lesson.repo_id == repo_id
+        else _borrowed(stored, lesson)
         for stored, lesson, url in rows
         if stored.outcome != "failed" or stored.ordered
     ]

@@ -32,7 +32,9 @@ def backtest_repo(service: Service, repo_id: int) -> None:
         if not rows:
             return
         repo, hunks, merges = db.get_one(Repo, repo_id), merged_hunks(db, repo_id), recent_merges(db, repo_id)
-    drafts = [Drafted(runnable(stored, lesson), stored.origin, tuple(stored.pulls)) for stored, lesson in rows]
+    drafts = [
+        Drafted(runnable(stored, lesson), stored.origin, tuple(stored.pulls)) for stored, lesson in rows
+    ]
     detectors, client = [each.detector for each in drafts], client_for(service, repo)
     merged, branch = Survey(detectors, hunks), _survey_branch(client, repo, detectors)
     changes = _merged_changes(client, merges, detectors)
@@ -41,7 +43,7 @@ def backtest_repo(service: Service, repo_id: int) -> None:
         if drafted.detector.kind == "companion":
             return judge_companion(drafted.detector, changes)
         in_pulls = merged.tally(index, frozenset(drafted.pulls))
-        return judge(in_pulls, branch and branch.tally(index), drafted.origin, len(drafted.pulls))
+        return judge(in_pulls, branch.tally(index) if branch else None, drafted.origin, len(drafted.pulls))
 
     results = [result(index, drafted) for index, drafted in enumerate(drafts)]
     with service.write() as db:

@@ -11,7 +11,6 @@ from okl.detectors.changes import require_detector
 from okl.detectors.queries import runnable
 from okl.detectors.tables import StoredDetector, StoredFinding
 from okl.detectors.values import Backtest
-from okl.gate.values import Detector
 from okl.lessons.tables import Lesson
 from okl.store.session import Db
 from okl.times import moment
@@ -55,7 +54,9 @@ def _views(db: Db, which: ColumnElement[bool]) -> list[DetectorView]:
         name = fate if shown else "shadow"
         fates[lesson_id][name] = fates[lesson_id].get(name, 0) + count
     rows = select(StoredDetector, Lesson).join(Lesson).where(which, StoredDetector.spec.is_not(None))
-    return [_view(stored, lesson, fates[lesson.id]) for stored, lesson in db.execute(rows.order_by(Lesson.id))]
+    return [
+        _view(stored, lesson, fates[lesson.id]) for stored, lesson in db.execute(rows.order_by(Lesson.id))
+    ]
 
 
 def _view(stored: StoredDetector, lesson: Lesson, findings: dict[str, int]) -> DetectorView:

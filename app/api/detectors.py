@@ -1,0 +1,78 @@
+"""Read, set and grade detectors."""
+
+from typing import Literal
+
+from litestar import delete, get, post, put
+from litestar.params import FromPath, FromQuery
+from msgspec import Struct
+
+from app.request import OklRequest
+from okl.access.principal import require_lesson, require_repo
+from okl.detectors import changes, findings
+from okl.detectors.changes import NewDetector
+from okl.detectors.views import DetectorView, detector_view, detectors_of
+from okl.errors import NotFound
+from okl.repos.registry import GitHubId
+
+
+class Enforcing(Struct, forbid_unknown_fields=True):
+    level: Literal["shadow", "warn", "block", "auto"] = "block"
+
+
+class Dismissing(Struct, forbid_unknown_fields=True):
+    reason: str
+    pr: GitHubId | None = None
+
+
+@get("/detectors", sync_to_thread=True)
+def list_detectors(request: OklRequest, repo: FromQuery[str]) -> list[DetectorView]:
+    """A repository's detectors, with their levels, backtests and findings."""
+    with request.service.read() as db:
+        return detectors_of(db, require_repo(db, request.user, repo).id)
+
+
+@get("/lessons/{id:str}/detector", sync_to_thread=True)
+def show_detector(request: OklRequest, id: FromPath[str]) -> DetectorView:
+    """One lesson's detector."""
+    with request.service.read() as db:
+        lesson = require_lesson(db, request.user, id)
+        if not request.user.reaches(lesson.repo_id):  # its backtest quotes that repository's code
+            raise NotFound(f"{lesson.label} is shared from another repository, where its detector is kept.")
+        return detector_view(db, lesson)
+
+
+@put("/lessons/{id:str}/detector", sync_to_thread=True)
+def set_detector(request: OklRequest, id: FromPath[str], data: NewDetector) -> DetectorView:
+    """Give a lesson this pattern in place of any other."""
+    with request.service.write() as db:
+        lesson = require_lesson(db, request.user, id, "maintainer")
+        changes.attach(db, lesson, data, request.user.name)
+        return detector_view(db, lesson)
+
+
+@delete("/lessons/{id:str}/detector", sync_to_thread=True)
+def remove_detector(request: OklRequest, id: FromPath[str]) -> None:
+    """Remove it, and draft no other for this lesson."""
+    with request.service.write() as db:
+        changes.remove(db, require_lesson(db, request.user, id, "maintainer"), request.user.name)
+
+
+@post("/lessons/{id:str}/detector/enforce", status_code=200, sync_to_thread=True)
+def enforce_detector(request: OklRequest, id: FromPath[str], data: Enforcing) -> DetectorView:
+    """Set its level. `auto` lets it earn one again."""
+    with request.service.write() as db:
+        lesson = require_lesson(db, request.user, id, "maintainer")
+        changes.enforce(db, lesson, None if data.level == "auto" else data.level, request.user.name)
+        return detector_view(db, lesson)
+
+
+@post("/lessons/{id:str}/detector/dismiss", status_code=200, sync_to_thread=True)
+def dismiss_findings(request: OklRequest, id: FromPath[str], data: Dismissing) -> DetectorView:
+    """Call its findings on a pull request wrong, or without `pr`, one finding of a local run."""
+    with request.service.write() as db:
+        lesson = require_lesson(db, request.user, id, "maintainer")
+        findings.dismiss(db, lesson, data.pr, request.user.name, data.reason)
+        return detector_view(db, lesson)
+
+
+routes = [list_detectors, show_detector, set_detector, remove_detector, enforce_detector, dismiss_findings]

@@ -1,0 +1,159 @@
+"""`okl detector`: the patterns that find a lesson's mistake in a change."""
+
+from typing import Annotated, Any, Literal
+
+from cyclopts import App, Parameter
+
+from okl.cli.options import JsonOption, LessonArgument, RepoOption, connect, lesson_route
+from okl.cli.output import counted, print_json, print_table, say
+from okl.errors import Invalid
+from okl.gate.values import Detector, DetectorKind, Level, Within
+
+command = App(help="Set, try and enforce the patterns that find a lesson's mistake.")
+
+PatternArgument = Annotated[
+    str,
+    Parameter(
+        help="An ast-grep pattern, an RE2 regex, or the paths of a companion. Put it in single quotes.",
+        allow_leading_hyphen=True,
+    ),
+]
+KindOption = Annotated[DetectorKind, Parameter(help="How the pattern is read.")]
+LanguageOption = Annotated[str | None, Parameter(help="Look only at files in this language.")]
+PathsOption = Annotated[
+    list[str] | None, Parameter(name="--path", help="Look only here, as in .gitignore. May be repeated.")
+]
+WithinOption = Annotated[Within, Parameter(help="Where a regex may match.")]
+UnlessOption = Annotated[str | None, Parameter(help="A regex that clears the lines it matches.")]
+_MOST_SHOWN = 50
+
+
+@command.command(name="list")
+def list_detectors(*, repo: RepoOption = None, json: JsonOption = False) -> None:
+    """List the repository's detectors."""
+    client = connect(repo)
+    found = client.get("/detectors", repo=client.config.repo)
+    if json:
+        print_json(found)
+    elif found:
+        print_table(("Lesson", "Level", "Backtest", "Findings", "Pattern"), map(_row, found))
+    else:
+        say("No detectors yet. okl drafts them from merged reviews, and `okl detector set` adds your own.")
+
+
+@command.command
+def show(lesson: LessonArgument, *, json: JsonOption = False) -> None:
+    """Show a lesson's detector, why it is at its level, and its backtest."""
+    _describe(connect().get(lesson_route(lesson, "detector")), json)
+
+
+@command.command(name="set")
+def set_detector(
+    lesson: LessonArgument,
+    pattern: PatternArgument,
+    *,
+    kind: KindOption = "ast",
+    language: LanguageOption = None,
+    paths: PathsOption = None,
+    within: WithinOption = "anywhere",
+    unless: UnlessOption = None,
+    level: Annotated[Level | None, Parameter(help="Left out, the detector earns its level.")] = None,
+    json: JsonOption = False,
+) -> None:
+    """Give a lesson a pattern, in place of any that it has."""
+    given = {"kind": kind, "pattern": pattern, "language": language, "paths": paths, "level": level}
+    body = given | {"within": within, "unless": unless}
+    _describe(connect().call("PUT", lesson_route(lesson, "detector"), body), json)
+
+
+@command.command(name="test")
+def try_detector(
+    lesson: Annotated[str | None, Parameter(help="The lesson whose detector to try.")] = None,
+    *,
+    pattern: Annotated[
+        str | None, Parameter(help="Try this pattern instead. Needs no server.", allow_leading_hyphen=True)
+    ] = None,
+    kind: KindOption = "ast",
+    language: LanguageOption = None,
+    paths: PathsOption = None,
+    within: WithinOption = "anywhere",
+    unless: UnlessOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Show what a pattern would flag in this checkout today, if all of it were new."""
+    import msgspec
+
+    from okl import git
+    from okl.detectors.checkout import try_on_checkout
+
+    if (lesson is None) == (pattern is None):
+        raise Invalid("Give either a lesson's id or --pattern.")
+    given = {"kind": kind, "pattern": pattern, "language": language, "paths": paths or []}
+    given |= {"within": within, "unless": unless}
+    fields = connect().get(lesson_route(lesson, "detector")) if lesson else given
+    trial = try_on_checkout(msgspec.convert(fields, Detector), git.root())
+    if json:
+        return print_json(msgspec.to_builtins(trial))
+    for hit in trial.hits[:_MOST_SHOWN]:
+        say(f"{hit.path}:{hit.line}: {hit.code}")
+    for gap in trial.unchecked:
+        say(f"Not checked: {gap.path}: {gap.reason}")
+    more = " --json lists them all." if len(trial.hits) > _MOST_SHOWN else ""
+    files = len({hit.path for hit in trial.hits})
+    return say(f"{counted(len(trial.hits), 'finding')} in {files} of {counted(trial.files, 'file')}.{more}")
+
+
+@command.command
+def enforce(
+    lesson: LessonArgument,
+    *,
+    level: Annotated[
+        Literal["block", "warn", "shadow", "auto"], Parameter(help="`auto` lets it earn its level again.")
+    ] = "block",
+    json: JsonOption = False,
+) -> None:
+    """Make a lesson's detector block, or set another level."""
+    _describe(connect().post(lesson_route(lesson, "detector/enforce"), {"level": level}), json)
+
+
+@command.command
+def dismiss(
+    lesson: LessonArgument,
+    reason: Annotated[str, Parameter(help="Why the finding is wrong.")],
+    *,
+    pr: Annotated[int | None, Parameter(help="The pull request whose findings are wrong.")] = None,
+    json: JsonOption = False,
+) -> None:
+    """Report a wrong finding. Dismissals lower a detector's level."""
+    _describe(connect().post(lesson_route(lesson, "detector/dismiss"), {"reason": reason, "pr": pr}), json)
+
+
+@command.command
+def remove(lesson: LessonArgument) -> None:
+    """Remove a lesson's detector. okl drafts no other for it."""
+    connect().call("DELETE", lesson_route(lesson, "detector"))
+    say("Removed. The lesson is still briefed.")
+
+
+def _row(detector: dict[str, Any]) -> tuple[object, ...]:
+    backtest = (detector["backtest"] or {}).get("outcome", "waiting")
+    pattern = " ".join(detector["pattern"].split())
+    return detector["lesson_id"], detector["level"], backtest, sum(detector["findings"].values()), pattern
+
+
+def _describe(detector: dict[str, Any], as_json: bool) -> None:
+    if as_json:
+        print_json(detector)
+        return
+    backtest = detector["backtest"]
+    within = detector["within"] != "anywhere" and f"within {detector['within']}"
+    unless = detector["unless"] and f"unless {detector['unless']}"
+    scope = filter(None, [detector["kind"], detector["language"], *detector["paths"], within, unless])
+    say(f"{detector['lesson_id']} {detector['title']}", "bold")
+    say(f"Pattern:  {detector['pattern']}  ({', '.join(scope)})")
+    say(f"Level:    {detector['level']}: {detector['reason']}")
+    say(f"Backtest: {backtest['outcome']}: {backtest['reason']}" if backtest else "Backtest: waiting")
+    for hit in (backtest["branch"] or {"hits": []})["hits"] + backtest["merged"]["hits"] if backtest else ():
+        say(f"  {'#{pr} '.format(**hit) if hit['pr'] else ''}{hit['path']}:{hit['line']}: {hit['code']}")
+    if detector["findings"]:
+        say("Findings: " + ", ".join(f"{count} {fate}" for fate, count in detector["findings"].items()))
