@@ -3,7 +3,7 @@
 from typing import Literal
 
 from litestar import delete, get, post, put
-from litestar.params import FromPath, FromQuery
+from litestar.params import FromPath, FromQuery, JSONBody
 from msgspec import Struct
 
 from app.request import OklRequest
@@ -42,7 +42,7 @@ def show_detector(request: OklRequest, id: FromPath[str]) -> DetectorView:
 
 
 @put("/lessons/{id:str}/detector", sync_to_thread=True)
-def set_detector(request: OklRequest, id: FromPath[str], data: NewDetector) -> DetectorView:
+def set_detector(request: OklRequest, id: FromPath[str], data: JSONBody[NewDetector]) -> DetectorView:
     """Give a lesson this pattern in place of any other."""
     with request.service.write() as db:
         lesson = require_lesson(db, request.user, id, "maintainer")
@@ -58,7 +58,7 @@ def remove_detector(request: OklRequest, id: FromPath[str]) -> None:
 
 
 @post("/lessons/{id:str}/detector/enforce", status_code=200, sync_to_thread=True)
-def enforce_detector(request: OklRequest, id: FromPath[str], data: Enforcing) -> DetectorView:
+def enforce_detector(request: OklRequest, id: FromPath[str], data: JSONBody[Enforcing]) -> DetectorView:
     """Set its level. `auto` lets it earn one again."""
     with request.service.write() as db:
         lesson = require_lesson(db, request.user, id, "maintainer")
@@ -67,7 +67,7 @@ def enforce_detector(request: OklRequest, id: FromPath[str], data: Enforcing) ->
 
 
 @post("/lessons/{id:str}/detector/dismiss", status_code=200, sync_to_thread=True)
-def dismiss_findings(request: OklRequest, id: FromPath[str], data: Dismissing) -> DetectorView:
+def dismiss_findings(request: OklRequest, id: FromPath[str], data: JSONBody[Dismissing]) -> DetectorView:
     """Call its findings on a pull request wrong, or without `pr`, one finding of a local run."""
     with request.service.write() as db:
         lesson = require_lesson(db, request.user, id, "maintainer")
