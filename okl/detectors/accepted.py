@@ -60,5 +60,6 @@ def recent_merges(db: Db, repo_id: int) -> list[int]:
 
 def changed_files(client: RepoClient, pulls: Sequence[int]) -> dict[int, list[FileDiff]]:
     return {
-        pr: [FileDiff(file["filename"], [], "added") for file in client.each(f"/pulls/{pr}/files")] for pr in pulls
+        pr: [FileDiff(file["filename"], [], "added") for file in client.each(f"/pulls/{pr}/files")]
+        for pr in pulls
     }

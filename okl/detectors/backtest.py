@@ -1,7 +1,7 @@
 """Try patterns on code that the team accepted. A pattern that accepted code is full of is no rule."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 

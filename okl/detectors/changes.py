@@ -5,7 +5,7 @@ from typing import Annotated, Any, cast
 from msgspec import Meta, Struct
 from sqlalchemy import func, select
 
-from okl.detectors.levels import Standing, decide
+from okl.detectors.levels import Standing, Thresholds, decide
 from okl.detectors.tables import StoredDetector, StoredFinding
 from okl.detectors.values import Backtest, Drafted
 from okl.errors import Invalid, NotFound

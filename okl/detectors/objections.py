@@ -57,10 +57,9 @@ def _raised_in(db: Db, source: Source) -> Objection | None:
     # A lesson's title may be okl's own account of a suggestion, which is no evidence of what was meant.
     remembered = conversation.remembered()
     words = remembered[1] if remembered and remembered[1] else root.body
+    after = source.fixed_code if example.after is None else example.after
     before, avoided = example.before, [swap.old.removesuffix("()") for swap in swaps(words) if swap.old]
-    if example.after is None and avoided and not any(code in before for code in avoided):
+    if after is None and avoided and not any(code in before for code in avoided):
         before = anchored(root.diff_hunk, root.anchored_lines + _LINES_SHOWN - 1)
     added = "\n".join(line[1:] for line in lines if line.startswith("+"))
-    return Objection(
-        path=root.path, before=before, after=example.after, words=words, added=added, pr=source.pr
-    )
+    return Objection(path=root.path, before=before, after=after, words=words, added=added, pr=source.pr)

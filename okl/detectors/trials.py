@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from typing import cast
 
 from sqlalchemy import select
 
@@ -10,11 +11,10 @@ from okl.detectors.backtest import Survey, judge, judge_companion
 from okl.detectors.changes import find_detector, note_backtest
 from okl.detectors.queries import runnable
 from okl.detectors.tables import StoredDetector
-from okl.detectors.values import Backtest, Drafted
+from okl.detectors.values import Backtest, Drafted, Origin
 from okl.diff import FileDiff
 from okl.errors import Forbidden, Invalid, NotFound
 from okl.gate.values import Detector
-from okl.github.connection import client_for
 from okl.github.repo_client import RepoClient
 from okl.lessons.tables import Lesson
 from okl.lessons.values import LIVE
@@ -33,9 +33,10 @@ def backtest_repo(service: Service, repo_id: int) -> None:
             return
         repo, hunks, merges = db.get_one(Repo, repo_id), merged_hunks(db, repo_id), recent_merges(db, repo_id)
     drafts = [
-        Drafted(runnable(stored, lesson), stored.origin, tuple(stored.pulls)) for stored, lesson in rows
+        Drafted(runnable(stored, lesson), cast(Origin, stored.origin), tuple(stored.pulls))
+        for stored, lesson in rows
     ]
-    detectors, client = [each.detector for each in drafts], client_for(service, repo)
+    detectors, client = [each.detector for each in drafts], None
     merged, branch = Survey(detectors, hunks), _survey_branch(client, repo, detectors)
     changes = _merged_changes(client, merges, detectors)
 
