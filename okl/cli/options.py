@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 from cyclopts import Parameter
 
+from okl.cli.rendering import print_outcome
 from okl.client.config import Config
 from okl.client.http import Client
 
@@ -19,3 +20,7 @@ def connect(repo: str | None = None, timeout: float = 60) -> Client:
 
 def lesson_route(lesson: str, action: str = "") -> str:
     return f"/lessons/{quote(lesson, safe='')}" + (f"/{action}" if action else "")
+
+
+def change_lesson(lesson: str, action: str, body: dict[str, object], as_json: bool) -> None:
+    print_outcome(connect().post(lesson_route(lesson, action), body), as_json)

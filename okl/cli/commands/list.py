@@ -1,0 +1,49 @@
+from okl.cli.options import JsonOption, RepoOption, connect
+from okl.cli.output import print_json, say
+from okl.cli.rendering import print_lessons
+from okl.lessons.values import Kind, State
+
+_PAGE = 1000
+
+
+def command(
+    *,
+    state: list[State] | None = None,
+    kind: Kind | None = None,
+    pr: int | None = None,
+    waiting: bool = False,
+    limit: int = 50,
+    repo: RepoOption = None,
+    json: JsonOption = False,
+) -> None:
+    """List lessons, newest first.
+
+    Parameters
+    ----------
+    state
+        Only in this state. May be repeated.
+    kind
+        Only of this kind.
+    pr
+        Only those with a source on this pull request.
+    waiting
+        Only those that wait for a trusted person.
+    limit
+        At most this many, or 0 for all.
+    """
+    client = connect(repo)
+    filters = {"repo": client.config.repo, "state": state, "kind": kind, "pr": pr, "waiting": waiting}
+    page = client.get("/lessons", **filters, limit=min(limit or _PAGE, _PAGE))
+    items = page["items"]
+    while page["next_cursor"] and len(items) != limit:
+        size = min(limit - len(items), _PAGE) if limit else _PAGE
+        page = client.get("/lessons", **filters, cursor=page["next_cursor"], limit=size)
+        items += page["items"]
+    if json:
+        print_json({**page, "items": items})
+    elif items:
+        print_lessons(items)
+        if page["next_cursor"]:
+            say("There are more: --limit 0 lists all.", "dim")
+    else:
+        say(page["notice"] or "No lesson matches.")

@@ -1,0 +1,34 @@
+import os
+import sys
+from getpass import getpass
+
+from okl.cli.options import connect
+from okl.cli.output import say
+from okl.client.config import Config, normal_url
+from okl.client.logins import save_login
+from okl.errors import Invalid
+
+
+def command(url: str | None = None, /, *, forget: bool = False) -> None:
+    """Store a token for a server. It is asked for, or read from standard input, and is sent nowhere else.
+
+    Parameters
+    ----------
+    url
+        The server's address. By default, the one that this checkout or the last login names.
+    forget
+        Remove the stored token instead.
+    """
+    url = normal_url(url) if url else Config().url
+    if forget:
+        save_login(url, None)
+        say(f"Forgot the token for {url}.")
+        return
+    token = (getpass(f"Token for {url}: ") if sys.stdin.isatty() else sys.stdin.readline()).strip()
+    if not token:
+        raise Invalid("No token was given. An admin makes one with `okl token create`.")
+    os.environ.update(OKL_URL=url, OKL_TOKEN=token)
+    caller = connect().get("/whoami")
+    save_login(url, token)
+    covered = "every repository" if caller["repos"] is None else ", ".join(caller["repos"])
+    say(f"Logged in to {url} as {caller['name']}: {caller['role']} of {covered}.")

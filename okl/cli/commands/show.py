@@ -1,0 +1,73 @@
+from okl.cli.options import JsonOption, LessonArgument, connect, lesson_route
+from okl.cli.output import print_json, say
+from okl.cli.rendering import Json, print_outcome, print_wording
+
+_CHECKED_BY = {
+    None: "No detector was checking for it",
+    "shadow": "Its detector was in shadow, so it warned nobody",
+    "warn": "Its detector was set to warn",
+    "block": "Its detector was set to block",
+}
+
+
+def command(lesson: LessonArgument, /, *, history: bool = False, json: JsonOption = False) -> None:
+    """Show a lesson, and why it is in its state.
+
+    Parameters
+    ----------
+    history
+        Also list every change, with the numbers that `okl undo` takes.
+    """
+    found = connect().get(lesson_route(lesson))
+    if json:
+        print_json(found)
+        return
+    print_outcome(found, as_json=False)
+    scope = ", ".join(filter(None, [found["language"], *found["paths"]])) or "everywhere"
+    facts = [found["repo"], found["kind"], f"{found['severity']} severity", f"applies to {scope}"]
+    facts += [f"confidence {found['confidence']:.2f}", *["shared"] * found["shared"]]
+    say("; ".join(facts), "dim")
+    print_wording(found)
+    _section("Sources", [_source(source) for source in found["sources"]])
+    _section("It came back after the lesson was live", [_recurrence(each) for each in found["recurrences"]])
+    _section("Signals", [_signal(signal) for signal in found["signals"]])
+    _section("Links", [f"{link['kind']}: {link['id']}  {link['title']}" for link in found["links"]])
+    if history:
+        _section("History", [_change(change) for change in found["history"]])
+
+
+def _section(heading: str, lines: list[str]) -> None:
+    if lines:
+        say(f"\n{heading}:", "bold")
+        say("\n".join(f"  {line}" for line in lines))
+
+
+def _source(source: Json) -> str:
+    marks = {
+        "untrusted": not source["trusted"],
+        "withdrawn": source["withdrawn"],
+        "fix applied": source["applied"],
+    }
+    notes = ", ".join([source["pull"], *(mark for mark, holds in marks.items() if holds)])
+    place = f"#{source['pr']}" if source["pr"] else source["branch"] or source["kind"]
+    return f"[{source['id']}] {place} by {source['author']} ({notes})  {source['url']}"
+
+
+def _recurrence(again: Json) -> str:
+    return f"{again['at'][:10]} on #{again['pr']}. {_CHECKED_BY.get(again['checked_by'], _CHECKED_BY[None])}."
+
+
+def _signal(signal: Json) -> str:
+    return (
+        f"{signal['at'][:10]} {signal['kind'].replace('_', ' ')} {signal['person']} {signal['note']}".rstrip()
+    )
+
+
+def _change(change: Json) -> str:
+    before, after = change["before"], change["after"]
+    if change["action"] == "text":
+        what = "; ".join(f"{name} was {str(before[name])[:60]!r}" for name in after)
+    else:
+        what = ", ".join(f"{name} {value}" for name, value in after.items())
+    undone = " (undone)" if change["undone"] else ""
+    return f"[{change['id']}] {change['at'][:16].replace('T', ' ')} {what}{undone}. {change['cause']}"

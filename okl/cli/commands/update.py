@@ -1,0 +1,23 @@
+from okl.cli.options import JsonOption, LessonArgument, connect, lesson_route
+from okl.cli.rendering import print_outcome
+from okl.cli.wording_options import Wording
+
+
+def command(
+    lesson: LessonArgument,
+    /,
+    *,
+    title: str | None = None,
+    wording: Wording | None = None,
+    json: JsonOption = False,
+) -> None:
+    """Change the fields given, and no others. Learning never overwrites them.
+
+    Parameters
+    ----------
+    title
+        What to do, in one line.
+    """
+    client, route = connect(), lesson_route(lesson)
+    fields = (wording or Wording()).given(client.get(route)["example"])
+    print_outcome(client.call("PATCH", route, fields if title is None else fields | {"title": title}), json)
