@@ -1,0 +1,1 @@
+"""okl inside coding agents. Hooks import this package on every prompt, so it stays empty."""

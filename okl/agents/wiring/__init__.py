@@ -1,0 +1,1 @@
+"""What `okl init` writes into a project."""
