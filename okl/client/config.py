@@ -14,7 +14,7 @@ class Config:
     """From `OKL_*` variables, then the checkout's `.okl/config.toml`, then `okl login` and the git remote."""
 
     def __init__(self, cwd: str | None = None, repo: str | None = None) -> None:
-        self.root = _checkout_root(cwd or os.getcwd())
+        self.root = checkout_root(cwd or os.getcwd())
         self.table = _read_table(self.root)
         self._repo = repo or os.environ.get("OKL_REPO") or self.table.get("repo")
         default, self._tokens = read_logins()
@@ -50,7 +50,7 @@ def normal_url(url: str) -> str:
     raise Invalid(f"{url[:100]!r} is not a server's address, such as https://okl.example.com.")
 
 
-def _checkout_root(folder: str) -> str | None:
+def checkout_root(folder: str) -> str | None:
     folder = os.path.abspath(folder)
     while not any(os.path.exists(os.path.join(folder, mark)) for mark in (".git", CONFIG_FILE)):
         if folder == (folder := os.path.dirname(folder)):

@@ -1,12 +1,16 @@
 """Call the server. Redirects are never followed, so a token goes nowhere else."""
 
+from __future__ import annotations
+
 import json
-from http.client import HTTPConnection, HTTPException, HTTPSConnection
-from typing import IO, Any
-from urllib.parse import urlencode, urlsplit
 
 from okl.client.config import Config
+from okl.client.wire import exchange
 from okl.errors import OklError, Unavailable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
 class Client:
@@ -32,7 +36,7 @@ class Client:
         self,
         method: str,
         path: str,
-        body: bytes | IO[bytes] | None = None,
+        body: bytes | None = None,
         query: dict[str, object] | None = None,
         headers: dict[str, str] | None = None,
     ) -> tuple[int, dict[str, str], bytes]:
@@ -43,27 +47,22 @@ class Client:
             "Content-Type": "application/json",
             **(headers or {}),
         }
-        given = urlencode(
-            {name: value for name, value in (query or {}).items() if value is not None}, doseq=True
-        )
-        address = urlsplit(url)
         try:
-            kind = HTTPSConnection if address.scheme == "https" else HTTPConnection
-            connection = kind(address.netloc, timeout=self.timeout)
-            try:
-                connection.request(
-                    method, f"{address.path}/api/v1{path}{'?' * bool(given)}{given}", body, headers
-                )
-                reply = connection.getresponse()
-                content = reply.read()
-            finally:
-                connection.close()
-        except (OSError, HTTPException, ValueError) as error:
-            cause = error if isinstance(error, OSError) else type(error).__name__
-            raise Unavailable(f"The okl server at {url} cannot be reached: {cause}.") from None
-        if reply.status >= 300 and reply.status != 304:
-            raise _refusal(url, reply.status, content)
-        return reply.status, {name.lower(): value for name, value in reply.getheaders()}, content
+            target = f"{url}/api/v1{path}{_query_string(query)}"
+            status, found, content = exchange(method, target, headers, body or b"", self.timeout)
+        except (OSError, ValueError) as error:
+            raise Unavailable(f"The okl server at {url} cannot be reached: {error}.") from None
+        if status >= 300 and status != 304:
+            raise _refusal(url, status, content)
+        return status, found, content
+
+
+def _query_string(query: dict[str, object] | None) -> str:
+    if not (given := {name: value for name, value in (query or {}).items() if value is not None}):
+        return ""
+    from urllib.parse import urlencode
+
+    return f"?{urlencode(given, doseq=True)}"
 
 
 def _refusal(url: str, status: int, content: bytes) -> OklError:

@@ -22,6 +22,15 @@ def read_snapshot(config: Config, name: str) -> tuple[bytes, float] | None:
     return stored and (stored[1], os.path.getmtime(snapshot_path(config, name)))
 
 
+def snapshot_tag(config: Config, name: str) -> str | None:
+    """Its ETag without the quotes, read without the content."""
+    try:
+        with open(snapshot_path(config, name), "rb") as file:
+            return file.readline().decode().strip().removeprefix("W/").strip('"')
+    except FileNotFoundError:
+        return None
+
+
 def refresh_snapshot(client: Client, name: str, route: str) -> bytes:
     """Fetch `route?repo=...` unless its ETag is unchanged. Raises as the client does."""
     path = snapshot_path(client.config, name)
