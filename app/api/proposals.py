@@ -1,0 +1,115 @@
+"""Agents propose lessons and changes. Maintainers accept or reject them."""
+
+from typing import Annotated
+
+from litestar import get, post
+from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
+from msgspec import Meta, Struct
+
+from app.request import OklRequest
+from okl.access.principal import require_lesson, require_repo
+from okl.agents.proposals import review, submit
+from okl.agents.proposals.review import Proposal
+from okl.agents.proposals.submit import Receipt
+from okl.embedding import load_embedder
+from okl.errors import Forbidden
+from okl.learning.matching import point_of
+from okl.lessons.checks import checked_draft
+from okl.lessons.curation import Edit
+from okl.lessons.tables import Lesson
+from okl.lessons.values import Draft, Retirement
+from okl.lessons.views import LessonView
+from okl.repos.registry import Name
+from okl.store.session import Db
+
+Why = Annotated[str, Meta(max_length=2000)]
+
+
+class ProposedLesson(Struct):
+    repo: Name
+    lesson: Draft
+    branch: Annotated[str, Meta(max_length=300)] | None = None
+
+
+class ProposedUpdate(Struct):
+    lesson_id: str
+    changes: Edit
+    reason: Why
+
+
+class ProposedRetirement(Struct):
+    lesson_id: str
+    kind: Retirement
+    reason: Why
+    by: str | None = None
+
+
+class Acceptance(Struct):
+    now: bool = False
+
+
+class Proposals(Struct):
+    items: list[Proposal]
+    total: int
+
+
+@post("/proposals/record", sync_to_thread=True)
+def propose_lesson(request: OklRequest, data: JSONBody[ProposedLesson]) -> Receipt:
+    """Propose a lesson. It is quarantined until its branch merges and a maintainer accepts it."""
+    request.user.require("agent")
+    draft = checked_draft(data.lesson)
+    point = point_of(draft, load_embedder())
+    with request.service.write() as db:
+        repo = require_repo(db, request.user, data.repo, "agent")
+        return submit.propose_lesson(db, repo, draft, point, request.user.name, data.branch)
+
+
+@post("/proposals/update", sync_to_thread=True)
+def propose_update(request: OklRequest, data: JSONBody[ProposedUpdate]) -> Receipt:
+    """Propose new wording or scope for a lesson."""
+    with request.service.write() as db:
+        lesson = _own_lesson(db, request, data.lesson_id)
+        return submit.propose_update(db, lesson, data.changes, data.reason, request.user.name)
+
+
+@post("/proposals/retire", sync_to_thread=True)
+def propose_retirement(request: OklRequest, data: JSONBody[ProposedRetirement]) -> Receipt:
+    """Propose to retire a lesson as wrong, replaced or obsolete."""
+    with request.service.write() as db:
+        lesson = _own_lesson(db, request, data.lesson_id)
+        by = _own_lesson(db, request, data.by) if data.by else None
+        return submit.propose_retirement(db, lesson, data.kind, by, data.reason, request.user.name)
+
+
+@get("/proposals", sync_to_thread=True)
+def list_pending(
+    request: OklRequest, repo: FromQuery[str], limit: Annotated[int, QueryParameter(ge=1, le=1000)] = 100
+) -> Proposals:
+    """What waits for a maintainer, newest first."""
+    with request.service.read() as db:
+        repo_id = require_repo(db, request.user, repo, "maintainer").id
+        return Proposals(review.pending_proposals(db, repo_id, limit), review.count_pending(db, repo_id))
+
+
+@post("/proposals/{id:str}/accept", status_code=200, sync_to_thread=True)
+def accept(request: OklRequest, id: FromPath[str], data: JSONBody[Acceptance]) -> LessonView:
+    """`now` releases a new lesson whose branch has no pull request to wait for."""
+    with request.service.write() as db:
+        return review.accept(db, request.user, id, data.now)
+
+
+@post("/proposals/{id:str}/reject", status_code=200, sync_to_thread=True)
+def reject(request: OklRequest, id: FromPath[str]) -> LessonView:
+    """Turn a proposal down. Its repeats are counted, and not asked about again."""
+    with request.service.write() as db:
+        return review.reject(db, request.user, id)
+
+
+def _own_lesson(db: Db, request: OklRequest, lesson_id: str) -> Lesson:
+    lesson = require_lesson(db, request.user, lesson_id, "agent")
+    if not request.user.reaches(lesson.repo_id):
+        raise Forbidden(f"{lesson.label} is shared from another repository. Report an outcome instead.")
+    return lesson
+
+
+routes = [propose_lesson, propose_update, propose_retirement, list_pending, accept, reject]

@@ -1,0 +1,1 @@
+"""Agents only propose. Maintainers decide."""
