@@ -20,6 +20,15 @@ class Edit:
         self.before = before
         self.after = after
 
+    def as_diff(self, name: str, longest: int) -> str:
+        """Only the new lines, which is all that ranking needs."""
+        old = set(self.before.split("\n"))
+        new = "\n".join(line for line in (self.after or "").split("\n") if line not in old)[:longest]
+        if not new or not name.isprintable():
+            return ""
+        lines = [f"+{line}\n" for line in new.split("\n")]
+        return f"--- a/{name}\n+++ b/{name}\n@@ -0,0 +1,{len(lines)} @@\n{''.join(lines)}"
+
 
 def target_of(arguments: dict[str, Any], folder: str) -> str:
     """The absolute path that a tool call names, if any."""

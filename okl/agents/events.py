@@ -28,7 +28,10 @@ _SHELL_TOOLS = {"bash", "shell", "powershell", "run_shell_command"}
 
 # Patterns are compiled on use, as most events need none of them.
 _EXIT_CODE = r"(?im)^(?:exit code:?|process exited with code|<.{0,60} with exit code) (-?\d+)"
-_INTERRUPTED = r"(?im)^(?:command (?:was )?(?:cancell?ed|aborted)|aborted by user|\[request interrupted|KeyboardInterrupt$)"
+_INTERRUPTED = (
+    r"(?im)^(?:command (?:was )?(?:cancell?ed|aborted)|aborted by user|\[request interrupted"
+    r"|KeyboardInterrupt$)"
+)
 _FAILURE_LINE = (
     r"(?m)^(?:Traceback \(most recent|FAIL(?:ED)?\b|--- FAIL|npm (?:ERR!|error)|panic: |make\S{0,9} \*\*\* "
     r"|(?i:error|fatal)(?:\[\w+\])?: |\w*Error: |\S{1,300}[:)] (?:fatal )?error\b)"
@@ -47,7 +50,8 @@ class Event:
         self.moment = self.hook.moment if self.hook else ""
         self.conversation = self._text("conversation_id", "session_id", "sessionId")
         self.subagent = self._text("agent_id")
-        self.prompt = self._text("prompt")
+        self.prompt = self._text("prompt").encode(errors="replace").decode()  # hosts cut emoji in half
+        self.borrowed = self.host is not wired_as
         self.resumed = self._text("source") == "resume"
         self.folder = self._text("cwd") or next(iter(payload.get("workspace_roots") or []), os.getcwd())
         self._tool = self._text("tool_name", "toolName").lower()

@@ -9,7 +9,7 @@ Fields = dict[str, object]
 
 
 class Reply:
-    """`context` is for the model and `notice` for the user. An `objection` refuses a prompt, an edit or a stop."""
+    """`context` is for the model and `notice` for the user. An `objection` refuses what is at hand."""
 
     def __init__(self, context: str = "", notice: str = "", objection: str = "") -> None:
         self.context = context

@@ -58,13 +58,18 @@ def _servers_key(host: Host) -> str:
     return "mcp_servers" if host is CODEX else "mcpServers"
 
 
-def _entry(host: Host, hook: Hook) -> Settings:
+def command_for(host: Host, hook: Hook) -> str:
     command = f"okl hook {host.name}"
     if host is COPILOT:  # its payloads do not name their event
         command += f" {hook.name}"
     if hook.moment == BEFORE_TOOL and host in (CLAUDE, COPILOT):
         # Copilot runs both files, and would deny every edit on a machine without okl.
         command += "; exit 0"
+    return command
+
+
+def _entry(host: Host, hook: Hook) -> Settings:
+    command = command_for(host, hook)
     matcher = {"matcher": hook.matcher} if hook.matcher else {}
     if host is CURSOR:
         return {**matcher, "command": command, "timeout": _HOST_TIMEOUT_SECONDS}

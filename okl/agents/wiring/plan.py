@@ -1,4 +1,4 @@
-"""Work out every change to the project's files before making any, so that a bad file stops nothing halfway."""
+"""Work out every change to the project's files before making any, so that none is left half wired."""
 
 import difflib
 import json

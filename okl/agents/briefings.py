@@ -1,0 +1,97 @@
+"""Briefings for a checkout: from the server or else the snapshot, and checked against the files."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from okl.agents.checkout import current_branch
+from okl.agents.deadline import within
+from okl.client.config import Config
+from okl.client.http import Client
+from okl.client.snapshot import read_snapshot, refresh_snapshot, snapshot_path, snapshot_tag
+from okl.errors import Invalid, OklError, TooLarge, Unavailable
+from okl.home import write_private
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, TypeVar
+
+    T = TypeVar("T")
+
+SNAPSHOT = "briefing"
+_SECONDS_BETWEEN_REFRESHES = 60
+
+
+class Briefings:
+    """Once the server has failed, `outage` says how, and it is not waited for again."""
+
+    def __init__(self, config: Config, channel: str, patience: float) -> None:
+        self.config = config
+        self.outage = ""
+        self._channel = channel
+        self._patience = patience
+
+    def ask(self, **request: object) -> dict[str, Any]:
+        """`lessons` and `notices`, as in the API. Raises Unavailable with no server and no snapshot."""
+        root = self.config.root
+        request |= {"repo": self.config.repo, "branch": current_branch(root), "channel": self._channel}
+        reply = self.from_server(lambda: Client(self.config, self._patience).post("/brief", request))
+        if reply is None:
+            reply = self._from_snapshot(request)
+        elif reply.get("revision"):
+            _refresh_later(self.config, reply["revision"])
+        if root and reply["lessons"]:
+            from okl.agents.citations import checked
+
+            reply["lessons"] = checked(reply["lessons"], root)
+        return reply
+
+    def from_server(self, call: Callable[[], T]) -> T | None:
+        try:
+            return None if self.outage else within(self._patience, call)
+        except (Invalid, TooLarge):
+            raise
+        except OklError as error:
+            self.outage = str(error)
+        except TimeoutError:
+            self.outage = f"The okl server at {self.config.url} did not answer in {self._patience:g} s."
+        return None
+
+    def _from_snapshot(self, request: dict[str, object]) -> dict[str, Any]:
+        if (stored := read_snapshot(self.config, SNAPSHOT)) is None:
+            raise Unavailable(f"{self.outage} There is no snapshot on this machine either.")
+        # Starting a thread for each core takes NumPy longer than the ranking does.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        from okl.briefing.offline import brief_offline
+
+        reply = brief_offline(stored[0], request)
+        when = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(stored[1]))
+        return reply | {"notices": [f"{self.outage} Used the snapshot of {when}."]}
+
+
+def refresh_snapshots(config: Config) -> None:
+    """Fetch all that hooks need to work without the server."""
+    from okl.gate.rules import load_rules
+
+    refresh_snapshot(Client(config), SNAPSHOT, "/snapshot")
+    load_rules(config)
+
+
+def _refresh_later(config: Config, revision: str) -> None:
+    """In a process of its own, since a large snapshot takes longer than a hook may."""
+    tried = snapshot_path(config, f"{SNAPSHOT}.tried")
+    try:
+        if snapshot_tag(config, SNAPSHOT) == revision.strip('"'):
+            return
+        if os.path.exists(tried) and 0 <= time.time() - os.path.getmtime(tried) < _SECONDS_BETWEEN_REFRESHES:
+            return
+        write_private(tried, b"")
+    except OSError:  # a read-only home can keep no snapshot, and `okl doctor` says so
+        return
+    from subprocess import DEVNULL, Popen
+
+    command = [sys.executable, "-P", "-m", "okl.agents.refresh", config.root or os.getcwd(), config.repo]
+    Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True)

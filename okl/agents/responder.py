@@ -1,0 +1,166 @@
+"""What okl has to say at each moment of an agent's conversation."""
+
+from __future__ import annotations
+
+import time
+
+from okl.agents.briefings import Briefings
+from okl.agents.checkout import inside, work_in_progress
+from okl.agents.conversation import Conversation
+from okl.agents.edits import Edit
+from okl.agents.events import Event
+from okl.agents.hosts import COMPACT, COPILOT, PROMPT, START, STOP
+from okl.agents.replies import Reply
+from okl.briefing.page import page
+from okl.client.config import Config
+from okl.errors import OklError
+from okl.home import home
+
+ROOM = 7_800  # characters; hosts cut or file away longer context
+PATIENCE_SECONDS = 0.8  # leaves time for the snapshot
+COULD_NOT_CHECK = "okl could not check this project's lessons."
+_LONGEST_TEXT = 20_000
+_WORDS_IN_A_SHORT_PROMPT = 10
+_FEW = 3
+_EDITED, _ASKED, _WARNED = "edited", "asked", "warned"
+_CLOSING_QUESTION = (
+    "One question from okl, which keeps this project's lessons. {shown}Did this work teach a lasting rule "
+    "that no lesson holds, such as a correction from the user? okl's `record` tool proposes it to the "
+    "maintainers. If there is nothing to report, finish without another summary."
+)
+_ABOUT_SHOWN = "Did one that it showed ({ids}) help, or prove wrong? Its `report_outcome` tool takes that. "
+
+
+class Responder:
+    def __init__(self, event: Event) -> None:
+        self._event = event
+        self._conversation = Conversation(home(), event.conversation, event.subagent)
+        self._strict = False
+        self._texts: list[str] = []
+        self._notices: list[str] = []
+
+    def respond(self) -> Reply:
+        if self._event.moment == STOP:
+            return self._closing_question()
+        if self._event.moment == COMPACT:
+            self._conversation.reset()
+            return Reply()
+        if self._event.moment == PROMPT:
+            self._conversation.forget(_WARNED)
+        try:
+            return self._consult() or self._delivery()
+        except OklError as error:
+            return self.failed(str(error))
+
+    def failed(self, cause: str) -> Reply:
+        """Tell both the agent and the user, since silence would mean that nothing applies."""
+        if refusal := self._strict_refusal(cause):
+            return refusal
+        self._warn(f"{COULD_NOT_CHECK} {cause} `okl doctor` says how to mend it.")
+        return self._delivery()
+
+    def _consult(self) -> Reply | None:
+        """Gather what there is to say. Returns a reply only to refuse something."""
+        event = self._event
+        self._config = config = Config(event.folder)
+        self._root = config.root or event.folder
+        self._strict = config.table.get("strict") is True
+        self._briefings = Briefings(config, "hook", PATIENCE_SECONDS)
+        if event.moment == START:
+            self._start()
+        elif event.moment == PROMPT:
+            self._prompt()
+        elif edits := {path: edit for edit in event.edits() if (path := inside(self._root, edit.path))}:
+            if refusal := self._edit(edits):
+                return refusal
+        elif error := event.failure():
+            self._brief(error=error, limit=_FEW)
+        elif (read := event.file_read()) and (path := inside(self._root, read)):
+            self._brief(paths=[path], scoped=True, limit=_FEW)
+        return None
+
+    def _start(self) -> None:
+        self._conversation.prune_others(time.time())
+        if not self._event.resumed:
+            self._conversation.reset()
+            self._brief(overview=True)
+
+    def _prompt(self) -> None:
+        prompt = self._event.prompt[:_LONGEST_TEXT].strip()
+        if prompt and self._brief(task=prompt):
+            return
+        short = len(prompt.split()) <= _WORDS_IN_A_SHORT_PROMPT
+        if short and self._config.root and (changes := work_in_progress(self._root)):
+            self._brief(**changes)
+
+    def _edit(self, edits: dict[str, Edit]) -> Reply | None:
+        from okl.agents.detection import findings_in
+
+        blocked, findings = findings_in(edits, self._root, self._briefings)
+        if blocked:
+            return Reply(
+                objection=f"This edit repeats a known mistake, so it was not made.\n\n{findings}"[:ROOM]
+            )
+        self._conversation.note(_EDITED)
+        if findings:
+            self._texts.append(f"okl's detectors on this edit:\n\n{findings}"[:ROOM])
+        diff = "".join(edit.as_diff(path, _LONGEST_TEXT) for path, edit in edits.items())
+        self._brief(paths=list(edits), diff=diff, limit=_FEW)
+        return None
+
+    def _brief(self, **request: object) -> bool:
+        reply = self._briefings.ask(**request, exclude=self._conversation.shown())
+        if self._briefings.outage:
+            if self._strict_refusal(""):
+                raise OklError(self._briefings.outage)
+            self._warn(" ".join(reply["notices"]))
+        else:
+            self._mention(reply["notices"])
+        cards: list[str] = []
+        for lesson in reply["lessons"]:
+            if len(page([*cards, lesson["card"]])) <= ROOM and self._conversation.first_showing(lesson["id"]):
+                cards.append(lesson["card"])
+        if cards:
+            self._texts.append(page(cards))
+        return bool(cards)
+
+    def _warn(self, text: str) -> None:
+        """Once for each prompt, however many tools are called."""
+        if self._conversation.note(_WARNED):
+            self._notices.append(text)
+
+    def _mention(self, notices: list[str]) -> None:
+        """A standing condition of the server is told once in a conversation."""
+        if notices and self._conversation.note("noticed"):
+            self._notices += notices
+
+    def _strict_refusal(self, cause: str) -> Reply | None:
+        event = self._event
+        # Copilot lets no hook refuse a prompt, so its edits are refused instead.
+        if self._strict and (event.edits() if event.host is COPILOT else event.moment == PROMPT):
+            return Reply(objection=f"{COULD_NOT_CHECK} {cause} Its `strict` setting stops work until it can.")
+        return None
+
+    def _delivery(self) -> Reply:
+        notice = " ".join(self._notices)[:1000]
+        texts = [notice, *self._texts] if notice else self._texts
+        speaks = self._event.hook is not None and self._event.hook.speaks
+        said: list[str] = []
+        room = ROOM if speaks else 0
+        for text in texts:
+            if len(text) <= room:
+                said.append(text)
+                room -= len(text)
+            else:
+                self._conversation.hold(text)
+        return Reply("\n\n".join([*self._conversation.take_held(room), *said]), notice)
+
+    def _closing_question(self) -> Reply:
+        conversation = self._conversation
+        if not (conversation.knows(_EDITED) and self._event.finished_by_itself()):
+            return Reply()
+        # While the server is away, the answer would have nowhere to go.
+        if conversation.knows(_WARNED) or not conversation.note(_ASKED):
+            return Reply()
+        shown = _ABOUT_SHOWN.format(ids=", ".join(ids)) if (ids := conversation.shown()) else ""
+        return Reply(objection=_CLOSING_QUESTION.format(shown=shown))

@@ -1,0 +1,28 @@
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from okl.cli.options import RepoOption
+
+Agent = Literal["claude", "codex", "gemini", "cursor", "copilot"]
+
+
+def command(
+    *,
+    agent: Annotated[list[Agent] | None, Parameter(help="Only this agent. By default, all of them.")] = None,
+    repo: RepoOption = None,
+    dry_run: Annotated[bool, Parameter(help="Show the changes, and make none.")] = False,
+    uninstall: Annotated[bool, Parameter(help="Take okl's entries out again.")] = False,
+) -> None:
+    """Wire this checkout: each coding agent's hooks and MCP server, and the pre-push hook.
+
+    What the files hold already is kept, and running it again changes nothing.
+    """
+    from okl.agents.hosts import HOSTS
+    from okl.agents.wiring import project
+
+    hosts = [HOSTS[name] for name in dict.fromkeys(agent or HOSTS)]
+    if uninstall:
+        project.uninstall(hosts, dry_run)
+    else:
+        project.install(hosts, repo, dry_run)

@@ -1,0 +1,1 @@
+from tests.gate.checkout import checkout  # noqa: F401
