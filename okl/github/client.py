@@ -9,8 +9,8 @@ import functools
 import logging
 import os
 import threading
-from collections.abc import Iterator, Mapping
-from datetime import UTC, datetime
+import time
+from collections.abc import Callable, Iterator, Mapping
 from typing import IO, Any, cast
 from urllib.parse import urlsplit
 
@@ -34,7 +34,7 @@ logging.getLogger("github").setLevel(logging.WARNING)
 class Quota(msgspec.Struct, frozen=True):
     remaining: int
     limit: int
-    resets_at: datetime
+    resets_at: float
 
 
 class Credential:
@@ -45,7 +45,7 @@ class Credential:
     def __init__(self, token: str | None = None) -> None:
         self._token = token
         self.quota: Quota | None = None
-        self.paused_until = datetime.min.replace(tzinfo=UTC)
+        self.paused_until = 0.0
 
     def token(self) -> str | None:
         return self._token
@@ -98,8 +98,11 @@ def _requester(api_url: str, _process: int, _thread: int) -> Requester:
 class Client:
     """Safe to share between threads. Paths are relative to `prefix`."""
 
-    def __init__(self, api_url: str, credential: Credential, prefix: str = "") -> None:
+    def __init__(
+        self, api_url: str, credential: Credential, prefix: str = "", clock: Callable[[], float] = time.time
+    ) -> None:
         self.api_url, self.credential, self._prefix = api_url, credential, prefix
+        self._clock = clock
         self.request_count = 0
 
     def get(self, path: str, /, **query: Any) -> Any:
@@ -113,7 +116,10 @@ class Client:
 
     def each(self, path: str, key: str | None = None, /, **query: Any) -> Iterator[Any]:
         """Every item of a listing, fetched page by page. `key` names the list where an object wraps it."""
-        reply = self.request("GET", path, {"per_page": PAGE_SIZE} | query)
+        return self.items_from(self.request("GET", path, {"per_page": PAGE_SIZE} | query), key)
+
+    def items_from(self, reply: Reply, key: str | None = None) -> Iterator[Any]:
+        """The items of this page and of those after it."""
         while True:
             yield from reply.json()[key] if key else reply.json()
             if not (following := reply.link("next")):
@@ -129,7 +135,7 @@ class Client:
                 link, stream=True, timeout=TIMEOUT_SECONDS, auth=Requester.noopAuth
             ) as response:
                 if not response.ok:
-                    raise error_for(f"GET {path}", response.status_code, {}, "", datetime.now(UTC))
+                    raise error_for(f"GET {path}", response.status_code, {}, "", self._clock())
                 response.raw.decode_content, response.raw.auto_close = True, False
                 yield cast(IO[bytes], response.raw)
         except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
@@ -144,7 +150,7 @@ class Client:
         etag: str | None = None,
     ) -> Reply:
         """`path` may also be a link that GitHub gave. With `etag`, an unchanged reply is free of charge."""
-        now = datetime.now(UTC)
+        now = self._clock()
         if now < self.credential.paused_until:
             raise RateLimited(self.credential.paused_until)
         url = path if "://" in path else self._prefix + path
@@ -178,5 +184,5 @@ class Client:
             remaining, limit, reset = (
                 int(float(reply.headers[f"x-ratelimit-{name}"])) for name in ("remaining", "limit", "reset")
             )
-            self.credential.quota = Quota(remaining, limit, datetime.fromtimestamp(reset, UTC))
+            self.credential.quota = Quota(remaining, limit, reset)
         return reply

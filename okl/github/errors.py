@@ -1,20 +1,24 @@
 """How GitHub says no. A 404 or 410 is the usual `NotFound`, and a 5xx or a dead connection `Unavailable`."""
 
 from collections.abc import Mapping
-from datetime import UTC, datetime, timedelta
 
 import msgspec
 
 from okl.errors import Forbidden, NotFound, OklError, Unavailable
+from okl.times import MINUTE, moment
+from okl.work.registry import Later
 
 # GitHub asks for at least a minute's pause after a secondary limit that names no time.
-SECONDARY_LIMIT_PAUSE = timedelta(minutes=1)
+SECONDARY_LIMIT_PAUSE = MINUTE
+# Where our clock is ahead of GitHub's, the reset seems to have passed already.
+_SHORTEST_PAUSE = 5
 
 
-class RateLimited(Unavailable):
-    def __init__(self, at: datetime) -> None:
-        super().__init__(f"GitHub's rate limit is used up until {at:%H:%M:%S} UTC.")
-        self.at = at
+class RateLimited(Unavailable, Later):
+    """A job that lets this through is run again once the limit is lifted."""
+
+    def __str__(self) -> str:
+        return f"GitHub's rate limit is used up until {moment(self.at):%H:%M:%S} UTC."
 
 
 class CredentialsRefused(Unavailable):
@@ -31,7 +35,7 @@ class _Complaint(msgspec.Struct):
     message: str = ""
 
 
-def error_for(request: str, status: int, headers: Mapping[str, str], body: str, now: datetime) -> OklError:
+def error_for(request: str, status: int, headers: Mapping[str, str], body: str, now: float) -> OklError:
     try:
         message = msgspec.json.decode(body, type=_Complaint).message
     except msgspec.DecodeError:
@@ -48,11 +52,11 @@ def error_for(request: str, status: int, headers: Mapping[str, str], body: str, 
     return Rejected(text) if 400 <= status < 500 else Unavailable(text)
 
 
-def _resume_time(status: int, headers: Mapping[str, str], message: str, now: datetime) -> datetime | None:
+def _resume_time(status: int, headers: Mapping[str, str], message: str, now: float) -> float | None:
     if headers.get("retry-after", "").isdecimal():
-        return now + timedelta(seconds=int(headers["retry-after"]))
+        return now + int(headers["retry-after"])
     if headers.get("x-ratelimit-remaining") == "0" and "x-ratelimit-reset" in headers:
-        return datetime.fromtimestamp(float(headers["x-ratelimit-reset"]), UTC)
+        return max(float(headers["x-ratelimit-reset"]), now + _SHORTEST_PAUSE)
     if status == 429 or "rate limit" in message.lower():
         return now + SECONDARY_LIMIT_PAUSE
     return None

@@ -2,7 +2,8 @@
 
 import base64
 import tarfile
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from urllib.parse import quote
 
 from okl.errors import NotFound
@@ -13,8 +14,12 @@ MAX_FILE_BYTES = 2**20
 
 
 class RepoClient(Client):
-    def __init__(self, api_url: str, credential: Credential, full_name: str) -> None:
-        super().__init__(api_url, credential, f"/repos/{quote(full_name)}")
+    def __init__(
+        self, api_url: str, credential: Credential, repo: str | int, clock: Callable[[], float] = time.time
+    ) -> None:
+        """`repo` is a name or GitHub's id. After a rename, the name may come to mean another repository."""
+        prefix = f"/repositories/{repo}" if isinstance(repo, int) else f"/repos/{quote(repo)}"
+        super().__init__(api_url, credential, prefix, clock)
 
     @property
     def is_app(self) -> bool:

@@ -10,6 +10,7 @@ from sqlalchemy import select
 from okl.errors import Invalid
 from okl.repos.tables import Permission, Repo, TrustedReviewer
 from okl.store.session import Db
+from okl.times import MINUTE
 from okl.work.events import emit
 
 # A maintainer has write access. A reviewer is on the repository's list. Unknown waits for GitHub's answer.
@@ -17,7 +18,8 @@ Standing = Literal["maintainer", "reviewer", "stranger", "unknown"]
 Origin = Literal["person", "file"]
 TRUSTED: tuple[Standing, ...] = ("maintainer", "reviewer")
 GHOST = "ghost"
-_WRITERS = ("OWNER", "MEMBER", "COLLABORATOR")
+FRESH_FOR_COMMANDS = 10 * MINUTE
+WRITERS = ("OWNER", "MEMBER", "COLLABORATOR")
 
 
 class Person(NamedTuple):
@@ -47,9 +49,15 @@ def _look_up(db: Db, repo: Repo, person: Person) -> Standing:
     permission = db.get(Permission, (repo.id, person.id))
     if permission is None and repo.connected:
         return "unknown"
-    if permission.can_write if permission else person.association in _WRITERS:
+    if permission.can_write if permission else person.association in WRITERS:
         return "maintainer"
     return "reviewer" if person.login.lower() in trusted_reviewers(db, repo) else "stranger"
+
+
+def fresh_enough_to_command(db: Db, repo: Repo, person: Person, at: float) -> bool:
+    """Someone who has lost write access must not command on the strength of an old answer."""
+    permission = db.get(Permission, (repo.id, person.id)) if repo.connected else None
+    return permission is None or permission.checked_at >= min(at, db.now) - FRESH_FOR_COMMANDS
 
 
 def set_permission(db: Db, repo: Repo, person: Person, can_write: bool) -> None:
@@ -69,10 +77,15 @@ def trusted_reviewers(db: Db, repo: Repo, origin: Origin | None = None) -> set[s
     return set(db.scalars(listed.where(TrustedReviewer.origin == origin) if origin else listed))
 
 
-def set_trusted(db: Db, repo: Repo, login: str, trusted: bool, origin: Origin = "person") -> None:
-    login = login.strip().removeprefix("@").lower()
+def checked_login(typed: str) -> str:
+    login = typed.strip().removeprefix("@").lower()
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,38}", login):
         raise Invalid(f"{login[:60]!r} is not a person's GitHub login. Bots cannot be trusted.")
+    return login
+
+
+def set_trusted(db: Db, repo: Repo, login: str, trusted: bool, origin: Origin = "person") -> None:
+    login = checked_login(login)
     entry = db.get(TrustedReviewer, (repo.id, login, origin))
     if trusted == (entry is not None):
         return
@@ -84,7 +97,7 @@ def set_trusted(db: Db, repo: Repo, login: str, trusted: bool, origin: Origin = 
 
 
 def replace_listed_in_file(db: Db, repo: Repo, logins: Iterable[str]) -> None:
-    listed = {login.strip().removeprefix("@").lower() for login in logins}
+    listed = set(map(checked_login, logins))
     for login in listed ^ trusted_reviewers(db, repo, "file"):
         set_trusted(db, repo, login, login in listed, "file")
 

@@ -86,9 +86,9 @@ def _query_problems(operation, query):
 
 def _problems(exchange):
     method, paths = exchange.method.lower(), _description()["paths"]
-    path = re.sub(r"^/repositories/\d+", "/repos/owner/name", exchange.path)
     template = next(
-        (each for regex, each in _templates() if regex.fullmatch(path) and method in paths[each]), None
+        (each for regex, each in _templates() if regex.fullmatch(exchange.path) and method in paths[each]),
+        None,
     )
     if not template:
         yield "no such operation"

@@ -11,7 +11,6 @@ import time
 import uuid
 from collections import deque
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
 
 from tests.fake_github.apps import EVERY_PERMISSION, App, Installation
 from tests.fake_github.repo import Repo
@@ -56,7 +55,7 @@ class FakeGitHub:
         self.lock = threading.RLock()
         self._people, self._unsent = {}, deque()
         self._receiver, self._secret, self._losing = None, None, False
-        self._offset, self._last_tick = timedelta(), datetime.min.replace(tzinfo=UTC)
+        self.ahead, self._last_tick = 0, 0
         self._server = Server(self)
         self.url = self._server.url
         self.api_url = f"{self.url}/api/v3"
@@ -67,20 +66,22 @@ class FakeGitHub:
     def next_id(self):
         return next(_ids)
 
+    def now(self):
+        return int(time.time() + self.ahead)
+
     def tick(self):
         """A timestamp for something that happens now, at least a second after the last."""
-        now = datetime.now(UTC).replace(microsecond=0) + self._offset
-        self._last_tick = max(now, self._last_tick + timedelta(seconds=1))
-        return self._last_tick.strftime("%Y-%m-%dT%H:%M:%SZ")
+        self._last_tick = max(self.now(), self._last_tick + 1)
+        return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(self._last_tick))
 
     @contextlib.contextmanager
     def long_ago(self, days=30):
         """What happens inside is history: it is dated back, and sends no webhooks."""
-        present, self._last_tick = self._last_tick, datetime.min.replace(tzinfo=UTC)
-        self._offset = timedelta(days=-days)
+        present, self._last_tick = self._last_tick, 0
+        self.ahead -= days * 86400
         with self.losing_webhooks():
             yield
-        self._offset, self._last_tick = timedelta(), present
+        self.ahead, self._last_tick = self.ahead + days * 86400, present
 
     def user(self, login):
         """None stands for a deleted account."""
@@ -120,7 +121,7 @@ class FakeGitHub:
         self.faults.append(Fault(method, path, status, times, after, applied, headers, message))
 
     def exhaust_rate_limit(self, seconds=3600, leaving=0):
-        self.used, self.rate_resets = self.rate_limit - leaving, int(time.time()) + seconds
+        self.used, self.rate_resets = self.rate_limit - leaving, self.now() + seconds
 
     def download_link(self, content):
         name = secrets.token_hex()

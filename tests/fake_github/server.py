@@ -79,7 +79,7 @@ class Server:
         self._local.answering = True
         request = Request(environ)
         request.hub, request.caller = self.hub, None
-        path = request.path.removeprefix(API)
+        path = self._by_name(request.path.removeprefix(API))
         with self.hub.lock:
             fault = next((fault for fault in self.hub.faults if fault.strikes(request.method, path)), None)
             if not fault or fault.applied:
@@ -90,6 +90,13 @@ class Server:
         if fault and fault.status is None:
             environ["werkzeug.socket"].shutdown(socket.SHUT_RDWR)
         return response(environ, start_response)
+
+    def _by_name(self, path):
+        """A repository can also be addressed by its id. Routes, faults and the log see its name."""
+        if by_id := re.match(r"/repositories/(\d+)", path):
+            names = {repo.id: repo.full_name for repo in list(self.hub.repos.values())}
+            return f"/repos/{names.get(int(by_id[1]), 'nobody/nothing')}{path[by_id.end() :]}"
+        return path
 
     def _record(self, request, path, response):
         body, answer = request.get_json(silent=True), response.data if response.is_json else None
@@ -118,9 +125,6 @@ class Server:
             response.headers[f"x-ratelimit-{name}"] = str(value)
 
     def _dispatch(self, request, path):
-        if by_id := re.match(r"/repositories/(\d+)", path):
-            repo = found(next((repo for repo in self.hub.repos.values() if repo.id == int(by_id[1])), None))
-            path = f"/repos/{repo.full_name}{path[by_id.end() :]}"
         try:
             (handler, needs), variables = ROUTES.bind("").match(path, request.method)
         except HTTPException:
@@ -161,8 +165,8 @@ class Server:
         if caller.installation and caller.installation.suspended_at:
             raise Refusal(403, "This installation has been suspended")
         request.caller = caller
-        if time.time() >= hub.rate_resets:
-            hub.used, hub.rate_resets = 0, int(time.time()) + 3600
+        if hub.now() >= hub.rate_resets:
+            hub.used, hub.rate_resets = 0, hub.now() + 3600
         if hub.used >= hub.rate_limit:
             raise Refusal(403, "API rate limit exceeded for user ID 1.")
 

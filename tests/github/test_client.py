@@ -1,7 +1,7 @@
 import io
 import logging
+import time
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -68,7 +68,7 @@ def test_a_rate_limit_says_when_to_resume_and_pauses_requests(github, client, fa
     for _ in range(2):
         with pytest.raises(RateLimited) as limited:
             client.get("/pulls")
-    assert abs(limited.value.at - datetime.now(UTC) - timedelta(seconds=seconds)) < timedelta(seconds=30)
+    assert limited.value.at == pytest.approx(time.time() + seconds, abs=30)
     assert sum(seen.path.endswith("/pulls") for seen in github.requests) == 1
 
 

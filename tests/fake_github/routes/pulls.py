@@ -27,6 +27,14 @@ def list_files(request, number):
     return paged(request, found(request.repo.pulls.get(number)).files[:3000])
 
 
+@route("GET", f"{REPO}/pulls/<int:number>/commits", READ)
+def list_own_commits(request, number):
+    pull = found(request.repo.pulls.get(number))
+    return paged(
+        request, [each for each in reversed(pull.head.history()) if each not in pull.fork_point.history()]
+    )
+
+
 @route("GET", f"{REPO}/pulls/<int:number>/reviews", READ)
 def list_reviews(request, number):
     reviews = found(request.repo.pulls.get(number)).reviews

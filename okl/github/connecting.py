@@ -1,0 +1,183 @@
+"""Connect with an App or a personal token, and choose repositories. Callers have checked for an admin."""
+
+import re
+from typing import Any
+
+from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
+from cryptography.hazmat.primitives.serialization import load_pem_private_key
+from sqlalchemy import delete, select, update
+
+from okl.errors import Conflict, Forbidden, Invalid, NotFound
+from okl.github.addresses import api_url_of, web_url_of
+from okl.github.app_auth import AppCredential
+from okl.github.client import Client, Credential
+from okl.github.connection import account_client, link_of, require_link, stored_connection
+from okl.github.errors import CredentialsRefused
+from okl.github.installations import DISCOVER
+from okl.github.links import link_repo, remove_installation, resume, unlink_repo
+from okl.github.manifest import REPOSITORY_EVENTS, webhook_url
+from okl.github.repo_client import RepoClient
+from okl.github.sync import SYNC
+from okl.github.tables import PERSONAL, Connection, Installation, Link, Watch
+from okl.github.watching import WATCH
+from okl.repos.registry import repo_named, web_address
+from okl.repos.tables import Repo
+from okl.reviews.comments import APP_SLUG
+from okl.service import Service
+from okl.store.encryption import encrypt
+from okl.store.session import Db
+from okl.store.tables import SiteValue
+from okl.work.queue import BULK, enqueue
+from okl.work.tables import Job
+
+
+def connect_token(service: Service, address: str, token: str) -> None:
+    web_url, token = web_url_of(address), token.strip()
+    if not re.fullmatch(r"[!-~]+", token):
+        raise Invalid("That is not a GitHub token: it is empty, or has spaces or unusual characters in it.")
+    owner = _identity(web_url, Credential(token), "/user", "the token")
+    _replace(service, Connection(web_url=web_url, name=owner["login"], key=encrypt(service.settings, token)))
+
+
+def connect_app(
+    service: Service,
+    address: str,
+    app_id: int,
+    private_key: str,
+    webhook_secret: str | None = None,
+    client_secret: str | None = None,
+) -> None:
+    """Without a webhook secret okl polls, and without a client secret nobody signs in with GitHub."""
+    web_url, private_key = web_url_of(address), _checked_key(private_key)
+    app = _identity(web_url, AppCredential(app_id, private_key), "/app", "this App id and key")
+    store_app(
+        service,
+        web_url,
+        app | {"pem": private_key, "webhook_secret": webhook_secret, "client_secret": client_secret},
+    )
+
+
+def store_app(service: Service, web_url: str, app: dict[str, Any]) -> None:
+    """`app` is as GitHub describes one that it has just made from a manifest."""
+    columns = {"key": "pem", "client_secret": "client_secret", "webhook_secret": "webhook_secret"}
+    sealed = {
+        column: encrypt(service.settings, app[key].strip()) for column, key in columns.items() if app[key]
+    }
+    named = {"name": app["slug"], "app_url": web_address(app["html_url"]), "client_id": app.get("client_id")}
+    _replace(service, Connection(web_url=web_url, app_id=app["id"], **named, **sealed))
+
+
+def disconnect(service: Service) -> None:
+    """Forget the credentials. Lessons stay, and okl goes on listening."""
+    with service.read() as db:
+        installations = db.scalars(select(Installation.id)).all()
+    with service.write() as db:
+        _forget(db)
+    for installation_id in installations:
+        remove_installation(service, installation_id)
+
+
+def add_repo(service: Service, name: str, *, webhook: bool = False) -> None:
+    """Follow a repository with the personal token. With `webhook`, GitHub is told to send its events."""
+    with service.read() as db:
+        known, connection = repo_named(db, name), _personal(db)
+        had_webhooks = bool(known and (link := link_of(db, known.id)) and link.webhooks)
+    account = account_client(service, connection)
+    client = RepoClient(account.api_url, account.credential, name, service.clock)
+    try:
+        listed = client.get("")
+    except NotFound:
+        raise NotFound(f"GitHub has no {name}, or {connection.name}'s token does not cover it.") from None
+    if webhook:
+        _set_webhook(client, webhook_url(service.settings.public_url), service.settings.webhook_secret)
+    writes = listed.get("permissions", {}).get("push", False)
+    with service.write() as db:
+        resume(db, link_repo(db, listed, PERSONAL, webhooks=had_webhooks or webhook, writes=writes))
+
+
+def remove_repo(db: Db, repo: Repo) -> None:
+    _personal(db)
+    unlink_repo(db, repo.id)
+
+
+def sync_now(db: Db, repo: Repo) -> None:
+    require_link(db, repo)
+    enqueue(db, SYNC, repo.id)
+    for number in db.scalars(select(Watch.pr).where(Watch.repo_id == repo.id)):
+        enqueue(db, WATCH, f"{repo.id}:{number}", priority=BULK)
+
+
+def look_now(db: Db) -> None:
+    """Look for new installations, and let the jobs that wait for GitHub try again."""
+    enqueue(db, DISCOVER)
+    waiting = select(Job.id).where(Job.lane == "github", Job.lease.is_(None), Job.run_at > db.now, ~Job.timer)
+    db.execute(update(Job).where(Job.id.in_(waiting.with_for_update(skip_locked=True))).values(run_at=db.now))
+
+
+def _personal(db: Db) -> Connection:
+    if (connection := stored_connection(db)) is None:
+        raise Conflict("okl is not connected to GitHub. Run `okl github connect` first.")
+    if connection.app_id:
+        raise Conflict(f"An App's repositories are chosen on GitHub: {connection.app_url}/installations/new")
+    return connection
+
+
+def _identity(web_url: str, credential: Credential, path: str, what: str) -> Any:
+    try:
+        return Client(api_url_of(web_url), credential).get(path)
+    except (CredentialsRefused, Forbidden, NotFound):
+        raise Invalid(f"GitHub at {web_url} does not accept {what}.") from None
+
+
+def _checked_key(text: str) -> str:
+    """A key that went through an environment variable often has its line breaks spelled out."""
+    text = text.replace("\\n", "\n").strip()
+    try:
+        if isinstance(load_pem_private_key(text.encode(), None), RSAPrivateKey):
+            return text
+    except (ValueError, TypeError, UnsupportedAlgorithm):
+        pass
+    raise Invalid("That is not an App's private key. Give the .pem file that GitHub made, as it is.")
+
+
+def _replace(service: Service, connection: Connection) -> None:
+    """A new key or token keeps the repositories. Another App, or another GitHub, starts afresh."""
+    with service.read() as db:
+        old = stored_connection(db)
+    if old and (old.web_url, old.app_id) != (connection.web_url, connection.app_id):
+        disconnect(service)
+    elif old:
+        connection.webhook_secret = connection.webhook_secret or old.webhook_secret
+        connection.client_secret = connection.client_secret or old.client_secret
+    with service.write() as db:
+        _forget(db)
+        db.add(connection)
+        if connection.app_id:
+            db.add(SiteValue(name=APP_SLUG, value=connection.name))
+            db.execute(update(Link).values(webhooks=connection.webhook_secret is not None))
+        else:
+            db.merge(Installation(id=PERSONAL, account=connection.name, problem=None))
+        look_now(db)
+
+
+def _forget(db: Db) -> None:
+    db.execute(delete(Connection))
+    db.execute(delete(SiteValue).where(SiteValue.name == APP_SLUG))
+
+
+def _set_webhook(client: RepoClient, url: str, secret: str) -> None:
+    hook = {
+        "active": True,
+        "events": REPOSITORY_EVENTS,
+        "config": {"url": url, "content_type": "json", "secret": secret},
+    }
+    try:
+        if known := next((each for each in client.each("/hooks") if each["config"].get("url") == url), None):
+            client.patch(f"/hooks/{known['id']}", hook)
+        else:
+            client.post("/hooks", hook)
+    except (Forbidden, NotFound):
+        raise Forbidden(
+            "Adding a webhook takes an admin's token that may write webhooks. Without one, okl polls."
+        ) from None

@@ -1,0 +1,56 @@
+"""What okl says about a lesson in its thread."""
+
+import re
+
+from okl.lessons.tables import Lesson, Source
+
+_MOST_LINKS = 3
+_MARKUP = re.compile(r"(`[^`]+`)|([\\`*_\[\]<>~|$])")
+
+
+def note_for(source: Source, lesson: Lesson | None, earlier: list[Source]) -> str:
+    """`earlier` are the lesson's sources on other pull requests before this one."""
+    if lesson is None or lesson.void:
+        return "This thread no longer makes a lesson. `/okl remember` keeps it all the same."
+    if not source.trusted:
+        return _waiting(source, lesson)
+    # Words that are still held on another pull request stay there.
+    title = lesson.title if lesson.released or source.draft is None else source.draft.title
+    opening = f"This was raised before, in {_links(earlier)}. It is" if earlier else "Noted as"
+    return f"{opening} **{lesson.label}**: {as_text(title)}\n\n{_standing(lesson)}"
+
+
+def as_text(line: str) -> str:
+    """Code spans stay. Any other markup is shown as it was typed."""
+    return _MARKUP.sub(lambda found: found[1] or f"\\{found[2]}", " ".join(line.split()))
+
+
+def _waiting(source: Source, lesson: Lesson) -> str:
+    """It does not repeat the words, for which nobody has vouched."""
+    return (
+        f"This may be a lesson (**{lesson.label}**). It is waiting, because {source.author} is not a trusted "
+        "reviewer here. A maintainer can endorse it with 👍, "
+        f"or trust all their reviews with `okl trust {source.author}`."
+    )
+
+
+def _standing(lesson: Lesson) -> str:
+    reason, label = as_text(lesson.reason), lesson.label
+    choices = f"`/okl approve {label}`; drop it with `/okl forget {label}`."
+    if lesson.state == "quarantined":
+        return f"{reason} Keep it with 👍 or {choices}"
+    if lesson.state == "candidate":
+        return f"It is a candidate. {reason} Keep it with {choices}"
+    if lesson.state == "active":
+        return f"It is active. {reason} Drop it with `/okl forget {label}`."
+    if lesson.state == "disabled":
+        return f"It is disabled. {reason} `/okl approve {label}` brings it back."
+    return f"It is {lesson.state}. {reason}"
+
+
+def _links(sources: list[Source]) -> str:
+    latest = list({source.pr: source for source in sources}.values())
+    links = [
+        f"[#{source.pr}]({source.url})" if source.url else f"#{source.pr}" for source in latest[-_MOST_LINKS:]
+    ]
+    return ", ".join(links) + (f" and {len(latest) - _MOST_LINKS} more" if len(latest) > _MOST_LINKS else "")

@@ -1,0 +1,104 @@
+"""Who is trusted: GitHub's permission endpoint, and the list on the default branch."""
+
+import tomllib
+from urllib.parse import quote
+
+from sqlalchemy import select
+
+from okl.errors import Invalid, NotFound
+from okl.github.connection import link_of
+from okl.github.visits import Visit, visits
+from okl.learning.conversation import ThreadKey
+from okl.learning.pipeline import relearn
+from okl.repos.tables import Permission, Repo
+from okl.repos.trust import GHOST, WRITERS, Person, replace_listed_in_file, set_permission
+from okl.reviews.comments import CommentChanged
+from okl.reviews.tables import Comment
+from okl.store.session import Db
+from okl.times import HOUR
+from okl.work.events import on
+from okl.work.queue import BULK, enqueue
+
+LOOK_UP, READ_TRUSTED = "github.permission", "github.trusted_reviewers"
+CONFIG_PATH = ".okl/config.toml"
+
+
+def look_up(db: Db, repo: Repo, person: Person, priority: int | None = None, lasts: float = HOUR) -> None:
+    """Ask GitHub about a person, unless it answered lately. `TrustChanged` tells of a new answer."""
+    if not repo.connected or person.is_bot or person.login == GHOST:
+        return
+    known = db.get(Permission, (repo.id, person.id))
+    if known is None or known.checked_at < db.now - lasts:
+        enqueue(db, LOOK_UP, f"{repo.id}:{person.id}:{person.login}", priority=priority)
+
+
+@on(CommentChanged)
+def look_up_author(db: Db, event: CommentChanged) -> None:
+    comment = event.comment
+    if event.repo.connected and _matters(comment):
+        look_up(
+            db,
+            event.repo,
+            comment.person,
+            lasts=0 if comment.live and comment.commands_done is False else HOUR,
+        )
+
+
+def look_up_reviewers(db: Db, repo: Repo) -> None:
+    """For the comments that were stored while okl could not ask."""
+    comments = db.scalars(select(Comment).where(Comment.repo_id == repo.id).execution_options(yield_per=500))
+    for person in {comment.person for comment in comments if _matters(comment)}:
+        look_up(db, repo, person, BULK)
+
+
+def _matters(comment: Comment) -> bool:
+    """In history, outsiders who only replied or chatted are many, and stay untrusted without a request."""
+    reviews = comment.kind != "issue_comment" and comment.thread_id == comment.github_id
+    return not comment.ours and bool(
+        comment.live or reviews or comment.commands or comment.association in WRITERS
+    )
+
+
+@visits(LOOK_UP)
+def ask_permission(visit: Visit, subject: str) -> None:
+    user_id, login = subject.split(":", 1)
+    try:
+        answer = visit.client.get(f"/collaborators/{quote(login, safe='')}/permission")
+    except NotFound:
+        visit.client.get("")  # raises if it is the repository that is gone, and not the person
+        answer = {}
+    # A login that was given up can pass to someone else.
+    can_write = answer.get("permission") in ("admin", "write") and (answer["user"] or {}).get("id") == int(
+        user_id
+    )
+    with visit.write() as (db, repo):
+        set_permission(db, repo, Person(login, int(user_id)), can_write)
+        waiting = select(Comment).where(
+            Comment.repo_id == repo.id, Comment.author == login, ~Comment.commands_done
+        )
+        for comment in db.scalars(waiting):  # commands wait for a fresh answer, even an unchanged one
+            relearn(db, ThreadKey(repo.id, comment.kind, comment.thread_id))
+
+
+@visits(READ_TRUSTED)
+def read_trusted_reviewers(visit: Visit, _: str) -> None:
+    """A file that cannot be understood changes nothing, and `okl github status` says why."""
+    text = visit.client.file(CONFIG_PATH) or ""
+    with visit.write() as (db, repo):
+        problem = None
+        try:
+            replace_listed_in_file(db, repo, listed_reviewers(text))
+        except Invalid as error:
+            problem = f"{CONFIG_PATH}: {error}"
+        if link := link_of(db, repo.id):
+            link.config_problem = problem
+
+
+def listed_reviewers(config: str) -> list[str]:
+    try:
+        listed = tomllib.loads(config).get("trusted_reviewers", [])
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise Invalid(f"It is not valid TOML: {error}.") from None
+    if not isinstance(listed, list) or not all(isinstance(login, str) for login in listed):
+        raise Invalid('`trusted_reviewers` must be a list of logins, such as ["ana", "ben"].')
+    return listed

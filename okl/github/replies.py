@@ -1,0 +1,114 @@
+"""When okl speaks on a pull request: one note for each lesson's thread, and answers to commands."""
+
+from sqlalchemy import select
+
+from okl.commands.dispatch import CommandAnswered
+from okl.github.notes import note_for
+from okl.github.outbox import find_post, post
+from okl.github.tables import Post
+from okl.github.thumbs import note_key
+from okl.learning.conversation import ThreadKey, read_conversation
+from okl.learning.pipeline import ThreadLearned
+from okl.lessons.evidence import ON_ITS_PULL
+from okl.lessons.refresh import LessonChanged
+from okl.lessons.tables import Lesson, Source
+from okl.repos.registry import lock_repo
+from okl.repos.tables import Repo
+from okl.reviews.tables import Pull
+from okl.service import Service
+from okl.store.session import Db
+from okl.times import DAY
+from okl.work.events import on
+from okl.work.queue import enqueue
+from okl.work.registry import job
+
+NOTE = "github.note"
+# A comment is dated from its draft, and a review can stay a draft for days.
+NOTED_WITHIN = 7 * DAY
+
+
+@on(CommandAnswered)
+def answer_command(db: Db, event: CommandAnswered) -> None:
+    comment, source, repo = event.comment, event.source, event.repo
+    key, text = f"answer:{comment.kind}:{comment.github_id}", event.text
+    is_noted = find_post(db, repo.id, comment.pr, note_key(source))
+    if [command.name for command in event.commands] == ["remember"] and source.lesson_id and not is_noted:
+        key, text = note_key(source), _note(db, source)
+    post(db, repo, comment.pr, key, text, _thread_of(source), edit_only=not comment.live, prompted=True)
+
+
+@on(ThreadLearned)
+def note_thread(db: Db, event: ThreadLearned) -> None:
+    source = event.source
+    if event.repo.connected and (source.live or _has_note(db, source)):
+        enqueue(db, NOTE, source.id)
+
+
+@on(LessonChanged)
+def update_notes(db: Db, event: LessonChanged) -> None:
+    if lock_repo(db, event.lesson.repo_id).connected:
+        noted = select(Post.id).where(Post.repo_id == Source.repo_id, Post.pr == Source.pr).exists()
+        for source_id in db.scalars(
+            select(Source.id).where(Source.lesson_id == event.lesson.id, noted)
+        ).all():
+            enqueue(db, NOTE, source_id)
+
+
+@job(NOTE)
+def write_note(service: Service, source_id: str) -> None:
+    """A job of its own, so that it sees the lesson once it has settled."""
+    with service.write() as db:
+        if (source := db.get(Source, int(source_id))) is None or source.pr is None:
+            return
+        repo = lock_repo(db, source.repo_id)
+        db.refresh(source)
+        if _has_note(db, source) or _deserves_note(db, repo, source):
+            post(db, repo, source.pr, note_key(source), _note(db, source), _thread_of(source))
+
+
+def _has_note(db: Db, source: Source) -> bool:
+    return find_post(db, source.repo_id, source.pr or 0, note_key(source)) is not None
+
+
+def _deserves_note(db: Db, repo: Repo, source: Source) -> bool:
+    lesson = db.get(Lesson, source.lesson_id) if source.lesson_id else None
+    if (
+        not source.live
+        or source.withdrawn
+        or source.created_at < db.now - NOTED_WITHIN
+        or source.comment_id is None
+    ):
+        return False
+    if lesson is None or lesson.void or lesson.state not in ("quarantined", "candidate", "active"):
+        return False
+    if source.verdict != "keep" and not (lesson.released and source.trusted):
+        return False
+    talk = read_conversation(db, ThreadKey(repo.id, source.kind, source.comment_id))
+    if talk is None or talk.root is None or talk.pull.state == "closed":
+        return False
+    is_answered = any(comment.commands and talk.trusts(comment) for comment in talk.comments)
+    is_outsiders_own = not source.trusted and source.author == talk.pull.author
+    return not (
+        is_answered
+        or is_outsiders_own
+        or talk.root.author_is_bot
+        or talk.standings[talk.root.id] == "unknown"
+    )
+
+
+def _note(db: Db, source: Source) -> str:
+    """Only this repository's lesson and sources are read, so no other's can show."""
+    lesson = db.get(Lesson, source.lesson_id) if source.lesson_id else None
+    lesson = lesson if lesson and lesson.repo_id == source.repo_id else None
+    before = select(Source).join(Pull, ON_ITS_PULL).order_by(Source.created_at)
+    before = before.where(
+        Source.lesson_id == source.lesson_id, Source.repo_id == source.repo_id, Source.trusted
+    )
+    before = before.where(Source.created_at < source.created_at, Source.pr != source.pr, ~Source.withdrawn)
+    note = note_for(source, lesson, list(db.scalars(before.where(Pull.state == "merged"))) if lesson else [])
+    # A general comment has no thread to show what it is about.
+    return note if _thread_of(source) or not source.url else f"On [this comment]({source.url}):\n\n{note}"
+
+
+def _thread_of(source: Source) -> int | None:
+    return source.comment_id if source.kind == "review_comment" else None

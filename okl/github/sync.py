@@ -1,0 +1,168 @@
+"""Ask GitHub what is new in a repository. Without webhooks this is the only way in; with them, a safety net.
+
+Each repository has a timer of its own. Every request is conditional, so a quiet one costs no quota.
+"""
+
+import contextlib
+from itertools import takewhile
+from typing import Any, NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from okl.errors import Forbidden, NotFound
+from okl.github.client import PAGE_SIZE
+from okl.github.connection import link_of
+from okl.github.errors import Rejected
+from okl.github.feed import AREAS, Feed, Listed, time_of, timestamp
+from okl.github.people import READ_TRUSTED
+from okl.github.reverts import notice_reverts
+from okl.github.tables import PERSONAL, Link
+from okl.github.visits import Visit, visits
+from okl.inbox.handlers import Arrival, handles
+from okl.repos.registry import Described, note_repo
+from okl.store.session import Db
+from okl.times import DAY, HOUR, MINUTE
+from okl.work.queue import LIVE, enqueue
+
+SYNC = "github.sync"
+# GitHub's listings can show a change a little late.
+OVERLAP = 2 * MINUTE
+
+
+class Cursor(NamedTuple):
+    """The newest time that a listing has shown, and its first page's ETag."""
+
+    at: float
+    etag: str | None = None
+
+
+class PushEvent(Struct):
+    ref: str = ""
+
+
+@handles("push", PushEvent)
+def branch_pushed(db: Db, event: PushEvent, arrival: Arrival) -> None:
+    if event.ref == f"refs/heads/{arrival.repo.default_branch}" and link_of(db, arrival.repo.id):
+        enqueue(db, SYNC, arrival.repo.id, priority=LIVE)
+
+
+def pause_after(now: float, webhooks: bool, active_at: float, missed_at: float) -> float:
+    """With webhooks, the pause grows for as long as none is found to have been lost."""
+    is_busy = now - active_at < DAY
+    if not webhooks:
+        return MINUTE if is_busy else 5 * MINUTE
+    return min(max((now - missed_at) / 4, MINUTE), 15 * MINUTE if is_busy else 2 * HOUR)
+
+
+@visits(SYNC)
+def sync(visit: Visit, _: str) -> None:
+    with visit.service.read() as db:
+        if (link := link_of(db, visit.repo.id)) is None:
+            return
+    cursors, problem = dict(link.cursors), None
+    try:
+        _describe(visit, link, cursors)
+        _read_activity(visit, link, cursors)
+        _read_default_branch(visit, cursors)
+    except (NotFound, Forbidden) as refusal:
+        problem = str(refusal)
+    with visit.write() as (db, repo):
+        if link := link_of(db, repo.id):
+            link.cursors, link.problem, link.synced_at = (
+                cursors,
+                problem,
+                link.synced_at if problem else db.now,
+            )
+            active_at = max(_cursor(link, cursors, listing).at for listing in ("pulls", *AREAS))
+            pause = pause_after(db.now, link.webhooks, active_at, link.missed_at)
+            enqueue(db, SYNC, repo.id, at=db.now + pause, priority=LIVE)
+
+
+def _describe(visit: Visit, link: Link, cursors: dict[str, Any]) -> None:
+    reply = visit.client.request("GET", "", etag=cursors.get("repo"))
+    if reply.unchanged:
+        return
+    listed = reply.json()
+    with visit.write() as (db, repo):
+        note_repo(db, msgspec.convert(listed, Described), max(db.now, repo.described_at))
+        if link.installation_id == PERSONAL and link_of(db, repo.id):
+            repo.connected = listed.get("permissions", {}).get("push", False)
+    cursors["repo"] = reply.etag
+
+
+def _read_activity(visit: Visit, link: Link, cursors: dict[str, Any]) -> None:
+    """Pull requests are read last and fed first, so that every comment finds its own."""
+    moved, order = dict(cursors), {"sort": "updated", "direction": "desc"}
+    comments = {
+        kind: _changes(
+            visit, link, moved, kind, f"/{area}/comments", order | {"since": _day_of(link, moved, kind)}
+        )
+        for kind, area in AREAS.items()
+    }
+    pulls = _changes(visit, link, moved, "pulls", "/pulls", order | {"state": "all"})
+    reviewed = [pull["number"] for pull in pulls if time_of(pull) >= _cursor(link, cursors, "pulls").at]
+    reviews = {number: list(visit.client.each(f"/pulls/{number}/reviews")) for number in reviewed}
+    runs = [] if link.webhooks else _finished_runs(visit, link, moved)
+    with visit.write() as (db, repo):
+        feed = Feed(db, repo, link)
+        feed.pulls(pulls)
+        missed = sum(feed.comments(kind, listed) for kind, listed in comments.items())
+        for number, listed in reviews.items():
+            feed.reviews(number, listed)
+        for run in runs:
+            feed.event("workflow_run", "completed", {"workflow_run": run}, time_of(run), time_of(run))
+        if missed and (stored := link_of(db, repo.id)):
+            stored.missed_at = db.now
+    cursors |= moved
+
+
+def _changes(
+    visit: Visit, link: Link, cursors: dict[str, Any], name: str, path: str, query: dict[str, str]
+) -> list[Listed]:
+    """Read a listing that has the newest first, down to its cursor, and move that. Oldest first."""
+    cursor = _cursor(link, cursors, name)
+    first = visit.client.request("GET", path, query | {"per_page": PAGE_SIZE}, etag=cursor.etag)
+    if first.unchanged:
+        return []
+    found = list(takewhile(lambda each: time_of(each) >= cursor.at - OVERLAP, visit.client.items_from(first)))
+    cursors[name] = list(Cursor(max([cursor.at, *map(time_of, found)]), first.etag))
+    return found[::-1]
+
+
+def _finished_runs(visit: Visit, link: Link, cursors: dict[str, Any]) -> list[Listed]:
+    """Runs are listed by when they began, so only the latest page is looked at."""
+    cursor = _cursor(link, cursors, "runs")
+    try:
+        query = {"status": "completed", "per_page": PAGE_SIZE}
+        reply = visit.client.request("GET", "/actions/runs", query, etag=cursor.etag)
+    except (Forbidden, NotFound):  # a token need not cover Actions
+        return []
+    runs = [] if reply.unchanged else reply.json()["workflow_runs"]
+    runs = sorted((run for run in runs if time_of(run) >= cursor.at - OVERLAP), key=time_of)
+    cursors["runs"] = list(Cursor(max([cursor.at, *map(time_of, runs)]), reply.etag or cursor.etag))
+    return runs
+
+
+def _read_default_branch(visit: Visit, cursors: dict[str, Any]) -> None:
+    head, etag = cursors.get("commits", (None, None))
+    with contextlib.suppress(Rejected):  # 409 for a repository without commits
+        reply = visit.client.request("GET", "/commits", {"per_page": PAGE_SIZE}, etag=etag)
+        if reply.unchanged or not (commits := reply.json()):
+            return
+        shas = [commit["sha"] for commit in commits]
+        new = commits[: shas.index(head) if head in shas else None]
+        with visit.write() as (db, repo):
+            if new:
+                enqueue(db, READ_TRUSTED, repo.id)
+            notice_reverts(db, repo, new if head else [])
+        cursors["commits"] = [shas[0], reply.etag]
+
+
+def _cursor(link: Link, cursors: dict[str, Any], name: str) -> Cursor:
+    return Cursor(*cursors.get(name, [link.linked_at]))
+
+
+def _day_of(link: Link, cursors: dict[str, Any], name: str) -> str:
+    """An address that stays the same all day keeps its ETag useful."""
+    return timestamp((_cursor(link, cursors, name).at - OVERLAP) // DAY * DAY)

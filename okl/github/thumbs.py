@@ -1,0 +1,95 @@
+"""Trusted people's thumbs, on the reviewer's comment and on our reply, as signals."""
+
+from sqlalchemy import select
+
+from okl.errors import NotFound
+from okl.github.feed import AREAS, Listed, time_of
+from okl.github.outbox import find_post
+from okl.github.people import look_up
+from okl.github.tables import Followed, Tally, Thumb
+from okl.github.visits import Visit, visits
+from okl.lessons.signals import remove_signals, set_signal
+from okl.lessons.tables import Source
+from okl.repos.tables import Repo
+from okl.repos.trust import TRUSTED, Person, TrustChanged, standing_of
+from okl.store.session import Db
+from okl.times import HOUR
+from okl.work.events import on
+
+READ_THUMBS = "github.thumbs"
+# Equal counts can hide that one person's thumb replaced another's.
+REREAD_AFTER = 6 * HOUR
+
+
+def note_key(source: Source) -> str:
+    """The outbox key of our reply about a source."""
+    return f"note:{source.kind}:{source.key}"
+
+
+@visits(READ_THUMBS)
+def read_thumbs(visit: Visit, number: str) -> None:
+    with visit.service.read() as db:
+        here = select(Source).join(Followed).where(Source.repo_id == visit.repo.id, Source.pr == int(number))
+        due = [(source, tally) for source in db.scalars(here).all() for tally in _tallies_due(db, source)]
+    for source, tally in due:
+        path = f"/{AREAS[tally.kind]}/comments/{tally.comment_id}/reactions"
+        try:
+            reactions = list(visit.client.each(path)) if tally.up or tally.down else []
+        except NotFound:
+            reactions = []
+        with visit.write() as (db, repo):
+            _replace_thumbs(db, repo, db.get_one(Source, source.id), tally.comment_id, reactions)
+            db.get_one(Tally, (repo.id, tally.kind, tally.comment_id)).read_at = db.now
+
+
+def _tallies_due(db: Db, source: Source) -> list[Tally]:
+    comments = [(source.kind, source.comment_id)]
+    if (note := find_post(db, source.repo_id, source.pr or 0, note_key(source))) and note.comment_id:
+        comments.append(("review_comment" if note.thread_id else "issue_comment", note.comment_id))
+    tallies = [db.get(Tally, (source.repo_id, kind, comment_id)) for kind, comment_id in comments]
+    return [tally for tally in tallies if tally and (tally.read_at or 0) < db.now - REREAD_AFTER]
+
+
+def _replace_thumbs(db: Db, repo: Repo, source: Source, comment_id: int, reactions: list[Listed]) -> None:
+    stored = select(Thumb).where(Thumb.source_id == source.id, Thumb.comment_id == comment_id)
+    gone = {thumb.reaction_id: thumb for thumb in db.scalars(stored)}
+    for reaction in reactions:
+        user, is_thumb = reaction["user"], reaction["content"] in ("+1", "-1")
+        if not (user and is_thumb) or gone.pop(reaction["id"], None) is not None:
+            continue
+        login, up = user["login"].lower(), reaction["content"] == "+1"
+        if login.endswith("[bot]") or (up and login == source.author and comment_id == source.comment_id):
+            continue
+        thumb = Thumb(repo_id=repo.id, source_id=source.id, comment_id=comment_id, reaction_id=reaction["id"])
+        thumb.login, thumb.user_id, thumb.up, thumb.at = (
+            login,
+            user["id"],
+            up,
+            time_of(reaction, "created_at"),
+        )
+        db.add(thumb)
+        look_up(db, repo, Person(login, user["id"]))
+        _weigh(db, repo, thumb)
+    for thumb in gone.values():
+        db.delete(thumb)
+    remove_signals(db, repo.id, [_signal_key(thumb) for thumb in gone.values()])
+
+
+@on(TrustChanged)
+def weigh_their_thumbs(db: Db, event: TrustChanged) -> None:
+    for thumb in db.scalars(
+        select(Thumb).where(Thumb.repo_id == event.repo.id, Thumb.login == event.login)
+    ).all():
+        _weigh(db, event.repo, thumb)
+
+
+def _weigh(db: Db, repo: Repo, thumb: Thumb) -> None:
+    if standing_of(db, repo, Person(thumb.login, thumb.user_id)) in TRUSTED:
+        source, kind = db.get_one(Source, thumb.source_id), "thumb_up" if thumb.up else "thumb_down"
+        set_signal(db, source, _signal_key(thumb), kind, thumb.login, at=thumb.at)
+    else:
+        remove_signals(db, repo.id, [_signal_key(thumb)])
+
+
+def _signal_key(thumb: Thumb) -> str:
+    return f"thumb:{thumb.comment_id}:{thumb.reaction_id}"

@@ -1,0 +1,103 @@
+"""Poll the comments of a pull request that taught something: reactions have no webhook.
+
+The listing also shows what a lost webhook left out, deletions included.
+"""
+
+from sqlalchemy import select
+
+from okl.errors import NotFound
+from okl.github.client import PAGE_SIZE
+from okl.github.connection import link_of
+from okl.github.feed import AREAS, Feed, Listed
+from okl.github.tables import Followed, Watch
+from okl.github.tallies import note_tallies
+from okl.github.thumbs import read_thumbs
+from okl.github.visits import Visit, visits
+from okl.lessons.tables import Source
+from okl.repos.tables import Repo
+from okl.reviews.tables import Comment
+from okl.store.session import Db
+from okl.times import DAY, MINUTE
+from okl.work.queue import BULK, enqueue
+
+WATCH = "github.watch"
+WATCHED_FOR = 30 * DAY
+
+
+def pause_at_age(age: float) -> float | None:
+    """About a hundred looks in all, most of them in the first day. None when it is time to stop."""
+    return min(max(age / 10, MINUTE), DAY) if age < WATCHED_FOR else None
+
+
+def watch(db: Db, repo: Repo, number: int, active_at: float, *, at_once: bool = False) -> None:
+    """Begin, or look more often again because something happened at `active_at`."""
+    if (pause := pause_at_age(db.now - active_at)) is None:
+        return
+    known = db.get(Watch, (repo.id, number))
+    if known is None:
+        db.add(Watch(repo_id=repo.id, pr=number, active_at=active_at))
+    else:
+        known.active_at = max(known.active_at, active_at)
+    key = f"{repo.id}:{number}"
+    enqueue(db, WATCH, key) if at_once else enqueue(db, WATCH, key, at=db.now + pause, priority=BULK)
+
+
+@visits(WATCH)
+def look_again(visit: Visit, subject: str) -> None:
+    number = int(subject)
+    with visit.service.read() as db:
+        if (known := db.get(Watch, (visit.repo.id, number))) is None:
+            return
+        kinds = _kinds_with_lessons(db, visit.repo, number)
+    try:
+        etags = {kind: _read_comments(visit, number, kind, known.etags.get(kind)) for kind in kinds}
+    except NotFound:
+        etags = {}
+    else:
+        read_thumbs(visit, subject)
+    with visit.write() as (db, repo):
+        known = db.get_one(Watch, (repo.id, number))
+        if etags and (pause := pause_at_age(db.now - known.active_at)):
+            known.etags = etags
+            enqueue(db, WATCH, f"{repo.id}:{number}", at=db.now + pause, priority=BULK)
+        else:
+            db.delete(known)
+
+
+def _kinds_with_lessons(db: Db, repo: Repo, number: int) -> set[str]:
+    """A review's summary shows no reactions here, but our general comment about it does."""
+    kinds = select(Source.kind).join(Followed).where(Source.repo_id == repo.id, Source.pr == number)
+    return {kind if kind in AREAS else "issue_comment" for kind in db.scalars(kinds)}
+
+
+def _read_comments(visit: Visit, number: int, kind: str, etag: str | None) -> str | None:
+    """Returns the ETag to ask with next time. Only a listing that fits one page has one for the whole."""
+    path = f"/{AREAS[kind]}/{number}/comments"
+    stored = select(Comment).where(
+        Comment.repo_id == visit.repo.id, Comment.pr == number, Comment.kind == kind
+    )
+    with visit.service.read() as db:
+        before = db.scalars(stored.where(~Comment.deleted)).all()
+    reply = visit.client.request("GET", path, {"per_page": PAGE_SIZE}, etag=etag)
+    if reply.unchanged:
+        return etag
+    listed: list[Listed] = list(visit.client.items_from(reply))
+    present = {comment["id"] for comment in listed}
+    gone = [comment for comment in before if comment.github_id not in present and _is_deleted(visit, comment)]
+    with visit.write() as (db, repo):
+        note_tallies(db, repo, kind, listed)
+        if link := link_of(db, repo.id):
+            feed = Feed(db, repo, link)
+            feed.comments(kind, listed)
+            for comment in gone:
+                feed.deletion(comment)
+    return reply.etag if len(listed) < PAGE_SIZE and not reply.link("next") else None
+
+
+def _is_deleted(visit: Visit, comment: Comment) -> bool:
+    """A deletion is final, and a listing can lag behind or shift while it is read."""
+    try:
+        visit.client.get(f"/{AREAS[comment.kind]}/comments/{comment.github_id}")
+    except NotFound:
+        return True
+    return False
