@@ -13,6 +13,7 @@ from typing import Any
 import uvicorn
 
 from app.application import create_app
+from app.metrics import timed
 from okl.client.logins import read_logins, save_login
 from okl.errors import Unavailable
 from okl.service import Service
@@ -55,7 +56,7 @@ def temporary_server() -> Iterator[tuple[str, str]]:
 
 def _server(service: Service) -> uvicorn.Server:
     quiet: dict[str, Any] = {"log_config": None, "access_log": False, "server_header": False}
-    return uvicorn.Server(uvicorn.Config(create_app(service), timeout_graceful_shutdown=10, **quiet))
+    return uvicorn.Server(uvicorn.Config(timed(create_app(service)), timeout_graceful_shutdown=10, **quiet))
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl
 from litestar import post
 
 from app.request import NO_TOKEN, OklRequest
-from okl.errors import Invalid, Unauthenticated
+from okl.errors import Invalid, TooLarge, Unauthenticated
 from okl.inbox.receive import LARGEST_DELIVERY, Checked, check, is_signed, store
 from okl.service import Service
 
@@ -57,6 +57,8 @@ async def receive_delivery(request: OklRequest) -> dict[str, str]:
     is_form = headers.get("content-type", "").startswith("application/x-www-form-urlencoded")
     if not (signature := headers.get("x-hub-signature-256")):
         raise Unauthenticated("The delivery is not signed. Give the webhook a secret on GitHub.")
+    if not is_form and (request.content_length or 0) > LARGEST_DELIVERY:
+        raise TooLarge("The body is larger than GitHub's limit of 25 MB.")
     body = await request.body()
     if not is_signed(body, signature, request.service.settings.webhook_secret):
         raise Unauthenticated("The signature does not match. Check the webhook's secret.")

@@ -1,24 +1,52 @@
 """What every server-side process does first."""
 
-from sqlalchemy.exc import OperationalError
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from okl.errors import Unavailable
+from sqlalchemy import Engine
+from sqlalchemy.exc import DatabaseError
+
+from okl.errors import Invalid, Unavailable
+from okl.llm.settings import check_model_settings
 from okl.logs import configure_logging
 from okl.service import Service
-from okl.settings import load_settings
+from okl.settings import Settings, load_settings
+from okl.store.engine import connect, database_url
 from okl.store.migrate import migrate
 from okl.text.sanitise import clean_code
 
 
 def start_service() -> Service:
     settings = load_settings()
+    check_model_settings()
     configure_logging(settings.log_level, settings.log_format)
     service = Service(settings)
-    try:
+    with _naming_the_database(settings):
         migrate(service.engine)
-    except OperationalError as error:
-        where = "OKL_DATABASE_URL" if settings.database_url else "OKL_HOME"
-        raise Unavailable(
-            f"The database that {where} leads to cannot be used: {clean_code(str(error.orig))}"
-        ) from None
     return service
+
+
+@contextmanager
+def opened_store() -> Iterator[tuple[Engine, Settings]]:
+    """The database as it is, for a command that must not migrate it."""
+    settings = load_settings()
+    engine = connect(database_url(settings))
+    try:
+        with _naming_the_database(settings):
+            yield engine, settings
+    except OSError as error:
+        raise Invalid(f"{error.filename or 'The file'} cannot be used: {error.strerror}.") from None
+    finally:
+        engine.dispose()
+
+
+@contextmanager
+def _naming_the_database(settings: Settings) -> Iterator[None]:
+    try:
+        yield
+    except DatabaseError as error:
+        setting, cause = (
+            "OKL_DATABASE_URL" if settings.database_url else "OKL_HOME",
+            clean_code(str(error.orig)),
+        )
+        raise Unavailable(f"The database that {setting} leads to cannot be used: {cause}") from None

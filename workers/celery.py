@@ -15,6 +15,7 @@ from workers.background import Repeater
 from workers.waker import DRAIN, WAKE_EXPIRES_SECONDS, Waker
 
 SWEEP = "okl.sweep"
+_FALLBACK_SECONDS = 30
 
 
 def run_worker() -> None:
@@ -36,6 +37,12 @@ def run_worker() -> None:
     def sweep_task() -> None:
         sweep(service)
 
+    def work_unbidden() -> None:
+        """With Redis or beat away, or a consumer stalled after reconnecting, work goes on, only later."""
+        sweep(service)
+        for lane in LANES:
+            drain.run(lane)
+
     @signals.worker_shutting_down.connect(weak=False)
     def stop(**_: object) -> None:
         stopping.set()
@@ -44,6 +51,7 @@ def run_worker() -> None:
     service.wake = waker.wake
     waker.start()
     Repeater("heartbeat", worker.heartbeat, worker.heartbeat_seconds).start()
+    Repeater("fallback", work_unbidden, _FALLBACK_SECONDS).start()
     quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     celery.worker_main(["--quiet", "worker", "--pool=threads", f"--concurrency={len(LANES) + 2}", *quiet])
 

@@ -23,7 +23,7 @@ class EmbeddedRuntime:
         self._service = service
         self._stopping = threading.Event()
         self._lock = FileLock(Path(service.settings.home, "worker.lock"), thread_local=False)
-        worker = Worker(service)
+        self._worker = worker = Worker(service)
         self._lanes: dict[str, Repeater] = {
             lane: Repeater(f"lane-{lane}", partial(worker.drain, lane, self._stopping.is_set), None)
             for lane in LANES
@@ -49,6 +49,7 @@ class EmbeddedRuntime:
         deadline = time.monotonic() + _PATIENCE_SECONDS
         for thread in self._threads:
             thread.join(max(deadline - time.monotonic(), 0))
+        self._worker.sign_off()
         self._lock.release()
 
     def _take_over(self) -> None:

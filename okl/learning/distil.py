@@ -27,10 +27,11 @@ class Teaching(Struct, frozen=True, kw_only=True):
 class Advice(Struct, frozen=True, kw_only=True):
     """A language model's reading of the thread that has this digest. Stored in `Source.advice`."""
 
-    digest: str
-    verdict: Verdict
-    confidence: float
+    digest: str = ""
+    verdict: Verdict = "skip"
+    confidence: float = 0
     draft: Draft | None = None
+    failures: int = 0  # answers so far that could not be used
 
 
 def distil(conversation: Conversation, advice: Advice | None, embedder: Embedder | None) -> Teaching:

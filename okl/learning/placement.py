@@ -57,7 +57,7 @@ def _lesson_for(db: Db, source: Source, near: list[Neighbour], same: list[Neighb
     match = next(
         (n.lesson_id for n in same if n.lesson_id not in {None, *opposed} and _carries(n, source)), None
     )
-    if current and current.lead_source_id == source.id and not (match and _is_replaceable(db, current)):
+    if current and current.lead_source_id == source.id and not (match and is_replaceable(db, current)):
         return current
     if match:
         return db.get_one(Lesson, match)
@@ -73,7 +73,7 @@ def _carries(one: Source | Neighbour, other: Source | Neighbour) -> bool:
     return one.verdict == "keep" or (one.verdict == other.verdict == "unsure" and one.pr != other.pr)
 
 
-def _is_replaceable(db: Db, lesson: Lesson) -> bool:
+def is_replaceable(db: Db, lesson: Lesson) -> bool:
     """Nobody has worked on it, and no other source depends on it."""
     sources = db.scalars(select(Source.id).where(Source.lesson_id == lesson.id).limit(2)).all()
     return len(sources) == 1 and not lesson.edited and not any(s.lesson_id for s in signals_of(db, lesson))

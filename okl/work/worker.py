@@ -6,7 +6,7 @@ import socket
 from collections.abc import Callable
 from dataclasses import replace
 
-from sqlalchemy import select, update
+from sqlalchemy import delete, select, update
 
 from okl.logs import log_context
 from okl.service import Service
@@ -60,6 +60,10 @@ class Worker:
                     leases.renew(db, lease)
         with self.service.write() as db:
             db.merge(Heartbeat(worker=self.name, seen_at=db.now))
+
+    def sign_off(self) -> None:
+        with self.service.write() as db:
+            db.execute(delete(Heartbeat).where(Heartbeat.worker == self.name))
 
     def _run(self, lease: Lease) -> None:
         try:

@@ -1,0 +1,39 @@
+"""Erase a repository or a person. For admins."""
+
+from litestar import post
+from litestar.params import JSONBody
+from msgspec import Struct
+
+from app.request import OklRequest
+from okl.access.principal import require_repo
+from okl.operations.erasure import erase_person, erase_repo
+from okl.repos.registry import Name
+
+
+class RepoToErase(Struct):
+    repo: Name
+
+
+class PersonToErase(Struct):
+    login: str
+
+
+class Erased(Struct):
+    comments: int
+
+
+@post("/erase/repo", status_code=204, sync_to_thread=True)
+def repository(request: OklRequest, data: JSONBody[RepoToErase]) -> None:
+    """All that okl holds of it. This cannot be undone."""
+    with request.service.write() as db:
+        erase_repo(db, require_repo(db, request.user, data.repo, "admin"))
+
+
+@post("/erase/person", status_code=200, sync_to_thread=True)
+def person(request: OklRequest, data: JSONBody[PersonToErase]) -> Erased:
+    """Their comments, the lessons in their words, and their name. This cannot be undone."""
+    request.user.require("admin")
+    return Erased(erase_person(request.service, data.login))
+
+
+routes = [repository, person]

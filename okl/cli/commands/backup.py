@@ -1,0 +1,22 @@
+from pathlib import Path
+
+from okl.cli.output import say
+from okl.errors import Conflict
+
+
+def command(file: Path, /) -> None:
+    """Write the whole store to one file. Run it where the server runs; the server may keep running.
+
+    Parameters
+    ----------
+    file
+        The file to create.
+    """
+    from okl.operations.backup import back_up
+    from okl.startup import opened_store
+
+    if file.exists():
+        raise Conflict(f"{file} exists already. Choose another name.")
+    with opened_store() as (engine, settings):
+        say(f"Wrote {back_up(engine, settings, file):,} rows to {file}.")
+    say("It does not hold the encryption key, without which GitHub has to be connected again. Keep that too.")

@@ -1,0 +1,1 @@
+"""An optional language model. Everything works without one."""

@@ -1,0 +1,139 @@
+"""Erase all that okl holds of one repository, or of one person."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import delete, or_, select, update
+
+from okl.access.tables import Token
+from okl.errors import Invalid
+from okl.inbox.tables import Delivery
+from okl.learning.conversation import ThreadKey
+from okl.learning.pipeline import relearn
+from okl.lessons.refresh import refresh_lesson
+from okl.lessons.sharing import set_shared
+from okl.lessons.tables import Change, Lesson, Signal, Source, as_json
+from okl.lessons.values import Draft
+from okl.repos.registry import lock_repo
+from okl.repos.tables import Permission, Repo, TrustedReviewer
+from okl.repos.trust import GHOST
+from okl.reviews.tables import Comment, Pull
+from okl.service import Service
+from okl.store.session import Db, chunks
+from okl.work.events import emit
+
+
+@dataclass(frozen=True)
+class PersonErased:
+    """Sent once per repository, for features whose own tables name people."""
+
+    repo: Repo
+    login: str  # in lower case
+
+
+def erase_repo(db: Db, repo: Repo) -> None:
+    """Every other table's rows go with the repository's, through their foreign keys."""
+    for lesson in db.scalars(
+        select(Lesson).where(Lesson.repo_id == repo.id, Lesson.shared_with.is_not(None))
+    ):
+        set_shared(db, lesson, False, "okl")
+    for token in db.scalars(select(Token).where(Token.repo_ids.is_not(None))):
+        token.repo_ids = [repo_id for repo_id in token.repo_ids or () if repo_id != repo.id]
+    db.flush()
+    if repo.github_id is not None:
+        _run(db, delete(Delivery).where(Delivery.github_repo_id == repo.github_id))
+    _run(db, delete(Repo).where(Repo.id == repo.id))
+
+
+def erase_person(service: Service, login: str) -> int:
+    """Their comments, and the lessons in their words, go. Their decisions stay, without their name.
+
+    Returns how many comments there were.
+    """
+    login = login.strip().removeprefix("@").lower()
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,38}(\[bot\])?", login) or login == GHOST:
+        raise Invalid(f"{login[:60]!r} is not a GitHub login.")
+    _erase_deliveries(service, login)
+    with service.read() as db:
+        repo_ids = db.scalars(select(Repo.id)).all()
+    erased = 0
+    for repo_id in repo_ids:
+        with service.write() as db:
+            repo = lock_repo(db, repo_id)
+            erased += _erase_words(db, repo, login)
+            _erase_name(db, repo, login)
+            emit(db, PersonErased(repo, login))
+    return erased
+
+
+def _erase_deliveries(service: Service, login: str) -> None:
+    """Deliveries that are still to be handled stay, since they hold other people's work too."""
+    named = f'"{login}"'.encode()
+    with service.read() as db:
+        stored = select(Delivery.id, Delivery.body).where(Delivery.handled_at.is_not(None))
+        ids = [
+            number
+            for number, body in db.execute(stored.execution_options(yield_per=50))
+            if named in body.lower()
+        ]
+    for some in chunks(ids):
+        with service.write() as db:
+            _run(db, delete(Delivery).where(Delivery.id.in_(some)))
+
+
+def _erase_words(db: Db, repo: Repo, login: str) -> int:
+    theirs = (Comment.repo_id == repo.id, Comment.author == login)
+    comments = db.execute(select(Comment.kind, Comment.thread_id).where(*theirs)).all()
+    _run(db, delete(Comment).where(*theirs))
+    for kind, thread_id in set(comments):
+        relearn(db, ThreadKey(repo.id, kind, thread_id))
+    threads = {(kind, str(thread_id)) for kind, thread_id in comments}
+    in_repo = select(Source.id, Source.kind, Source.key, Source.author).where(Source.repo_id == repo.id)
+    touched = [row.id for row in db.execute(in_repo) if row.author == login or (row.kind, row.key) in threads]
+    for source in (db.get_one(Source, source_id) for source_id in touched):
+        lesson = db.get(Lesson, source.lesson_id) if source.lesson_id else None
+        source.advice = None
+        if source.author == login:
+            db.delete(source)
+        if lesson:
+            _unword(db, lesson, source.author == login and lesson.lead_source_id == source.id)
+    return len(comments)
+
+
+def _unword(db: Db, lesson: Lesson, was_theirs: bool) -> None:
+    if was_theirs:
+        lesson.lead_source_id = None
+        for name, blank in as_json(Draft(title="Erased")).items():
+            if name not in lesson.edited:
+                setattr(lesson, name, blank)
+    refresh_lesson(db, lesson, reworded=True)
+    _run(db, delete(Change).where(Change.lesson_id == lesson.id, Change.action == "text"))
+
+
+def _erase_name(db: Db, repo: Repo, login: str) -> None:
+    name = re.compile(rf"(?<![\w-]){re.escape(login)}(?![\w-])", re.IGNORECASE)
+    _run(db, delete(Permission).where(Permission.repo_id == repo.id, Permission.login == login))
+    _run(
+        db, delete(TrustedReviewer).where(TrustedReviewer.repo_id == repo.id, TrustedReviewer.login == login)
+    )
+    _run(
+        db,
+        update(Pull).where(Pull.repo_id == repo.id, Pull.author == login).values(author=GHOST, author_id=0),
+    )
+    for signal in db.scalars(select(Signal).where(Signal.repo_id == repo.id, Signal.person == login)):
+        signal.person, signal.note, signal.key = GHOST, "", name.sub(f"erased-{signal.id}", signal.key)
+    naming = or_(Lesson.recorded_by == login, Lesson.reason.contains(login, autoescape=True))
+    for lesson in db.scalars(select(Lesson).where(Lesson.repo_id == repo.id, naming)).all():
+        lesson.recorded_by = GHOST if lesson.recorded_by == login else lesson.recorded_by
+        refresh_lesson(db, lesson)
+    mentioning = or_(Change.actor == login, Change.cause.contains(login, autoescape=True))
+    for change in db.scalars(select(Change).join(Lesson).where(Lesson.repo_id == repo.id, mentioning)):
+        if change.actor == login:
+            change.actor, change.cause = GHOST, ""
+        change.cause = name.sub(GHOST, change.cause)
+
+
+def _run(db: Db, statement: Any) -> None:
+    db.flush()
+    db.connection().execute(statement)
