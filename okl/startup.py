@@ -6,11 +6,12 @@ from contextlib import contextmanager
 from sqlalchemy import Engine
 from sqlalchemy.exc import DatabaseError
 
+from okl.detectors.levels import Thresholds as DetectorThresholds
 from okl.errors import Invalid, Unavailable
 from okl.llm.settings import check_model_settings
 from okl.logs import configure_logging
 from okl.service import Service
-from okl.settings import Settings, load_settings
+from okl.settings import Settings, from_environment, load_settings
 from okl.store.engine import connect, database_url
 from okl.store.migrate import migrate
 from okl.text.sanitise import clean_code
@@ -19,6 +20,7 @@ from okl.text.sanitise import clean_code
 def start_service() -> Service:
     settings = load_settings()
     check_model_settings()
+    from_environment(DetectorThresholds)
     configure_logging(settings.log_level, settings.log_format)
     service = Service(settings)
     with _naming_the_database(settings):

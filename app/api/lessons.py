@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 
 from app.request import OklRequest
 from okl.access.principal import find_repo, require_lesson, require_repo, unknown_repo
+from okl.detectors.changes import NewDetector, attach
 from okl.errors import Conflict
 from okl.lessons import curation, links
 from okl.lessons.curation import Edit
@@ -29,6 +30,7 @@ class NewLesson(Struct, kw_only=True):
     paths: list[str] | None = None
     language: str | None = None
     example: Example | None = None
+    detector: NewDetector | None = None
     id: Annotated[str | None, Meta(description="Always refused: okl assigns ids.")] = None
 
 
@@ -105,6 +107,8 @@ def record(request: OklRequest, data: JSONBody[NewLesson]) -> LessonView:
             label = require_lesson(db, user, data.id).label
             raise Conflict(f"{label} exists already. `okl update {label}` changes it.")
         lesson = curation.record(db, repo, draft, user.name)
+        if data.detector:
+            attach(db, lesson, data.detector, user.name)
         return view_of(db, lesson)
 
 

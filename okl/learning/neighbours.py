@@ -35,7 +35,7 @@ def stored_point(source: Source) -> Point | None:
 
 def store_point(db: Db, source: Source, point: Point | None) -> bool:
     """Says whether it differs from the point that the source had."""
-    encoded = msgspec.msgpack.encode(point) if point else None
+    encoded = msgspec.msgpack.encode(point, order="deterministic") if point else None
     if encoded == source.point:
         return False
     if source.point:

@@ -33,7 +33,7 @@ from okl.work.registry import Later, batch_job, every, job
 
 log = logging.getLogger(__name__)
 _MOST_BAD_ANSWERS = 3
-_COMPARE = """Compare a lesson from code review with each of the others, and give one relation for each, in order.
+_COMPARE = """Compare a lesson from code review with each of the others. Give one relation for each, in order.
 "same": following one is following the other. "conflict": they give opposite advice. Otherwise, and in any \
 doubt, "different"."""
 

@@ -94,7 +94,7 @@ def _tables(connection: Connection) -> dict[str, Table]:
 
 def _write_table(connection: Connection, table: Table, out: gzip.GzipFile) -> int:
     rows = connection.execute(select(func.count()).select_from(table)).scalar_one()
-    out.write(_line(Section(table.name, [str(name) for name in table.columns.keys()], rows)))
+    out.write(_line(Section(table.name, [str(column.name) for column in table.columns], rows)))
     for row in connection.execute(select(table).execution_options(yield_per=_ROWS_AT_ONCE)):
         out.write(_line(tuple(row)))
     return rows

@@ -29,7 +29,7 @@ def changing_schema(engine: Engine) -> Iterator[Connection]:
     with engine.connect() as connection:
         if engine.dialect.name == "sqlite":
             connection.detach()  # so that the setting below does not go back into the pool
-            # SQLite alters a table by copying and dropping it, which would cascade to the rows that refer to it.
+            # SQLite alters a table by copying and dropping it, which must not cascade to other tables.
             connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
             connection.exec_driver_sql("BEGIN IMMEDIATE")
         else:

@@ -8,4 +8,15 @@ ADVICE = (
 )
 HUNK = "@@ -0,0 +1,1 @@\n+os.system(command)"
 
-__all__ = ["ADVICE", "HUNK", "Pull"]
+REPEATS = [
+    ADVICE,
+    "Please use `subprocess.run()` instead of `os.system()`, we always avoid the shell.",
+    "`os.system()` is unsafe. Our convention is to use `subprocess.run()`.",
+]
+
+
+def merged_advice(number, wording=ADVICE, repo="acme/shop", **comment):
+    """The deliveries of a pull request on which a reviewer makes the point, and which then merges."""
+    pull = Pull(repo, number, author=f"author{number}")
+    given = {"path": f"src/job{number}.py", "hunk": HUNK, "by": f"reviewer{number}", **comment}
+    return [pull.comment(wording, **given), pull.merge()]

@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test check migration
+
+run: .venv/.runtime
+	$(BIN)/okl serve $(ARGS)
+
+test: .venv/.dev
+	$(BIN)/pytest --numprocesses=auto --dist=worksteal $(ARGS)
+
+check: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python -m okl.store.new_migration --check
+
+# make migration NAME="Add a column for ..."
+migration: .venv/.dev
+	$(BIN)/python -m okl.store.new_migration "$(NAME)"
+	$(BIN)/ruff format okl/store/migrations
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/.runtime: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	@touch $@
+
+.venv/.dev: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@ .venv/.runtime
