@@ -1,0 +1,57 @@
+"""Turn a task, or a passage of a change, into what the index is asked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from okl.briefing import bags
+from okl.briefing.bags import Bag
+from okl.briefing.features import Field, path_bag
+from okl.briefing.model import Floats, Model
+from okl.text.words import words
+
+_SAME_ENDING, _SAME_LANGUAGE = 0.6, 0.4
+
+
+@dataclass(frozen=True, slots=True)
+class Probe:
+    """Each signal compares a bag with one field of the lessons. The vector is compared with theirs."""
+
+    signals: dict[str, tuple[Field, Bag]]
+    vector: Floats
+    path: str = ""
+
+
+def task_probe(text: str, model: Model) -> Probe:
+    found = words(text)
+    bag = bags.prose_bag(found, model)
+    signals = {
+        "words": (Field.TEXT, bag),
+        "phrases": (Field.PHRASE, bags.phrase_bag(found)),
+        "words in its code": (Field.CODE, bag),
+        "words in its path": (Field.PATH, bag),
+    }
+    return Probe(signals, bags.embed(model, bag))
+
+
+def change_probe(path: str, lines: Sequence[str], model: Model) -> Probe:
+    names, syntax = (bags.bag_of(counts, model, model.code_rarity) for counts in bags.code_counts(lines))
+    signals = {
+        "file type": (Field.FILE, _flags(bags.file_types(path), [_SAME_ENDING, _SAME_LANGUAGE])),
+        "test or source": (Field.FILE, _flags([bags.role_of(path)], [1])),
+        "path": (Field.PATH, path_bag(path, model)),
+        "code": (Field.CODE, names),
+        "syntax": (Field.SYNTAX, syntax),
+        "code in its words": (Field.TEXT, names),
+    }
+    return Probe(signals, bags.embed(model, names, syntax), path)
+
+
+def _flags(names: list[str], weights: list[float]) -> Bag:
+    return Bag(
+        bags.hashed(names),
+        np.zeros(len(names), np.intp),
+        np.array(weights, np.float32),
+        np.ones(len(names), np.float32),
+    )

@@ -1,0 +1,73 @@
+"""Answer a request for a briefing, or for the snapshot that a client briefs from when it must."""
+
+from typing import Annotated
+
+from msgspec import Meta
+from sqlalchemy import or_, select
+
+from okl.access.principal import Principal, find_repo, unknown_repo
+from okl.briefing import entries
+from okl.briefing.compose import briefing_of, choose
+from okl.briefing.features import Features, features_of
+from okl.briefing.indexes import current_index, revision_of
+from okl.briefing.log import note_briefing
+from okl.briefing.model import load_model
+from okl.briefing.offline import Snapshot
+from okl.briefing.question import read_query
+from okl.briefing.values import Briefed, Briefing, Entry, Query
+from okl.lessons.tables import Lesson
+from okl.lessons.values import LIVE
+from okl.repos.tables import Repo
+from okl.service import Service
+from okl.store.session import Db
+
+MOST_IN_SNAPSHOT = 10_000
+
+
+class Request(Query, kw_only=True):
+    repo: str
+    channel: Annotated[str, Meta(pattern=r"^[a-z-]{1,20}$", description="Who asks, for the log.")] = "api"
+    log: Annotated[bool, Meta(description="False for a trial, which counts as no showing.")] = True
+
+
+def brief(service: Service, principal: Principal, request: Request) -> Briefing:
+    with service.read() as db:
+        if (repo := find_repo(db, principal, request.repo)) is None:
+            return briefing_of([], request, [unknown_repo(request.repo)], "")
+        question = read_query(request, load_model())
+        with current_index(db, repo) as (index, revision):
+            lessons = choose(index, question)
+    briefing = briefing_of(lessons, request, question.notices, revision)
+    if request.log and not request.advice:
+        note_briefing(service, repo.id, request.channel, briefing.lessons)
+    return briefing
+
+
+def resembling(db: Db, repo: Repo, diff: str, limit: int = 3, pr: int | None = None) -> list[Briefed]:
+    """The few lessons that a diff closely resembles, as advice at the gate."""
+    question = read_query(Query(diff=diff, limit=limit, pr=pr, advice=True), load_model())
+    with current_index(db, repo) as (index, _):
+        return choose(index, question)
+
+
+def snapshot_of(db: Db, repo: Repo) -> Snapshot:
+    """Only what some briefing could show. Of a very large store, the active and the lately useful."""
+    revision = revision_of(db, repo)
+    briefable = or_(Lesson.state.in_((*LIVE, "quarantined")), Lesson.retirement.in_(("wrong", "replaced")))
+    own = db.scalars(
+        select(Lesson.id)
+        .where(Lesson.repo_id == repo.id, Lesson.trusted, ~Lesson.void, briefable)
+        .order_by((Lesson.state == "active").desc(), Lesson.active_at.desc())
+        .limit(MOST_IN_SNAPSHOT + 1)
+    ).all()
+    shared = db.scalars(select(Lesson.id).where(entries.shared_with(repo))).all()
+    held = [*entries.load(db, own[:MOST_IN_SNAPSHOT]), *entries.load_shared(db, shared)]
+    cut = [f"The snapshot holds only {MOST_IN_SNAPSHOT:,} of the lessons."] * (len(own) > MOST_IN_SNAPSHOT)
+    return Snapshot(revision, load_model().version, [_for_clients(*each) for each in held], cut)
+
+
+def _for_clients(entry: Entry, features: Features) -> entries.Held:
+    if entry.is_briefed_somewhere:
+        return entry, features
+    pointer = Entry(id=entry.id, number=entry.number, state=entry.state, replaced_by=entry.replaced_by)
+    return pointer, features_of("", "", [], load_model())
