@@ -2,8 +2,6 @@
 
 from datetime import UTC, datetime, timedelta
 
-from github import Auth
-
 from okl.github.client import Client, Credential
 
 # Leaves time for a slow request, and for a clock that differs from GitHub's.
@@ -14,6 +12,8 @@ class AppCredential(Credential):
     is_app = True
 
     def __init__(self, app_id: int, private_key: str) -> None:
+        from github import Auth  # slow to import
+
         super().__init__()
         self._auth = Auth.AppAuth(app_id, private_key)
 

@@ -11,16 +11,18 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
-from typing import IO, Any, cast
+from typing import IO, TYPE_CHECKING, Any, cast
 from urllib.parse import urlsplit
 
 import msgspec
 import requests
 import urllib3
-from github.Requester import Requester
 
 from okl.errors import Unavailable
 from okl.github.errors import RateLimited, error_for
+
+if TYPE_CHECKING:
+    from github.Requester import Requester
 
 # The next version drops `merge_commit_sha`.
 API_VERSION = "2022-11-28"
@@ -80,8 +82,10 @@ class Reply(msgspec.Struct, frozen=True):
 
 
 @functools.lru_cache(maxsize=64)
-def _requester(api_url: str, _process: int, _thread: int) -> Requester:
+def _requester(api_url: str, _process: int, _thread: int) -> "Requester":
     """A requester is not safe to share between threads, nor its socket between processes."""
+    from github.Requester import Requester  # slow to import, and a server that only listens never needs it
+
     return Requester(
         auth=None,
         base_url=api_url,
@@ -93,6 +97,10 @@ def _requester(api_url: str, _process: int, _thread: int) -> Requester:
         pool_size=None,
         api_version=API_VERSION,
     )
+
+
+def _no_netrc(request: requests.PreparedRequest) -> requests.PreparedRequest:
+    return request
 
 
 class Client:
@@ -131,9 +139,7 @@ class Client:
         """Stream what `path` redirects to. The link is signed, so our token is not sent there."""
         link = self.request("GET", path).headers["location"]
         try:
-            with requests.get(
-                link, stream=True, timeout=TIMEOUT_SECONDS, auth=Requester.noopAuth
-            ) as response:
+            with requests.get(link, stream=True, timeout=TIMEOUT_SECONDS, auth=_no_netrc) as response:
                 if not response.ok:
                     raise error_for(f"GET {path}", response.status_code, {}, "", self._clock())
                 response.raw.decode_content, response.raw.auto_close = True, False

@@ -53,7 +53,7 @@ class FakeGitHub:
         self.rate_limit, self.used, self.rate_resets = 5000, 0, int(time.time()) + 3600
         self.browser_user = "admin"
         self.lock = threading.RLock()
-        self._people, self._unsent = {}, deque()
+        self.people, self._unsent = {}, deque()
         self._receiver, self._secret, self._losing = None, None, False
         self.ahead, self._last_tick = 0, 0
         self._server = Server(self)
@@ -87,10 +87,10 @@ class FakeGitHub:
         """None stands for a deleted account."""
         if login is None:
             return None
-        if login not in self._people:
+        if login not in self.people:
             kind = "Bot" if login.endswith("[bot]") else "User"
-            self._people[login] = {"login": login, "id": self.next_id(), "type": kind}
-        return self._people[login]
+            self.people[login] = {"login": login, "id": self.next_id(), "type": kind}
+        return self.people[login]
 
     def repo(self, full_name="acme/shop", files=None, private=False):
         """A new repository, in which `admin` is an admin and `maya`, `noor` and `omar` can write."""
