@@ -70,6 +70,7 @@ def test_opposite_advice_is_a_conflict(first, second, embedder):
         ("Store session tokens in Redis.", "Store session tokens in Postgres."),
         ("Update the cache with the lock held.", "Update the cache without the lock held."),
         ("Remove this.", "Remove this."),
+        ("Use `false` instead of `true`", "Use `False` instead of `True`"),
         ("请使用缓存保存查询结果", "请不要使用缓存保存查询结果"),
     ],
 )

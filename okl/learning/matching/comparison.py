@@ -29,9 +29,12 @@ class Comparison(Struct, frozen=True):
 
 
 def compare(a: Point, b: Point) -> Comparison:
+    """The thresholds were set by reading pairs from real review histories."""
     if a.context.isdisjoint(b.context) and {*a.favoured, *a.avoided}.isdisjoint((*b.favoured, *b.avoided)):
         return Comparison("different", 0.0)
     closeness = _closeness(a, b)
+    if _flips_a_value(a) or _flips_a_value(b):
+        return Comparison("different", closeness)
     agreed = _agreement(a.favoured, b.favoured), _agreement(a.avoided, b.avoided)
     crossed = _agreement(a.favoured, b.avoided), _agreement(a.avoided, b.favoured)
     opposed = max(crossed) >= 0.5 and max(crossed) > min(agreed)
@@ -42,7 +45,7 @@ def compare(a: Point, b: Point) -> Comparison:
         return Comparison("same", 0.8 + 0.2 * closeness)
     elif _same_name(a, b, agreed, closeness) or _same_words(a, b, closeness):
         return Comparison("same", closeness)
-    is_near = closeness >= 0.6 and len(a.terms & b.terms) > 1
+    is_near = closeness >= 0.63 and len(a.terms & b.terms) > 1
     return Comparison("similar" if is_near else "different", closeness)
 
 
@@ -66,6 +69,14 @@ def _agreement(a: tuple[str, ...], b: tuple[str, ...]) -> float:
     return (len({x for x, _ in pairs}) + len({y for _, y in pairs})) / (len(a) + len(b))
 
 
+def _flips_a_value(point: Point) -> bool:
+    """`false` for `true`, or 2 for 1, is about one place in the code."""
+    if not point.favoured or not point.avoided:
+        return False
+    values = {item.lstrip("~'").lower() for item in (*point.favoured, *point.avoided)}
+    return len(values) > 1 and all(value in ("true", "false") or value.isdigit() for value in values)
+
+
 def _same_language(a: Point, b: Point) -> bool:
     return a.language == b.language or not a.language or not b.language
 
@@ -78,17 +89,12 @@ def _opposite_words(a: Point, b: Point) -> bool:
 def _contradicts(a: Point, b: Point, crossed: tuple[float, float], closeness: float) -> bool:
     if _is_swap(a, b, crossed, closeness):
         return True
-    if (
-        a.negative != b.negative
-        and max(crossed) == 1
-        and closeness >= 0.5
-        and _names_one_thing(a)
-        and _names_one_thing(b)
-    ):
-        return True
+    if a.negative != b.negative and max(crossed) == 1 and _names_one_thing(a) and _names_one_thing(b):
+        return closeness >= 0.5
     if _opposite_words(a, b):
         return a.negative == b.negative and len(a.terms ^ b.terms) <= 3 and closeness >= 0.6
-    return max(crossed) >= 0.85 and _dice(a.terms, b.terms) >= 0.75
+    has_subject = len(a.terms & b.terms) > 1 or (a.names and b.names)
+    return bool(has_subject) and max(crossed) >= 0.85 and _dice(a.terms, b.terms) >= 0.75
 
 
 def _distinctive(item: str) -> bool:
@@ -115,6 +121,8 @@ def _same_name(a: Point, b: Point, agreed: tuple[float, float], closeness: float
     for share, (ours, theirs), others in zip(agreed, sides, reversed(sides), strict=True):
         if share >= 0.6 and _share_a_rare_name(ours, theirs):
             return closeness >= 0.5 and not all(others)
+        if share == 1 and ours == theirs and ours[0][0] not in "~'":
+            return closeness >= 0.62 and not all(others)
     return False
 
 
@@ -124,21 +132,23 @@ def _share_a_rare_name(ours: tuple[str, ...], theirs: tuple[str, ...]) -> bool:
     return any(map(_distinctive, compound | {*ours} & {*theirs}))
 
 
+def _asks_for_code(point: Point) -> bool:
+    return bool(point.favoured) and not point.favoured[0].startswith("~")
+
+
 def _same_words(a: Point, b: Point, closeness: float) -> bool:
     shared = len(a.terms & b.terms)
     if closeness < 0.7 or shared < 2 or a.negative != b.negative or "without" in a.terms ^ b.terms:
         return False
-    if a.names and b.names and _agreement(a.names, b.names) < 0.6:
+    if a.names and b.names and _agreement(a.names, b.names) < 0.85:
         return False
-    if (
-        a.favoured
-        and b.favoured
-        and a.favoured[0][0] != "~" != b.favoured[0][0]
-        and not _agreement(a.favoured, b.favoured)
-    ):
+    if _asks_for_code(a) and _asks_for_code(b) and not _agreement(a.favoured, b.favoured):
         return False
     only_a, only_b = a.terms - b.terms - _VERBS, b.terms - a.terms - _VERBS
     # Sentences that differ in one noun or number look alike to an embedding, and that word is the point.
     if len(only_a) == len(only_b) == 1 or (any(map(str.isdigit, only_a)) and any(map(str.isdigit, only_b))):
         return False
-    return shared > 2 or _dice(a.context, b.context) >= 0.5
+    if only_a and only_b and closeness < 0.76:
+        return False
+    both_advise = (a.favoured or a.avoided) and (b.favoured or b.avoided)
+    return shared > 2 or bool(both_advise and (closeness >= 0.76 or _dice(a.context, b.context) >= 0.5))

@@ -39,7 +39,8 @@ _DOUBLE_NEGATIVE = re.compile(
 _NAMED = r"(?:`[^`]+`|\S+)"
 # In these, the thing that is praised or blamed is the name itself, and not something done with it.
 _FOR_NAME = re.compile(
-    r"(?:\b(?:use|using|prefer|call|try|(?:switch|go|stick|move) (?:to|with)|(?:convention|standard|way) is|"
+    r"(?:\b(?:use|using|prefer|call|run|try|(?:switch|go|stick|move) (?:to|with)|(?:convention|standard|"
+    r"way) is|"
     rf"(?:should|must) be|we have|there is|there's) (?:(?:the|a|an|our|new|existing|helper|function|"
     rf"macro) )*+|^(?={_NAMED}$))({_NAMED})"
     rf"|({_NAMED}) (?:instead|(?:\w+ ){{1,3}}(?:preferred|better|safer|recommended|used|useful|convention|"
@@ -54,7 +55,8 @@ _AGAINST_NAME = re.compile(
 )
 _CONDITION = re.compile(r"^(?:if|when|whenever|for|in|on|to|unless) [^,]+, ", re.IGNORECASE)
 _CLAUSE = re.compile(
-    r"[;:] |, (?!not |never |instead of|rather than)| - | (?:because|since|so|as|but|which) "
+    r"[;:] |, (?!not |never |instead of|rather than)| - | (?:because|since|so|as (?:it|we|this|they)|but|"
+    r"which) "
 )
 _QUALIFIER = re.compile(r"[;:,] | (?:because|since|so|as|which|to avoid) | \(")
 _ORDER = re.compile(r"(.+?) (before|after|above|below) (.+)")
@@ -86,9 +88,9 @@ def stance_of(title: str, sentences: list[str], example: Example | None) -> Stan
 
 
 def _is_at_fault(name: str, sentences: list[str], example: Example | None) -> bool:
-    """Beside a name that is asked for, another is at fault if the code has it or the remark opens with it."""
+    """Beside a name asked for, another is at fault if the code calls it or the remark opens with it."""
     if example:
-        return last_part(name) in tokens(example.before)
+        return bool(re.search(rf"\b{re.escape(last_part(name))} ?\(", example.before))
     return bool(sentences) and name in names(sentences[0].partition(" ")[0])
 
 

@@ -19,19 +19,8 @@ _KEYWORDS = frozenset(
 )
 _PATH = re.compile(r"[\w.~$-]*+(?:/[\w.*-]++)++/?")
 _LONGEST_NAME = 60
-_IDLE = FILLER | {
-    "always",
-    "never",
-    "avoid",
-    "prefer",
-    "preferred",
-    "unnecessary",
-    "remove",
-    "drop",
-    "over",
-    "example",
-    "write",
-}
+_IDLE = FILLER | {"always", "never", "avoid", "prefer", "preferred", "over", "unnecessary", "remove", "drop"}
+_NO_CONTENT = re.compile(rf"{ADDRESS}|^Write |as in the example|\(see the example\)|next to(?= `)")
 
 
 def spans(masked: str) -> list[str]:
@@ -63,7 +52,7 @@ def last_part(name: str) -> str:
 
 def terms(masked: str) -> list[str]:
     """Stems and numbers in order, each once. A name in code counts as one word."""
-    text = _SPAN.sub(_as_words, re.sub(ADDRESS, " ", masked))
+    text = _SPAN.sub(_as_words, _NO_CONTENT.sub(" ", masked))
     found: list[str] = []
     for token in re.findall(r"\w+(?:'[a-z]+)?", text):
         if token.lower() not in _IDLE:

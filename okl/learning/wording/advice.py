@@ -45,13 +45,14 @@ _LEAD_IN = _pattern(
     r"alternatively|similarly|likewise|p\.s\.|note that|(?:yes|no|yeah|same|ditto)(?=[,:]))[,:]? |"
     rf"i {_SOFT}(?:think|believe|guess|feel(?: like)?|suppose|suspect|wonder if|(?:would|"
     r"'d) say)(?: that)?,? |"
-    r"(?:it )?(?:(?:seems|looks|feels) like (?!an? )|seems (?=we |you ))|i'd say |do you think |"
+    r"(?:it )?(?:(?:seems|looks|feels) like (?!an? )|seems (?=we |you ))|i'd say |(?:i'm |"
+    r"i was )?wondering if |do you think |"
     r"it should be possible to )++"
 )
 _TAIL = _pattern(
     r"(?:,? (?:please|pls|imh?o|i think|i guess|i believe|though|tho|as well|too|maybe|perhaps|if possible|"
     r"anyway|for now|in this (?:case|pr)|(?:something )?like (?:this|so|below|the following)|as follows|"
-    r"(?:as )?(?:shown )?below|for example|e\.g\.?|i\.e\.?|something like)|, (?:right|no|like|so))$"
+    r"(?:as )?(?:shown )?below|like|for example|e\.g\.?|i\.e\.?|something like)|, (?:right|no|like|so))$"
 )
 _GOOD = (
     r"(?:(?:a (?:bit|little|lot)|much|slightly|more|very) )*+(?:better|best|good|nice|nicer|great|cleaner|"
@@ -108,7 +109,8 @@ _HABIT = _pattern(
     r"(?:use|prefer|avoid|put|keep|follow|require) .+)"
 )
 _DOUBT = _pattern(
-    r"i (?:don't|do not) (?:think|believe) (?:that )?(.{1,80}?)\b(should|is|are|need|want|'s)\b(.*)"
+    r"i (?:personally )?(?:don't|do not) (?:think|believe) (?:that )?(.{1,80}?)\b(should|is|are|need|want|"
+    r"'s)\b(.*)"
 )
 _NEGATED = {"need": "don't need", "want": "don't want"}
 _SUBJECT = rf"(?:(?:this|these|that|the|all) (?:\S+ ){{0,3}}?|it |they |{CODE} )"

@@ -98,6 +98,8 @@ def _joined(found: list[Edit], before: str) -> list[Edit]:
 
 def _in_context(edit: Edit, before: str, after: str) -> tuple[str, str] | None:
     """Both sides of an edit, with as much code around them as a reader needs to recognise it."""
+    if "\n" in before[edit.start : edit.end].strip() and len(before) > _SHORT_LINE:
+        return None  # pieces of several lines do not read as one expression
     name, chunk, line = (
         (_grown(before, edit.start, edit.end, over), _grown(after, edit.new_start, edit.new_end, over))
         for over in (r"[\w.]", r"\S", ".")

@@ -17,13 +17,13 @@ VERBS = _words("""
     favor favour fetch filter fix fold follow format free gate generate get give group guard handle hardcode
     hide hoist ignore implement import include increase indent initialise initialize inline insert introduce
     invert iterate join keep leave let limit link list load localize lock log lowercase maintain make mark
-    match mention merge mock modify move mutate name namespace normalize omit order override panic parse
-    pass pick pin place prefer prefix prepend preserve prevent print propagate provide pull put quote raise
-    read rebase reduce refactor refer regenerate register reject release rely remove rename reorder repeat
-    rephrase replace report require reset restore restrict retain return reuse reverse revert reword rewrite
-    run save say send separate set share shorten show simplify skip sort specify spell split squash start
-    state stay stick stop store strip swap switch take test throw touch track translate treat try turn unify
-    update use validate verify wait warn wrap write
+    match mention merge mock modify move mutate name namespace nest normalize omit order override panic
+    parse pass pick pin place prefer prefix prepend preserve prevent print propagate provide pull put quote
+    raise read rebase reduce refactor refer regenerate register reject release rely remove rename reorder
+    repeat rephrase replace report require reset restore restrict retain return reuse reverse revert reword
+    rewrite run save say send separate set share shorten show simplify skip sort specify spell split squash
+    start state stay stick stop store strip swap switch take test throw touch track translate treat try turn
+    unify update use validate verify wait warn wrap write
 """)
 FILLER = _words("""
     cases elsewhere everywhere future others places somehow throughout a about above actually add again all
