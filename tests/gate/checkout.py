@@ -6,6 +6,11 @@ import sysconfig
 
 import pytest
 
+from okl.gate import hook
+from tests.support.harness import Deployment
+
+MISTAKE = "stamp = datetime.utcnow()\n"
+
 
 class Checkout:
     def __init__(self, path):
@@ -35,6 +40,15 @@ class Checkout:
     def push(self, *args):
         return self.run("git", "push", *args)
 
+    def okl(self, *args, stdin=""):
+        return self.run("okl", *args, stdin=stdin)
+
+    def append(self, name, content):
+        self.write(name, (self.path / name).read_text() + content)
+
+    def record(self, title, **fields):
+        return self.server.post("/lessons", {"repo": self.repo, "title": title, **fields})["id"]
+
 
 @pytest.fixture
 def checkout(tmp_path, monkeypatch):
@@ -52,3 +66,24 @@ def checkout(tmp_path, monkeypatch):
     work.commit({"old.py": "import datetime\n\nlegacy = datetime.utcnow()\nfirst = 1\nsecond = 2\n"})
     work.git("push", "origin", "main")
     return work
+
+
+@pytest.fixture(scope="module")
+def shared_server(tmp_path_factory):
+    with Deployment(tmp_path_factory.mktemp("server")) as running:
+        yield running
+
+
+@pytest.fixture
+def wired(checkout, shared_server, tmp_path, monkeypatch):
+    """The checkout with its hook, as a new repository of the server. Its one lesson blocks `utcnow`."""
+    repo = f"acme/{tmp_path.name}"
+    for name, value in (shared_server.client_env(repo) | {"OKL_HOME": str(tmp_path / "client")}).items():
+        monkeypatch.setenv(name, value)
+    checkout.server, checkout.repo = shared_server, repo
+    detector = {"kind": "ast", "language": "python", "pattern": "datetime.utcnow()", "level": "block"}
+    checkout.lesson = checkout.record(
+        "Use aware datetimes", body="Call `datetime.now(UTC)`.", detector=detector
+    )
+    hook.install(checkout.path)
+    return checkout

@@ -1,0 +1,110 @@
+import json
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests.gate.checkout import MISTAKE, Checkout
+
+
+def found(checkout, *arguments, stdin=""):
+    done = checkout.okl("gate", "--json", *arguments, stdin=stdin)
+    places = [f"{finding['path']}:{finding['line']}" for finding in json.loads(done.stdout)["findings"]]
+    assert done.returncode == bool(places)
+    return places
+
+
+def test_each_way_to_name_a_change(wired):
+    wired.commit({"committed.py": MISTAKE})
+    wired.write("sub/staged.py", MISTAKE)
+    wired.git("add", "-A")
+    wired.write("sub/staged.py", "fixed = True\n")
+    wired.write("[new].py", MISTAKE)
+    (wired.path / "old.py").rename(wired.path / "moved.py")
+    status = wired.git("status", "--porcelain")
+    assert found(Checkout(wired.path / "sub")) == ["[new].py:1"]
+    assert found(wired, "--staged") == ["sub/staged.py:1"]
+    assert found(wired, "origin/main...HEAD") == ["committed.py:1"]
+    assert found(wired, "--base", "origin/main") == ["[new].py:1", "committed.py:1"]
+    assert wired.git("status", "--porcelain") == status
+
+
+def test_a_given_diff_is_read_with_the_files_it_came_from(wired, tmp_path):
+    example = '"""\n' + "x = 1\n" * 9 + "{}" + "x = 1\n" * 9 + '"""\n'
+    wired.commit({"a.py": example.format("")})
+    wired.commit({"a.py": example.format(MISTAKE), "b.py": MISTAKE})
+    diff = wired.git("show") + "\n"
+    wired.git("switch", "--detach", "HEAD~2")
+    assert found(wired, "-", stdin=diff) == ["b.py:1"]
+    assert "b.py:1" in found(Checkout(tmp_path), "--diff", "-", stdin=diff)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["-"], "not a unified diff"),
+        (["nope..HEAD"], "no commit 'nope'"),
+        (["--diff", "nope"], "Cannot read"),
+        (["--pre-push"], "Expected"),
+    ],
+)
+def test_bad_input_is_never_a_pass(checkout, arguments, cause):
+    done = checkout.okl("gate", *arguments, stdin="hello\n")
+    assert (done.returncode, done.stdout) == (2, "") and cause in done.stderr
+
+
+def test_a_branch_cannot_exclude_its_own_mistake_from_a_range(wired):
+    base = wired.commit({".okl/config.toml": '[gate]\nexclude = ["vendor/"]\n'})
+    wired.commit({".okl/config.toml": '[gate]\nexclude = ["*"]\n', "vendor/a.py": MISTAKE, "b.py": MISTAKE})
+    assert found(wired, f"{base}..") == ["b.py:1"]
+
+
+def test_sarif_and_annotations_keep_odd_text_as_text(wired):
+    detector = {"kind": "regex", "pattern": "stamp", "level": "warn"}
+    lesson = wired.record("Name 100% of times", body="Say which.\n::error::no", detector=detector)
+    wired.write("a, b:c.py", MISTAKE)
+    [run] = json.loads(wired.okl("gate", "--format", "sarif").stdout)["runs"]
+    assert {result["ruleId"]: result["level"] for result in run["results"]} == {
+        wired.lesson: "error",
+        lesson: "warning",
+    }
+    assert {rule["id"] for rule in run["tool"]["driver"]["rules"]} == {wired.lesson, lesson}
+    assert (
+        run["results"][0]["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "a%2C%20b%3Ac.py"
+    )
+    lines = wired.okl("gate", "--format", "github").stdout.splitlines()
+    start = f"::warning file=a%2C b%3Ac.py,line=1,endLine=1,title=okl {lesson}::Name 100%25 of times%0A"
+    assert len(lines) == 3 and any(line.startswith(start) for line in lines)
+
+
+def test_the_pre_commit_definitions_run_the_gate(wired, monkeypatch):
+    staged, pushed = (hook["entry"].split() for hook in yaml.safe_load(_shipped(".pre-commit-hooks.yaml")))
+    wired.write("a.py", MISTAKE)
+    wired.git("add", "-A")
+    assert wired.run(*staged).returncode == 1
+    monkeypatch.setenv("PRE_COMMIT_FROM_REF", wired.git("rev-parse", "HEAD"))
+    monkeypatch.setenv("PRE_COMMIT_TO_REF", wired.commit())
+    wired.git("switch", "--detach", "HEAD~")
+    assert wired.run(*pushed).returncode == 1
+
+
+def test_the_actions_script_checks_a_new_branch(wired, tmp_path, monkeypatch):
+    (tmp_path / "okl").symlink_to(Path(wired.run("sh", "-c", "command -v okl").stdout.strip()).parent.parent)
+    wired.git("switch", "-c", "topic")
+    given = {
+        "BASE": "0" * 40,
+        "TIP": wired.commit({"a.py": MISTAKE}),
+        "DEFAULT_BRANCH": "main",
+        "SARIF": "out",
+    }
+    for name, value in (given | {"RUNNER_TEMP": str(tmp_path)}).items():
+        monkeypatch.setenv(name, value)
+    done = wired.run(
+        "bash", "-eo", "pipefail", "-c", yaml.safe_load(_shipped("action.yml"))["runs"]["steps"][-1]["run"]
+    )
+    assert done.returncode == 1 and done.stdout.startswith("::error file=a.py,line=1")
+    assert json.loads((wired.path / "out").read_text())["version"] == "2.1.0"
+
+
+def _shipped(name):
+    return (Path(__file__).parents[2] / name).read_text()

@@ -1,0 +1,38 @@
+DETECTOR = {"kind": "ast", "language": "python", "pattern": "datetime.utcnow()", "level": "block"}
+DIFF = "--- a/a.py\n+++ b/a.py\n@@ -2,1 +2,2 @@\n x = 1\n+y = datetime.utcnow()\n"
+
+
+def gate(okl, diff=DIFF, **fields):
+    return okl.post("/gate", {"repo": "acme/shop", "diff": diff, **fields})
+
+
+def test_a_diff_is_judged_with_its_whole_file_where_given(okl_on_both):
+    lesson = okl_on_both.record("Use aware datetimes", detector=DETECTOR)
+    report = gate(okl_on_both)
+    found = [
+        (finding["lesson_id"], finding["path"], finding["line"], finding["level"])
+        for finding in report["findings"]
+    ]
+    assert (report["verdict"], found) == ("block", [(lesson, "a.py", 3, "block")])
+    report = gate(okl_on_both, files={"a.py": '"""\nx = 1\ny = datetime.utcnow()\n"""\n'})
+    assert (report["verdict"], report["findings"]) == ("pass", [])
+
+
+def test_a_disabled_lesson_stops_blocking_and_changes_the_rules(okl):
+    lesson = okl.record("Use aware datetimes", detector=DETECTOR)
+    first = okl.request("GET", "/gate/rules", repo="acme/shop")
+    known = {"Authorization": first.request.headers["authorization"], "If-None-Match": first.headers["etag"]}
+    assert okl.http.get(first.url, headers=known).status_code == 304
+    okl.post(f"/lessons/{lesson}/disable")
+    assert okl.http.get(first.url, headers=known).json()["detectors"] == []
+    assert gate(okl)["verdict"] == "pass"
+
+
+def test_what_could_not_be_checked_is_said(okl):
+    okl.record("Use aware datetimes", detector=DETECTOR)
+    okl.record("Elsewhere", repo="acme/other")
+    stranger = okl.token("maintainer", "acme/other")
+    assert okl.request("POST", "/gate", {"repo": "acme/shop", "diff": "hello"}).status_code == 400
+    assert "not heard of acme/typo" in gate(okl, repo="acme/typo")["notices"][0]
+    assert okl.request("POST", "/gate", {"repo": "acme/shop", "diff": DIFF}, stranger).status_code == 403
+    assert okl.request("GET", "/gate/rules", token=stranger, repo="acme/shop").status_code == 403
