@@ -12,6 +12,7 @@ from okl.text.words import words
 
 Relation = Literal["same", "conflict", "similar", "different"]
 
+_BOOLEANS = ("true", "false")
 _VERBS = frozenset(words(" ".join(VERBS)))
 _OPPOSITE_PAIRS = """
     enable/disable include/exclude allow/forbid accept/reject show/hide split/merge inline/extract tabs/spaces
@@ -74,7 +75,7 @@ def _flips_a_value(point: Point) -> bool:
     if not point.favoured or not point.avoided:
         return False
     values = {item.lstrip("~'").lower() for item in (*point.favoured, *point.avoided)}
-    return len(values) > 1 and all(value in ("true", "false") or value.isdigit() for value in values)
+    return len(values) > 1 and all(value in _BOOLEANS or value.isdigit() for value in values)
 
 
 def _same_language(a: Point, b: Point) -> bool:
@@ -121,8 +122,9 @@ def _same_name(a: Point, b: Point, agreed: tuple[float, float], closeness: float
     for share, (ours, theirs), others in zip(agreed, sides, reversed(sides), strict=True):
         if share >= 0.6 and _share_a_rare_name(ours, theirs):
             return closeness >= 0.5 and not all(others)
-        if share == 1 and ours == theirs and ours[0][0] not in "~'":
-            return closeness >= 0.62 and not all(others)
+        if share == 1 and ours == theirs and ours[0][0] not in "~'" and ours[0] not in _BOOLEANS:
+            nested = {*a.names} <= {*b.names} or {*b.names} <= {*a.names}
+            return closeness >= 0.62 and nested and not all(others)
     return False
 
 
@@ -140,7 +142,7 @@ def _same_words(a: Point, b: Point, closeness: float) -> bool:
     shared = len(a.terms & b.terms)
     if closeness < 0.7 or shared < 2 or a.negative != b.negative or "without" in a.terms ^ b.terms:
         return False
-    if a.names and b.names and _agreement(a.names, b.names) < 0.85:
+    if a.names and b.names and _agreement(a.names, b.names) < 0.9:
         return False
     if _asks_for_code(a) and _asks_for_code(b) and not _agreement(a.favoured, b.favoured):
         return False

@@ -32,13 +32,13 @@ def scope_of(path: str, title: str, body: str) -> Scope:
     language, file = language_of(path), PurePosixPath(path)
     place = _place(path, file, title, f"{title}\n{body}")
     if not place and not language:
-        place = f"*{_literal(file.suffix)}" if file.suffix else _literal(file.name)
+        place = f"*{literal_pattern(file.suffix)}" if file.suffix else literal_pattern(file.name)
     return (place,) if place else (), language
 
 
 def _place(path: str, file: PurePosixPath, title: str, text: str) -> str | None:
     if _RELEASE_NOTES.fullmatch(file.stem) and _ABOUT_NOTES.search(text):
-        return "/" + _literal(path)
+        return "/" + literal_pattern(path)
     for folder, subject in ((_TEST_FOLDER, _ABOUT_TESTS), (_DOCS_FOLDER, _ABOUT_DOCS)):
         if (found := folder.search(path)) and subject.search(text if folder is _TEST_FOLDER else title):
             return f"**/{found[0].strip('/')}/**"
@@ -47,7 +47,8 @@ def _place(path: str, file: PurePosixPath, title: str, text: str) -> str | None:
     return None
 
 
-def _literal(path: str) -> str:
+def literal_pattern(path: str) -> str:
+    """A gitignore-style pattern that matches just these characters."""
     return re.sub(r"[\\*?\[\]!#]", r"\\\g<0>", path)
 
 
