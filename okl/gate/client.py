@@ -1,13 +1,16 @@
-"""Judge changes in a checkout. The code is read and parsed here, not on the server."""
+"""Judge changes in a checkout. The files are read and parsed here, not on the server."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
+from threading import Thread
 
 from msgspec.structs import replace
 
 from okl import git
 from okl.client.config import Config
+from okl.diff import FileDiff
+from okl.gate.advice import advice_query, ask_for_advice
 from okl.gate.changes import Change, working_tree
 from okl.gate.engine import Engine
 from okl.gate.rules import Rules, load_rules
@@ -25,17 +28,29 @@ def check_changes(config: Config, changes: Sequence[Change]) -> Report:
     if not changes:
         return Report(notices=("There are no changes to check.",))
     rules = load_rules(config)
+    reports = [Report(notices=(rules.notice,) if rules.notice else ())]
+    settings = [gate_settings(change.settings_from.text(SETTINGS_FILE)) for change in changes]
+    watched = [chosen.watched(change.files) for chosen, change in zip(settings, changes, strict=True)]
+    advised = [
+        file for chosen, files in zip(settings, watched, strict=True) if chosen.advice for file in files
+    ]
+    # The server ranks while the detectors run.
+    asking = Thread(target=lambda: reports.append(_advice(config, rules, advised)), daemon=True)
+    asking.start()
     engine = Engine(rules.detectors)
-    report = joined([_check(change, engine, rules) for change in changes])
-    return replace(report, notices=(rules.notice,) if rules.notice else ())
+    checked = [_check(change, files, engine, rules) for change, files in zip(changes, watched, strict=True)]
+    asking.join()
+    return joined(reports + checked)
 
 
-def _check(change: Change, engine: Engine, rules: Rules) -> Report:
-    files = gate_settings(change.settings_from.text(SETTINGS_FILE)).watched(change.files)
+def _advice(config: Config, rules: Rules, files: list[FileDiff]) -> Report:
+    query = advice_query(files, rules.detectors)
+    return ask_for_advice(config, query, offline=rules.notice is not None) if query else Report()
+
+
+def _check(change: Change, files: list[FileDiff], engine: Engine, rules: Rules) -> Report:
     contents = change.contents([file for file in files if engine.wants(file)])
     report = joined([engine.check(files, contents, change.earlier_paths), _drift(change, rules)])
-    if change.ref is None:
-        return report
     return replace(report, findings=tuple(replace(finding, ref=change.ref) for finding in report.findings))
 
 

@@ -1,7 +1,5 @@
 """The gate on the server."""
 
-from collections.abc import Mapping
-from datetime import datetime
 from functools import cached_property, lru_cache
 from hashlib import sha256
 
@@ -9,15 +7,26 @@ import msgspec
 from msgspec.structs import replace
 
 from okl.access.principal import Principal, find_repo, unknown_repo
+from okl.briefing.serving import Request, brief
 from okl.detectors.queries import current_detectors
-from okl.diff import FileDiff
+from okl.diff import parse_diff
+from okl.gate.advice import advice_in, advice_query
 from okl.gate.engine import Engine
 from okl.gate.rules import Rules
 from okl.gate.values import Report, joined
 from okl.proofs.queries import current_proofs
 from okl.proofs.standing import check_proofs
 from okl.repos.tables import Organisation, Repo
+from okl.service import Service
 from okl.store.session import Db
+from okl.times import moment
+
+
+class GateRequest(msgspec.Struct):
+    repo: str
+    diff: str
+    files: dict[str, str] | None = None
+    advice: bool = True
 
 
 class Gate:
@@ -37,20 +46,27 @@ class Gate:
         body = msgspec.json.encode(replace(self.rules, detectors=shown))
         return body, f'"{sha256(body).hexdigest()[:32]}"'
 
-    def check(self, files: list[FileDiff], contents: Mapping[str, str], now: datetime) -> Report:
-        report = joined(
-            [self.engine.check(files, contents), check_proofs(self.rules.proofs, files, None, now)]
-        )
-        return replace(report, notices=(self.rules.notice,) if self.rules.notice else ())
+
+def check_diff(service: Service, principal: Principal, request: GateRequest) -> Report:
+    files, advice = parse_diff(request.diff), Report()
+    with service.read() as db:
+        repo, now = find_repo(db, principal, request.repo), moment(db.now)
+        gate = gate_of(db, repo, request.repo)
+    if request.advice and (query := advice_query(files, gate.rules.detectors)):
+        briefing = brief(service, principal, Request(repo=request.repo, **query))
+        advice = Report(advice=advice_in(msgspec.to_builtins(briefing.lessons)))
+    notice = Report(notices=(gate.rules.notice,) if gate.rules.notice else ())
+    proofs = check_proofs(gate.rules.proofs, files, None, now)
+    return joined([gate.engine.check(files, request.files), proofs, advice, notice])
 
 
 def rules_of(db: Db, repo: Repo) -> Rules:
     return Rules(tuple(current_detectors(db, repo.id)), tuple(current_proofs(db, repo)))
 
 
-def gate_for(db: Db, principal: Principal, name: str) -> Gate:
+def gate_of(db: Db, repo: Repo | None, name: str) -> Gate:
     """A repository with no lessons yet is no reason to hold its pushes, but its name may be a misspelling."""
-    if (repo := find_repo(db, principal, name)) is None:
+    if repo is None:
         return Gate(Rules((), (), f"Nothing was checked: {unknown_repo(name)}"))
     organisation = db.get(Organisation, repo.owner)
     version = repo.version, repo.owner, organisation and organisation.version

@@ -17,7 +17,9 @@ class GateSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def watched(self, files: Iterable[FileDiff]) -> list[FileDiff]:
         excluded = path_matcher(self.exclude)
-        return [file for file in files if not (self.exclude and excluded(file.path))]
+        # okl's own files quote the mistakes that they are about.
+        others = (file for file in files if not file.path.startswith(".okl/"))
+        return [file for file in others if not (self.exclude and excluded(file.path))]
 
 
 class _File(msgspec.Struct):

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 DetectorKind = Literal["ast", "regex", "companion"]
 Level = Literal["shadow", "warn", "block"]
@@ -105,4 +106,8 @@ def joined(reports: list[Report]) -> Report:
     distinct = {
         (finding.fingerprint, finding.path, finding.line, finding.reason): finding for finding in found
     }
-    return report_of(list(distinct.values()), [gap for report in reports for gap in report.unchecked])
+    return replace(
+        report_of(list(distinct.values()), [gap for report in reports for gap in report.unchecked]),
+        advice=tuple(advice for report in reports for advice in report.advice),
+        notices=tuple(notice for report in reports for notice in report.notices),
+    )

@@ -1,10 +1,65 @@
-"""Keep each proof's standing true as time passes."""
+"""Keep each proof's standing true as time passes and the default branch moves."""
 
-from okl.proofs.recording import EXPIRE, restate
+from contextlib import suppress
+
+from msgspec import Struct
+from sqlalchemy import select
+
+from okl.errors import NotFound, TooLarge
+from okl.github.connection import client_for
+from okl.inbox.handlers import Arrival, handles
+from okl.proofs.github import TreeOnGitHub
+from okl.proofs.queries import current_proofs
+from okl.proofs.recording import EXPIRE, observe, restate
+from okl.proofs.standing import content_digest
 from okl.proofs.tables import StoredProof
 from okl.repos.registry import lock_repo
+from okl.repos.tables import Repo
+from okl.reviews.pulls import PullChanged
 from okl.service import Service
+from okl.store.session import Db
+from okl.work.events import on
+from okl.work.queue import enqueue
 from okl.work.registry import job
+
+_OBSERVE = "proofs.observe"
+
+
+class Push(Struct):
+    ref: str = ""
+
+
+@handles("push", Push)
+def pushed(db: Db, push: Push, arrival: Arrival) -> None:
+    if arrival.live:
+        _look_again(db, arrival.repo, push.ref.removeprefix("refs/heads/"))
+
+
+@on(PullChanged)
+def merged(db: Db, event: PullChanged) -> None:
+    """A repository that is polled sends no push events."""
+    if event.live and event.state_changed and event.pull.state == "merged":
+        _look_again(db, event.repo, event.pull.base_ref)
+
+
+def _look_again(db: Db, repo: Repo, branch: str) -> None:
+    any_proof = select(StoredProof.lesson_id).where(StoredProof.repo_id == repo.id).limit(1)
+    if repo.connected and branch == repo.default_branch and db.scalar(any_proof):
+        enqueue(db, _OBSERVE, repo.id)
+
+
+@job(_OBSERVE, "github")
+def observe_default_branch(service: Service, key: str) -> None:
+    with service.read() as db:
+        if (repo := db.get(Repo, int(key))) is None:
+            return
+        proofs = current_proofs(db, repo)
+    if client := client_for(service, repo):
+        with suppress(NotFound, TooLarge):  # `okl drift` can still report it
+            blobs = TreeOnGitHub(client, repo.default_branch).blobs()
+            contents = {proof.lesson_id: content_digest(proof.paths, blobs) for proof in proofs}
+            with service.write() as db:
+                observe(db, lock_repo(db, repo.id), contents)
 
 
 @job(EXPIRE)

@@ -108,3 +108,15 @@ def test_the_actions_script_checks_a_new_branch(wired, tmp_path, monkeypatch):
 
 def _shipped(name):
     return (Path(__file__).parents[2] / name).read_text()
+
+
+def test_advice_is_listed_and_can_be_switched_off(wired):
+    code = "reply = requests.get(url, verify=False)\n"
+    lesson = wired.record(
+        "Certificates matter: `requests.get` with `verify=False`", example={"path": "a.py", "before": code}
+    )
+    wired.write('a "b".py', code)
+    done = wired.okl("gate")
+    assert done.returncode == 0 and f"May apply: {lesson}" in done.stdout
+    wired.write(".okl/config.toml", "[gate]\nadvice = false\n")
+    assert wired.okl("gate").stdout == "okl gate: passed.\n"

@@ -36,3 +36,14 @@ def test_what_could_not_be_checked_is_said(okl):
     assert "not heard of acme/typo" in gate(okl, repo="acme/typo")["notices"][0]
     assert okl.request("POST", "/gate", {"repo": "acme/shop", "diff": DIFF}, stranger).status_code == 403
     assert okl.request("GET", "/gate/rules", token=stranger, repo="acme/shop").status_code == 403
+
+
+def test_a_lesson_without_a_detector_is_advice_that_never_blocks(okl):
+    example = {"path": "b.py", "before": "y = datetime.utcnow()", "after": "y = datetime.now(UTC)"}
+    lesson = okl.record("Never call `datetime.utcnow()`", example=example)
+    okl.record("Name the logo's colours in the style sheet")
+    okl.call("DELETE", f"/lessons/{lesson}/detector")
+    report = gate(okl)
+    assert (report["verdict"], [advice["lesson_id"] for advice in report["advice"]]) == ("pass", [lesson])
+    okl.call("PUT", f"/lessons/{lesson}/detector", DETECTOR)
+    assert gate(okl)["advice"] == []

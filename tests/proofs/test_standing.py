@@ -5,12 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from okl import git
 from okl.errors import Invalid
 from okl.lessons.ids import lesson_number
 from okl.lessons.tables import Lesson
 from okl.proofs.checks import Check, checks_in, read_checks, save_check
 from okl.proofs.queries import drifted_lessons
-from okl.proofs.standing import standing_of, with_outcome
+from okl.proofs.standing import content_digest, standing_of, with_outcome
 from okl.proofs.values import Outcome
 from okl.times import DAY
 
@@ -86,3 +87,26 @@ def test_saving_a_check_keeps_the_rest_of_the_file(tmp_path):
     assert read_checks(tmp_path) == {"L-1": Check("make"), "L-2": odd} and "# Ours" in file.read_text()
     with pytest.raises(Invalid, match="unknown field `cmd`"):
         checks_in('[L-1]\ncmd = "make"')
+
+
+def test_the_default_branch_on_github_marks_and_clears_a_drift_in_briefings(connected):
+    okl, proven = connected.okl, {"src/clock.py": "zone = 'UTC'\n"}
+    connected.repo.push(proven)
+    connected.settle()
+    lesson = okl.record("Clocks run in UTC", paths=["src/clock.py"])
+    content = content_digest(
+        (),
+        {"src/clock.py": git.run_bytes("hash-object", "--stdin", stdin=b"zone = 'UTC'\n").decode().strip()},
+    )
+    okl.post(
+        f"/proofs/{lesson}/runs", msgspec.to_builtins(outcome()) | {"contents": [content]}, repo="acme/shop"
+    )
+    marks = []
+    for changes in ({"README": "Hi\n"}, {"src/clock.py": "zone = 'local'\n"}, proven):
+        connected.repo.push(changes)
+        connected.settle()
+        marks += [
+            card["drifted"]
+            for card in okl.post("/brief", {"repo": "acme/shop", "task": "run the clocks in UTC"})["lessons"]
+        ]
+    assert marks == [False, True, False]
