@@ -33,6 +33,7 @@ def thread(opening, *replies, **facts):
         "Our convention is one assertion helper per fixture.",
         "`fetchRows` is deprecated, use `streamRows`.",
         "Never store money in a float. It drops cents.",
+        "Don't call `utcnow()`; it returns a naive datetime.",
         "In this repo we wrap every outgoing call in `with_retries`.",
         "Don't use `time.sleep` in tests, it makes them flaky. Use the fake clock instead.",
         "Use `Decimal` instead of `float` for prices, because floats lose cents.",

@@ -21,6 +21,9 @@ _PRACTICE = (
 _RULE = _any_of(
     rf"(?<!so )\bwe (?:should |must )?(?:always|never) {_PRACTICE}",
     rf"{_CLAUSE}(?:always|never|do not ever|don't ever) {_PRACTICE}",
+    r"^(?:please |we )?(?:don't|do not) (?:use|call|import|hard-?code|expose|log|mock|store|catch)\b",
+    r"^(?:please )?(?:avoid|prefer) (?!merg|rebas|push|force|this\b|that\b|it\b)",
+    rf"\bwe (?:usually|generally|typically|normally) {_PRACTICE}",
     r"\b(?:must|should) (?:always|never) (?:use|be used)\b",
     r"\b(?:our|the (?:project|repo|repository|team|house|codebase)(?:'s)?) (?:\w+ )?"
     r"(?:convention|policy|style guide|guidelines?|rule) (?:here )?(?:is|says?|requires?)\b",

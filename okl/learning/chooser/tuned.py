@@ -32,15 +32,7 @@ class OtherModelError(Exception):
 
 class TunedReader:
     def __init__(self, embedder: Embedder, corrections: Arrays) -> None:
-        import onnx
-
-        weights = embedder.weights
-        model = onnx.load(weights) if isinstance(weights, str) else onnx.load_from_string(weights)
-        biases = [t for t in model.graph.initializer if t.name == f"{_BASE_LAYER}.bias"]
-        if [crc32(onnx.numpy_helper.to_array(bias).tobytes()) for bias in biases] != [_BASE_CHECKSUM]:
-            raise OtherModelError
-        _graft(model.graph, corrections)
-        self._embedder = Embedder(model.SerializeToString(), embedder.tokenizer)
+        self._embedder = Embedder(_corrected_model(embedder.weights, corrections), embedder.tokenizer)
         self._head = corrections["head"].astype(np.float32)
 
     def scores(self, thread: Thread) -> list[float]:
@@ -57,6 +49,17 @@ class TunedReader:
     def _score(self, text: str) -> float:
         """Remarks are read singly, so the embedder's cache answers for the old ones when a reply arrives."""
         return float(self._embedder.embed(text, MAX_TOKENS) @ self._head)
+
+
+def _corrected_model(weights: str | bytes, corrections: Arrays) -> bytes:
+    import onnx
+
+    model = onnx.load(weights) if isinstance(weights, str) else onnx.load_from_string(weights)
+    biases = [t for t in model.graph.initializer if t.name == f"{_BASE_LAYER}.bias"]
+    if [crc32(onnx.numpy_helper.to_array(bias).tobytes()) for bias in biases] != [_BASE_CHECKSUM]:
+        raise OtherModelError
+    _graft(model.graph, corrections)
+    return bytes(model.SerializeToString())
 
 
 def _graft(graph: "GraphProto", corrections: Arrays) -> None:
