@@ -11,6 +11,7 @@ from prometheus_client.registry import Collector
 
 from app.request import OklRequest
 from okl.errors import Forbidden
+from okl.github.status import rate_limits
 from okl.service import Service
 from okl.work.overview import queue_counts, workers
 
@@ -46,12 +47,20 @@ class _Store(Collector):
     def collect(self) -> Iterator[Metric]:
         with self._service.read() as db:
             queue, alive = queue_counts(db), sum(worker.alive for worker in workers(db))
+            accounts = rate_limits(db)
         yield GaugeMetricFamily("okl_jobs_pending", "Jobs still to do, without timers", queue.pending)
         yield GaugeMetricFamily("okl_jobs_failed", "Jobs that used up their attempts", queue.failed)
         yield GaugeMetricFamily(
             "okl_queue_age_seconds", "Age of the oldest pending job", queue.oldest_pending_seconds
         )
         yield GaugeMetricFamily("okl_workers", "Workers with a recent heartbeat", alive)
+        left = GaugeMetricFamily(
+            "okl_github_requests_left", "What is left of the rate limit", labels=["account"]
+        )
+        for account in accounts:
+            if account.requests_left is not None:
+                left.add_metric([account.account], account.requests_left)
+        yield left
 
 
 @get("/metrics", sync_to_thread=True, include_in_schema=False)

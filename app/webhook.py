@@ -7,6 +7,7 @@ from litestar import post
 
 from app.request import NO_TOKEN, OklRequest
 from okl.errors import Invalid, TooLarge, Unauthenticated
+from okl.github.connection import webhook_secret
 from okl.inbox.receive import LARGEST_DELIVERY, Checked, check, is_signed, store
 from okl.service import Service
 
@@ -60,7 +61,7 @@ async def receive_delivery(request: OklRequest) -> dict[str, str]:
     if not is_form and (request.content_length or 0) > LARGEST_DELIVERY:
         raise TooLarge("The body is larger than GitHub's limit of 25 MB.")
     body = await request.body()
-    if not is_signed(body, signature, request.service.settings.webhook_secret):
+    if not await _is_ours(request.service, body, signature):
         raise Unauthenticated("The signature does not match. Check the webhook's secret.")
     if not (event := headers.get("x-github-event")):
         raise Invalid("The header X-GitHub-Event is missing.")
@@ -69,6 +70,19 @@ async def receive_delivery(request: OklRequest) -> dict[str, str]:
         return {"result": "ignored"}
     await request.app.state.committer.commit(delivery)
     return {"result": "stored"}
+
+
+async def _is_ours(service: Service, body: bytes, signature: str) -> bool:
+    """An App made by the manifest flow signs with a secret of GitHub's choosing."""
+    if is_signed(body, signature, service.settings.webhook_secret):
+        return True
+    secret = await asyncio.to_thread(_app_secret, service)
+    return bool(secret and is_signed(body, signature, secret))
+
+
+def _app_secret(service: Service) -> str | None:
+    with service.read() as db:
+        return webhook_secret(db)
 
 
 def _form_payload(body: bytes) -> bytes:

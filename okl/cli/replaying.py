@@ -44,7 +44,7 @@ def replay_file(path: Path, as_json: bool) -> int:
             ]
             repos.update(reply["repos"])
             progress.update(reading, completed=file.tell() if file.seekable() else None)
-        result["failed"] = _wait(client, progress)
+        result["failed"] = wait_for_jobs(client, progress)
         summaries = {
             summary["name"]: summary for summary in (client.get("/repo", repo=name) for name in sorted(repos))
         }
@@ -81,7 +81,7 @@ def _batches(recordings: Iterator[tuple[int, Recorded]]) -> Iterator[list[tuple[
         yield batch
 
 
-def _wait(client: Client, progress: Progress) -> int:
+def wait_for_jobs(client: Client, progress: Progress) -> int:
     """Returns how many jobs have failed."""
     learning, most = progress.add_task("Learning", total=None), 1
     while True:

@@ -39,7 +39,8 @@ def test_the_built_in_path_serves_first_and_the_model_then_words_it(okl, model, 
 
 
 def test_an_operators_command_takes_and_gives_json(okl, monkeypatch):
-    script = f"import json, sys; assert json.load(sys.stdin)['data']['threads']; print({json.dumps(readings(TITLE))!r})"
+    answer = json.dumps(readings(TITLE))
+    script = f"import json, sys; assert json.load(sys.stdin)['data']['threads']; print({answer!r})"
     monkeypatch.setenv("OKL_LLM_PROVIDER", "command")
     monkeypatch.setenv("OKL_LLM_COMMAND", shlex.join([sys.executable, "-c", script]))
     okl.send(*merged_advice(1))

@@ -43,7 +43,7 @@ def command(
 def _follow(client: Client, repo: str, quiet: bool) -> dict[str, Any]:
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
-    from okl.cli.replaying import _wait
+    from okl.cli.replaying import wait_for_jobs
 
     columns = (BarColumn(), TaskProgressColumn(), TextColumn("{task.description}", markup=False))
     with Progress(*columns, console=console, transient=True, disable=quiet or not console.is_terminal) as bar:
@@ -57,7 +57,7 @@ def _follow(client: Client, repo: str, quiet: bool) -> dict[str, Any]:
             bar.update(task, completed=progress["fraction"], description=f"Reading {progress['stage']}")
             time.sleep(_SECONDS_BETWEEN_LOOKS)
         bar.remove_task(task)
-        _wait(client, bar)
+        wait_for_jobs(client, bar)
     return progress
 
 
