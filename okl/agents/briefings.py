@@ -8,6 +8,8 @@ import time
 
 from okl.agents.checkout import current_branch
 from okl.agents.deadline import within
+from okl.agents.edits import text_of
+from okl.briefing.page import marked
 from okl.client.config import Config
 from okl.client.http import Client
 from okl.client.snapshot import read_snapshot, refresh_snapshot, snapshot_path, snapshot_tag
@@ -47,6 +49,7 @@ class Briefings:
             from okl.agents.citations import checked
 
             reply["lessons"] = checked(reply["lessons"], root)
+            _mark_drift(self.config, root, reply["lessons"])
         return reply
 
     def from_server(self, call: Callable[[], T]) -> T | None:
@@ -69,7 +72,21 @@ class Briefings:
 
         reply = brief_offline(stored[0], request)
         when = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(stored[1]))
-        return reply | {"notices": [f"{self.outage} Used the snapshot of {when}."]}
+        return reply | {"notices": [f"{self.outage} Used the snapshot of {when}.", *reply["notices"]]}
+
+
+def _mark_drift(config: Config, root: str, lessons: list[dict[str, Any]]) -> None:
+    """The server knows only of the default branch."""
+    proven = text_of(os.path.join(root, ".okl", "proofs.toml"))
+    if suspects := {each["id"]: each for each in lessons if each["id"] in proven and not each["drifted"]}:
+        from okl.proofs.checkout import drifted_here
+
+        for drift in drifted_here(config, suspects):
+            lesson = suspects[drift.lesson_id]
+            lesson |= {
+                "drifted": True,
+                "card": marked(lesson["card"], drift.reason),
+            }
 
 
 def refresh_snapshots(config: Config) -> None:

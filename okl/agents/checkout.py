@@ -4,7 +4,6 @@ import os
 
 _LONGEST_DIFF = 100_000
 _MOST_PATHS = 100
-_GIT_SECONDS = 0.4
 
 
 def current_branch(root: str | None) -> str | None:
@@ -33,7 +32,7 @@ def work_in_progress(root: str) -> dict[str, object]:
     from okl import git
 
     def ask(*args: str) -> str:
-        return git.ask("--no-optional-locks", *args, cwd=root, timeout=_GIT_SECONDS) or ""
+        return git.ask("--no-optional-locks", *args, cwd=root) or ""
 
     entries = ask("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all").split("\0")[:-1]
     paths = [_text(entry[3:]) for entry in entries if "D" not in entry[:2]][:_MOST_PATHS]

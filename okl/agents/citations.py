@@ -6,13 +6,19 @@ file that is yet to be written.
 
 from __future__ import annotations
 
+import json
 import os
 import re
+import time
+from binascii import crc32
 from collections.abc import Callable
+from contextlib import suppress
 
+from okl.agents.deadline import hook_seconds
 from okl.agents.edits import text_of
 from okl.briefing.page import marked
 from okl.errors import Unavailable
+from okl.home import home, write_private
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,8 +26,9 @@ if TYPE_CHECKING:
 
     from okl.agents.history import History
 
-_SECONDS = 0.3
+_SHARE_OF_A_HOOK = 0.15
 _MOST_PER_LESSON = 6
+_NO_TRACE = ""
 _SPAN = r"(?i)((?:instead of|rather than|not|never|avoid|don't)(?: use| call)? )?`([^`\n]{3,200})`"
 _FILE = r"[\w.@-]++(?:/[\w.@-]++)++"
 _SYMBOL = r"(?:[\w$]++(?:\.|::|->))*+([A-Za-z_]\w{3,})(\(.*\))?"
@@ -42,6 +49,7 @@ def checked(lessons: list[dict[str, Any]], root: str) -> list[dict[str, Any]]:
         notes = [_note(old, new) for old, new in fates.items() if new is not None]
         card = marked(lesson["card"], f"In this checkout, {'; '.join(notes)}.") if notes else lesson["card"]
         kept.append(lesson | {"card": card})
+    checkout.save()
     return kept
 
 
@@ -87,27 +95,63 @@ def _cited_symbols(lesson: dict[str, Any]) -> list[str]:
 
 
 class _Checkout:
-    """Answers from the files where it can, because starting git costs more than the rest of a hook."""
+    """Answers without git where it can, because starting git costs more than the rest of a hook.
+
+    It remembers for the day in which file each name was last seen, or that git has no trace of it.
+    """
 
     def __init__(self, root: str) -> None:
         self._root = root
         self._history: History | None = None
+        self._memory = os.path.join(home(), "cache", f"names-{crc32(os.fsencode(root)):08x}.json")
+        self._today = time.strftime("%Y-%m-%d")
+        self._seen_in: dict[str, str] = {}
+        with suppress(OSError, ValueError), open(self._memory, "rb") as file:
+            self._seen_in = json.load(file).get(self._today, {})
 
     def fate_of_path(self, path: str) -> str | None:
         if os.path.lexists(os.path.join(self._root, path)):
+            self._seen_in.pop(path, None)
             return None
         return self._ask(path, lambda history: history.fate_of_path(path))
 
     def fate_of_symbol(self, name: str, likely_files: list[str]) -> str | None:
-        if any(re.search(rf"{name}\b", text_of(os.path.join(self._root, path))) for path in likely_files):
-            return None
-        return self._ask(name, lambda history: None if history.in_use(name) else history.fate_of_symbol(name))
+        for path in filter(None, [self._seen_in.get(name), *likely_files]):
+            if _has_word(text_of(os.path.join(self._root, path)), name):
+                return None
+
+        def search(history: History) -> str | None:
+            if path := history.file_using(name):
+                self._seen_in[name] = path
+                return None
+            self._seen_in.pop(name, None)
+            return history.fate_of_symbol(name)
+
+        return self._ask(name, search)
+
+    def save(self) -> None:
+        if self._history:
+            with suppress(OSError):
+                write_private(self._memory, json.dumps({self._today: self._seen_in}).encode())
 
     def _ask(self, name: str, question: Callable[[History], str | None]) -> str | None:
+        if self._seen_in.get(name) == _NO_TRACE:
+            return None
         from okl.agents.history import History
 
-        self._history = self._history or History(self._root, _SECONDS)
+        had_all_the_time = self._history is None
+        self._history = self._history or History(self._root, hook_seconds() * _SHARE_OF_A_HOOK)
         try:
-            return question(self._history) if self._history.has_time() else None
+            fate = question(self._history)
         except Unavailable:
-            return None
+            if not had_all_the_time:
+                return None
+            fate = None
+        if fate is None:
+            self._seen_in.setdefault(name, _NO_TRACE)
+        return fate
+
+
+def _has_word(text: str, word: str) -> bool:
+    """The pattern starts with the word, which lets `re` skip ahead to it."""
+    return word in text and re.search(rf"{word}\b(?<!\w{word})", text) is not None

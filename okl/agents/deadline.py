@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import _thread  # `threading` would add a fifth to a hook's imports
+import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -10,6 +11,12 @@ if TYPE_CHECKING:
     from typing import TypeVar
 
     T = TypeVar("T")
+
+
+def hook_seconds() -> int:
+    """How long a hook may take. All its waits are shares of this."""
+    given = os.environ.get("OKL_HOOK_SECONDS", "").strip()
+    return max(1, int(given)) if given.isdecimal() else 2
 
 
 def within(seconds: float, work: Callable[[], T]) -> T:
@@ -27,8 +34,8 @@ def within(seconds: float, work: Callable[[], T]) -> T:
 
     running.acquire()
     _thread.start_new_thread(run, ())
-    if not running.acquire(timeout=seconds):
-        raise TimeoutError(f"It took more than {seconds:g} s.")
+    if not running.acquire(timeout=max(0, seconds)):
+        raise TimeoutError("It ran out of time.")
     if errors:
         raise errors[0]
     return results[0]

@@ -9,8 +9,8 @@ from typing import Literal
 from msgspec import Struct
 
 from okl.agents.briefings import refresh_snapshots
+from okl.agents.deadline import hook_seconds
 from okl.agents.hosts import HOSTS, Host
-from okl.agents.responder import PATIENCE_SECONDS
 from okl.agents.trials import try_gate, try_hooks, try_mcp
 from okl.agents.wiring.entries import command_for
 from okl.agents.wiring.plan import Plan
@@ -66,10 +66,10 @@ def _access(client: Client) -> list[Checkup]:
         return [Checkup("Token", "fault", str(error), remedy)]
     seconds = time.monotonic() - started
     server = Checkup("Server", "ok", f"{url} answered in {seconds * 1000:.0f} ms.")
-    if seconds > PATIENCE_SECONDS:
+    if seconds > hook_seconds() / 4:
         server.status, server.remedy = (
             "warning",
-            "Hooks do not wait that long. Check the network and the load.",
+            "That is slow for a hook. Check the load, or raise OKL_HOOK_SECONDS.",
         )
     token = Checkup("Token", "ok", f"{caller['name']}, with the {caller['role']} role.")
     if caller["role"] == "reader":
@@ -126,7 +126,7 @@ def _model(client: Client) -> Checkup:
     if client.get("/about")["embedding"]:
         return Checkup("Model", "ok", "The embedding model is loaded.")
     remedy = "Let the server reach the model hub, or set OKL_EMBEDDING_MODEL to a folder. Then restart it."
-    return Checkup("Model", "warning", "The embedding model is missing, so ranking goes by words.", remedy)
+    return Checkup("Model", "warning", "The embedding model is missing, so fewer repeats are seen.", remedy)
 
 
 def _checkout(root: Path, run_adapted: bool) -> Iterator[Checkup]:

@@ -5,6 +5,7 @@ import re
 import time
 
 from okl import git
+from okl.errors import Unavailable
 
 _DIFF = ("--no-color", "--no-ext-diff", "--no-textconv", "-M")
 _LONGEST_CHAIN = 5
@@ -21,11 +22,8 @@ class History:
         self.root = root
         self._deadline = time.monotonic() + seconds
 
-    def has_time(self) -> bool:
-        return time.monotonic() < self._deadline
-
-    def in_use(self, symbol: str) -> bool:
-        return self._git("grep", "-qwIF", "--untracked", "-e", symbol) is not None
+    def file_using(self, symbol: str) -> str:
+        return (self._git("grep", "-lzwIF", "--untracked", "-e", symbol) or "").partition("\0")[0]
 
     def fate_of_path(self, path: str) -> str | None:
         """For a file or a folder."""
@@ -39,7 +37,7 @@ class History:
     def fate_of_symbol(self, symbol: str) -> str | None:
         fate = self._next_symbol(symbol)
         for _ in range(_LONGEST_CHAIN):
-            if not fate or self.in_use(fate):
+            if not fate or self.file_using(fate):
                 return fate
             fate = self._next_symbol(fate)
         return None
@@ -66,7 +64,9 @@ class History:
         return _replacement(symbol, patch) if patch else None
 
     def _git(self, *args: str) -> str | None:
-        return git.ask("--literal-pathspecs", *args, cwd=self.root, timeout=self._deadline - time.monotonic())
+        if (left := self._deadline - time.monotonic()) <= 0:
+            raise Unavailable("There is no time left to ask git.")
+        return git.ask("--literal-pathspecs", *args, cwd=self.root, timeout=left)
 
 
 def _replacement(symbol: str, patch: str) -> str:

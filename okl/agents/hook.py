@@ -3,8 +3,9 @@
 import json
 import os
 import sys
+import time
 
-from okl.agents.deadline import within
+from okl.agents.deadline import hook_seconds, within
 from okl.agents.edits import text_of
 from okl.agents.events import Event
 from okl.agents.hosts import HOSTS, Host
@@ -12,8 +13,7 @@ from okl.agents.replies import Reply, spoken
 from okl.agents.responder import Responder
 from okl.client.config import checkout_root
 
-# The two waits, with Python's own start, stay under two seconds.
-_SECONDS_TO_READ, _SECONDS_TO_ANSWER = 0.2, 1.6
+_SECONDS_TO_START_AND_END = 0.2
 _LARGEST_EVENT = 32_000_000
 _USAGE = f"""\
 Usage: okl hook HOST [EVENT]
@@ -27,12 +27,13 @@ def main(argv: list[str]) -> int:
         asked = "--help" in argv or "-h" in argv
         print(_USAGE, file=sys.stdout if asked else sys.stderr)
         return 0 if asked else 1  # hosts take 2 as a refusal
+    deadline = time.monotonic() + hook_seconds() - _SECONDS_TO_START_AND_END
     try:
-        event = within(_SECONDS_TO_READ, lambda: _read_event(HOSTS[argv[0]], "".join(argv[1:2])))
+        event = within(deadline - time.monotonic(), lambda: _read_event(HOSTS[argv[0]], "".join(argv[1:2])))
     except Exception as error:
         print(f"okl hook: expected one JSON event on standard input. {error}", file=sys.stderr)
         return 0
-    output, status = spoken(event, _reply_to(event))
+    output, status = spoken(event, _reply_to(event, deadline))
     sys.stdout.buffer.write(output.encode(errors="replace"))
     sys.stdout.flush()
     # Work that overran its time must not hold up the exit.
@@ -51,12 +52,12 @@ def _read_event(host: Host, name: str) -> Event:
     return Event(host, payload, name)
 
 
-def _reply_to(event: Event) -> Reply:
+def _reply_to(event: Event, deadline: float) -> Reply:
     if event.hook is None or (event.borrowed and _has_own_hooks(event)):
         return Reply()
     responder = Responder(event)
     try:
-        return within(_SECONDS_TO_ANSWER, responder.respond)
+        return within(deadline - time.monotonic(), responder.respond)
     except Exception as error:
         return responder.failed(f"{type(error).__name__}: {error}")
 

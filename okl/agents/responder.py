@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import time
 
-from okl.agents.briefings import Briefings
+from okl.agents.briefings import SNAPSHOT, Briefings
 from okl.agents.checkout import inside, work_in_progress
 from okl.agents.conversation import Conversation
+from okl.agents.deadline import hook_seconds
 from okl.agents.edits import Edit
 from okl.agents.events import Event
 from okl.agents.hosts import COMPACT, COPILOT, PROMPT, START, STOP
 from okl.agents.replies import Reply
 from okl.briefing.page import page
 from okl.client.config import Config
+from okl.client.snapshot import snapshot_tag
 from okl.errors import OklError
 from okl.home import home
 
 ROOM = 7_800  # characters; hosts cut or file away longer context
-PATIENCE_SECONDS = 0.8  # leaves time for the snapshot
 COULD_NOT_CHECK = "okl could not check this project's lessons."
 _LONGEST_TEXT = 20_000
 _WORDS_IN_A_SHORT_PROMPT = 10
@@ -29,6 +30,11 @@ _CLOSING_QUESTION = (
     "maintainers. If there is nothing to report, finish without another summary."
 )
 _ABOUT_SHOWN = "Did one that it showed ({ids}) help, or prove wrong? Its `report_outcome` tool takes that. "
+
+
+def patience(config: Config) -> float:
+    """Seconds to wait for the server. A snapshot needs some of the hook's time."""
+    return hook_seconds() * (0.75 if snapshot_tag(config, SNAPSHOT) is None else 0.4)
 
 
 class Responder:
@@ -65,7 +71,7 @@ class Responder:
         self._config = config = Config(event.folder)
         self._root = config.root or event.folder
         self._strict = config.table.get("strict") is True
-        self._briefings = Briefings(config, "hook", PATIENCE_SECONDS)
+        self._briefings = Briefings(config, "hook", patience(config))
         if event.moment == START:
             self._start()
         elif event.moment == PROMPT:

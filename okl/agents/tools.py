@@ -73,7 +73,9 @@ class _Tools:
     def search(self, query: str, limit: Annotated[int, Field(ge=1, le=50)] = 10) -> str:
         """Find lessons by their words, as before recording one that may exist."""
         client = self._client()
-        reply = client.get("/search", repo=client.config.repo, q=query, state=LIVE, limit=limit)
+        reply = client.get(
+            "/search", repo=client.config.repo, q=query, state=LIVE, limit=limit, for_agent="true"
+        )
         lines = [f"{found['id']} ({found['state']}): {found['title']}" for found in reply["items"]]
         return "\n".join(lines) or reply.get("notice") or "No lesson matches."
 

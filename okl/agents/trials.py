@@ -10,7 +10,7 @@ from pathlib import Path
 from okl.agents.hosts import STOP, Host
 from okl.agents.responder import COULD_NOT_CHECK
 
-_SECONDS = 20
+_SECONDS = 60
 # Made-up words, so that no lesson is shown and counted, and too many for the prompt to pass as small talk.
 _PROMPT = "qzx " * 20
 

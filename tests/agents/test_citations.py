@@ -7,6 +7,11 @@ MONEY = (
 )
 
 
+@pytest.fixture(autouse=True)
+def settings(tmp_path, monkeypatch):
+    monkeypatch.setenv("OKL_HOME", str(tmp_path / "home"))
+
+
 @pytest.fixture
 def cards(checkout):
     checkout.commit(
@@ -49,6 +54,7 @@ def test_a_lesson_is_dropped_only_when_all_its_scope_is_gone(cards, checkout):
 
 
 def test_a_renamed_function_is_followed(cards, checkout):
+    assert cards("Use `money.to_cents(x)`") == ["card"]
     checkout.commit(
         {"lib/money.py": MONEY.replace("to_cents", "to_cents_exact"), "app.py": "total = to_cents_exact(1)\n"}
     )

@@ -11,8 +11,16 @@ RULE = {
 
 
 @pytest.fixture
-def shop(okl_on_both):
-    okl = okl_on_both
+def shop(okl):
+    return with_an_agent(okl)
+
+
+@pytest.fixture
+def shop_on_both(okl_on_both):
+    return with_an_agent(okl_on_both)
+
+
+def with_an_agent(okl):
     okl.ahead = -40 * DAY  # the pull requests' made-up dates are after this
     okl.send(PullStory("acme/shop", 100).open())
     okl.agent = okl.token("agent", "acme/shop")
@@ -42,7 +50,8 @@ def test_a_proposed_lesson_needs_both_the_merge_and_a_maintainer(shop, order):
     assert pending(shop) == []
 
 
-def test_only_the_branchs_own_pull_request_releases_it(shop):
+def test_only_the_branchs_own_pull_request_releases_it(shop_on_both):
+    shop = shop_on_both
     earlier, fork, closed, last = (PullStory("acme/shop", number) for number in range(1, 5))
     for story in (earlier, fork, closed, last):
         story.pull["head"]["ref"] = "fix"
@@ -91,7 +100,8 @@ def test_a_rejected_lesson_is_not_asked_about_again(shop):
     assert pending(shop) == []
 
 
-def test_a_change_waits_for_a_maintainer(shop):
+def test_a_change_waits_for_a_maintainer(shop_on_both):
+    shop = shop_on_both
     lesson = shop.record(**RULE)
     update = {
         "lesson_id": lesson,
