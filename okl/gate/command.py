@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -13,9 +14,8 @@ from okl.client.config import Config
 from okl.errors import Invalid, OklError
 from okl.gate import changes, pushes
 from okl.gate.client import check_changes
-from okl.gate.output import as_text
+from okl.gate.output import as_text, shown
 from okl.gate.values import Report
-from okl.text.sanitise import clean_code
 
 COULD_NOT_CHECK, INTERRUPTED = 2, 130
 _PUSH_ANYWAY = "To push without the gate, use `git push --no-verify`."
@@ -24,6 +24,7 @@ _PUSH_ANYWAY = "To push without the gate, use `git push --no-verify`."
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="okl gate",
+        formatter_class=partial(argparse.HelpFormatter, width=100),  # asking for the width costs imports
         description="Look for known mistakes in the lines that a change adds. By default: uncommitted work.",
         epilog="Exits 0 to pass, 1 for a blocking finding, 2 when it could not check.",
     )
@@ -102,7 +103,7 @@ def _print(text: str) -> None:
 
 
 def _could_not_check(error: Exception, pushing: bool) -> int:
-    cause = clean_code(str(error) if isinstance(error, OklError) else f"{type(error).__name__}: {error}")
+    cause = shown(str(error) if isinstance(error, OklError) else f"{type(error).__name__}: {error}")
     print(f"okl gate: could not check. {cause}", file=sys.stderr)
     if pushing:
         print(f"`okl doctor` tests the set-up. {_PUSH_ANYWAY}", file=sys.stderr)

@@ -2,8 +2,8 @@
 
 from zlib import crc32
 
+from okl.gate.output import shown
 from okl.gate.values import Detector, Finding
-from okl.text.sanitise import clean_code
 
 _LONGEST_QUOTE = 200
 
@@ -23,9 +23,9 @@ def finding_of(
         title=detector.title,
         fix=detector.fix,
         url=detector.url,
-        code=clean_code(code[: 5 * _LONGEST_QUOTE])[:_LONGEST_QUOTE],
+        code=shown(code[: 5 * _LONGEST_QUOTE])[:_LONGEST_QUOTE],
         fingerprint=fingerprint(detector.lesson_id, path, code),
-        reason=reason and clean_code(reason),
+        reason=reason and shown(reason),
     )
 
 

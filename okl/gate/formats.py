@@ -6,9 +6,8 @@ from urllib.parse import quote
 
 import msgspec
 
-from okl.gate.output import summary
+from okl.gate.output import shown, summary
 from okl.gate.values import Finding, Report
-from okl.text.sanitise import clean_code
 
 _SEVERITY = {"block": "error", "warn": "warning"}
 _LONGEST_DESCRIPTION = 1024
@@ -102,4 +101,4 @@ def _command(name: str, message: str, **properties: object) -> str:
 
 
 def _escaped(text: str) -> str:
-    return clean_code(text).replace("%", "%25").replace("\n", "%0A")
+    return shown(text).replace("%", "%25").replace("\n", "%0A")

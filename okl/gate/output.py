@@ -1,12 +1,20 @@
 """A report as people read it in a terminal."""
 
 from okl.gate.values import Finding, Report
-from okl.text.sanitise import clean_code
 
 _MOST_SHOWN = 50
 
 
+def shown(text: str) -> str:
+    """Without secrets, or codes that a terminal would obey."""
+    from okl.text.sanitise import clean_code  # a clean push has nothing to show
+
+    return clean_code(text)
+
+
 def as_text(report: Report) -> str:
+    if not (report.findings or report.unchecked or report.waived or report.advice or report.notices):
+        return summary(report)
     findings = sorted(report.findings, key=lambda finding: finding.level != "block")
     parts = [_finding(finding) for finding in findings[:_MOST_SHOWN]]
     if len(findings) > _MOST_SHOWN:
@@ -18,7 +26,7 @@ def as_text(report: Report) -> str:
     notes += [f"Waived: {_place(found)}: {found.lesson_id}: {found.reason}" for found in report.waived]
     notes += [f"May apply: {tip.lesson_id} {tip.title} {tip.url or ''}".rstrip() for tip in report.advice]
     parts.append("\n".join([*notes, *report.notices, summary(report)]))
-    return clean_code("\n\n".join(parts))
+    return shown("\n\n".join(parts))
 
 
 def summary(report: Report) -> str:

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 _METAVARIABLE = re.compile(r"\${1,3}[A-Z_][A-Z0-9_]*|\$\$\$")
 _PHP_SUPERGLOBAL = re.compile(r"\$(?:_(?:GET|POST|SERVER|FILES|COOKIE|SESSION|REQUEST|ENV)|GLOBALS)\b")
+_RULE = re.compile(r'\s*\{\s*"(?:rule|constraints|utils)"\s*:')
+_CALLS = frozenset({"call", "call_expression", "function_call", "invocation_expression", "method_invocation"})
 _HOLE = "…"
 _C_PLACES = ("void f() { x = …; }", "void f() { … }", "void f() { …; }", "… x;", "…\n")
 _CLASS_PLACES = ("class C { void f() { x = …; } }", "class C { void f() { … } }", "class C { … }")
@@ -50,7 +52,7 @@ _PLACES = {
 
 def is_rule(pattern: str) -> bool:
     """Whether this is a whole ast-grep rule in JSON, and not a piece of code."""
-    return re.match(r'\s*\{\s*"(?:rule|constraints|utils)"\s*:', pattern) is not None
+    return _RULE.match(pattern) is not None
 
 
 def looks_around(pattern: str) -> bool:
@@ -87,6 +89,8 @@ def rule_for(pattern: str, grammar: str) -> "Config":
     for place in (_HOLE, *_PLACES.get(grammar, ())):
         if found := _reading(pattern, place, grammar):
             readings.setdefault(*found)
+            if found[0] in _CALLS:  # the commonest pattern by far, and it has no other use
+                break
     if not readings:
         raise Invalid(f"The pattern {pattern!r} is not one whole piece of {grammar} code.")
     return {"rule": {"any": list(readings.values())}}

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from okl.errors import Invalid
 from okl.gate.companions import companion_paths
 from okl.gate.grammars import PARSED, PROGRAMMING, language_named
-from okl.gate.paths import path_matcher
+from okl.gate.paths import compiled_paths
 from okl.gate.patterns import rule_for
 from okl.gate.regexes import compiled
 from okl.gate.values import Detector
@@ -22,7 +22,7 @@ def validate(detector: Detector) -> Detector:
     if max(len(detector.pattern), len(detector.unless or "")) > LONGEST_PATTERN:
         raise Invalid(f"The detector's pattern is longer than {LONGEST_PATTERN} characters.")
     language = language_named(detector.language) if detector.language else None
-    path_matcher(detector.paths)
+    compiled_paths(detector.paths)
     if detector.unless is not None:
         _check_regex(detector.unless)
     if detector.within != "anywhere" and detector.kind != "regex":
@@ -40,7 +40,7 @@ def validate(detector: Detector) -> Detector:
             "A companion needs `paths` that set it off, and a pattern of paths that must change too."
         )
     else:
-        path_matcher(companion_paths(detector))
+        compiled_paths(companion_paths(detector))
     return replace(detector, language=language)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from okl.errors import NotFound
-from okl.gate.paths import path_matcher
+from okl.gate.paths import compiled_paths
 from okl.lessons.ids import lesson_number
 from okl.lessons.refresh import publish
 from okl.lessons.tables import Lesson, as_json
@@ -31,7 +31,7 @@ def lesson_in(db: Db, repo: Repo, lesson_id: str) -> Lesson:
 
 
 def record_run(db: Db, repo: Repo, lesson: Lesson, outcome: Outcome, actor: str) -> None:
-    path_matcher(outcome.paths)
+    compiled_paths(outcome.paths)
     db.add(
         ProofRun(
             repo_id=repo.id,
