@@ -28,8 +28,11 @@ class Conversation:
             return not (isinstance(error, FileExistsError) and self.knows(fact))
         return True
 
-    def knows(self, fact: str) -> bool:
-        return os.path.exists(os.path.join(self._folder, fact))
+    def knows(self, fact: str, since: float = 0) -> bool:
+        try:
+            return os.path.getmtime(os.path.join(self._folder, fact)) >= since
+        except OSError:
+            return False
 
     def forget(self, fact: str) -> bool:
         try:

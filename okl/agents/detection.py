@@ -2,25 +2,38 @@
 
 import os
 
+from msgspec.structs import replace
+
 from okl.agents.briefings import Briefings
 from okl.agents.edits import LARGEST_FILE, Edit, text_of
+from okl.client.config import Config
 from okl.diff import FileDiff
+from okl.errors import NotFound
 from okl.gate.engine import check_edit
 from okl.gate.output import as_text
-from okl.gate.rules import load_rules, stored_rules
+from okl.gate.rules import Rules, load_rules, stored_rules
 from okl.gate.settings import SETTINGS_FILE, gate_settings
 from okl.gate.values import Detector, Report, Unchecked, joined
 
 
 def findings_in(edits: dict[str, Edit], root: str, server: Briefings) -> tuple[bool, str]:
     """Whether a finding blocks, and the report if there is anything in it. `edits` is keyed by path."""
-    rules = server.from_server(lambda: load_rules(server.config)) or stored_rules(server.config)
+    rules = server.from_server(lambda: _current_rules(server.config)) or stored_rules(server.config)
     if rules is None or not rules.detectors:
         return False, ""
     settings = gate_settings(text_of(os.path.join(root, SETTINGS_FILE)))
     watched = settings.watched(FileDiff(path, []) for path in edits)
     report = joined([_check(rules.detectors, file.path, edits[file.path], root) for file in watched])
+    if notice := rules.notice or (server.outage and f"{server.outage} Used the snapshot."):
+        report = replace(report, notices=(notice,))
     return report.verdict == "block", "" if report.verdict == "pass" else as_text(report)
+
+
+def _current_rules(config: Config) -> Rules:
+    try:
+        return load_rules(config)
+    except NotFound:  # the briefing says so
+        return Rules((), ())
 
 
 def _check(detectors: tuple[Detector, ...], path: str, edit: Edit, root: str) -> Report:

@@ -20,6 +20,7 @@ from okl.errors import OklError, Unavailable
 from okl.gate import hook as pre_push
 from okl.home import home
 
+_ABOUT_THE_REPO = "`okl import` or `okl github connect` adds it; `okl init --repo` corrects its name."
 _ON_THE_PATH = "Mend the faults above, and put the folder of this `okl` first on the agent's PATH."
 
 
@@ -35,9 +36,7 @@ def examine(config: Config, run_adapted: bool) -> Iterator[Checkup]:
     access = _access(client)
     yield from access
     if all(checkup.status != "fault" for checkup in access):
-        yield _attempt(
-            "Repository", lambda: _repository(client), "Name it with `okl init --repo owner/name`."
-        )
+        yield _attempt("Repository", lambda: _repository(client), _ABOUT_THE_REPO)
         for name, check in {"GitHub": _github, "Workers": _workers, "Model": _model}.items():
             yield _attempt(name, partial(check, client), "See the server's log.")
     if config.root is None:

@@ -49,11 +49,13 @@ def _read_event(host: Host, name: str) -> Event:
     payload = json.loads(data.decode("utf-8-sig", "replace"))
     if not isinstance(payload, dict):
         raise ValueError("It is not an object.")
-    return Event(host, payload, name)
+    if (event := Event(host, payload, name)).hook is None:
+        raise ValueError(f"okl has nothing to do on an event named {event.name[:60]!r}.")
+    return event
 
 
 def _reply_to(event: Event, deadline: float) -> Reply:
-    if event.hook is None or (event.borrowed and _has_own_hooks(event)):
+    if event.borrowed and _has_own_hooks(event):
         return Reply()
     responder = Responder(event)
     try:

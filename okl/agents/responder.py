@@ -23,7 +23,8 @@ COULD_NOT_CHECK = "okl could not check this project's lessons."
 _LONGEST_TEXT = 20_000
 _WORDS_IN_A_SHORT_PROMPT = 10
 _FEW = 3
-_EDITED, _ASKED, _WARNED = "edited", "asked", "warned"
+_SECONDS_BEFORE_RETRYING = 30
+_EDITED, _ASKED, _WARNED, _AWAY = "edited", "asked", "warned", "away"
 _CLOSING_QUESTION = (
     "One question from okl, which keeps this project's lessons. {shown}Did this work teach a lasting rule "
     "that no lesson holds, such as a correction from the user? okl's `record` tool proposes it to the "
@@ -72,6 +73,19 @@ class Responder:
         self._root = config.root or event.folder
         self._strict = config.table.get("strict") is True
         self._briefings = Briefings(config, "hook", patience(config))
+        # Every prompt tries the server, but a run of tool calls does not wait for it again and again.
+        if event.moment != PROMPT and self._conversation.knows(_AWAY, time.time() - _SECONDS_BEFORE_RETRYING):
+            self._briefings.outage = f"The okl server at {config.url} was away a moment ago."
+            return self._act()
+        self._conversation.forget(_AWAY)
+        try:
+            return self._act()
+        finally:
+            if self._briefings.outage:
+                self._conversation.note(_AWAY)
+
+    def _act(self) -> Reply | None:
+        event = self._event
         if event.moment == START:
             self._start()
         elif event.moment == PROMPT:
@@ -93,6 +107,10 @@ class Responder:
 
     def _prompt(self) -> None:
         prompt = self._event.prompt[:_LONGEST_TEXT].strip()
+        if prompt.startswith(
+            _CLOSING_QUESTION.partition("{")[0]
+        ):  # some hosts put it to the agent as a prompt
+            return
         if prompt and self._brief(task=prompt):
             return
         short = len(prompt.split()) <= _WORDS_IN_A_SHORT_PROMPT

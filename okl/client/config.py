@@ -1,10 +1,13 @@
 """Which server, token and repository a client uses. Hooks import this, so imports are few and late."""
 
+import json
 import os
 import re
+from binascii import crc32
 
 from okl.client.logins import read_logins
 from okl.errors import Invalid, Unauthenticated
+from okl.home import home, write_private
 
 DEFAULT_PORT = 8700
 CONFIG_FILE = os.path.join(".okl", "config.toml")
@@ -61,13 +64,28 @@ def checkout_root(folder: str) -> str | None:
 def _read_table(root: str | None) -> dict[str, object]:
     if root is None or not os.path.isfile(path := os.path.join(root, CONFIG_FILE)):
         return {}
-    import tomllib
-
     try:
         with open(path, encoding="utf-8-sig") as file:
-            return tomllib.loads(file.read())
+            return _parsed(
+                file.read(), os.path.join(home(), "cache", f"config-{crc32(os.fsencode(root)):08x}")
+            )
     except (OSError, ValueError, RecursionError) as error:
         raise Invalid(f"{path} is not valid TOML: {error}.") from None
+
+
+def _parsed(text: str, cache: str) -> dict[str, object]:
+    """Importing tomllib takes a quarter of a hook's time, so the last result is kept as JSON."""
+    try:
+        with open(cache, "rb") as file:
+            return dict(json.load(file)[text])
+    except (OSError, ValueError, KeyError):
+        import tomllib
+        from contextlib import suppress
+
+        table = tomllib.loads(text)
+        with suppress(OSError):
+            write_private(cache, json.dumps({text: table}, default=str).encode())
+        return table
 
 
 def _remote_repo(root: str | None) -> str | None:

@@ -155,6 +155,7 @@ def test_the_closing_question_comes_once_and_only_after_edits(wired, hook):
     assert hook("cursor", "stop", status="aborted") == {}
     question = hook("claude", "Stop")
     assert question["decision"] == "block" and wired.lesson in question["reason"]
+    assert hook("gemini", "BeforeAgent", "another", prompt=question["reason"] + TASK) == {}
     assert hook("claude", "Stop") == {}
 
 
@@ -190,6 +191,21 @@ def test_a_server_that_never_answers_is_given_up_on(wired, hook, monkeypatch):
         monkeypatch.setenv("OKL_URL", f"http://127.0.0.1:{silent.getsockname()[1]}")
         reply = hook("claude", "UserPromptSubmit", prompt=TASK)
     assert "could not check" in context(reply) and "could not check" in reply["systemMessage"]
+
+
+def test_a_repository_that_the_server_does_not_know_is_mentioned_once(wired, hook, monkeypatch):
+    monkeypatch.setenv("OKL_REPO", "acme/unknown")
+    assert "acme/unknown" in hook("claude", "UserPromptSubmit", prompt=TASK)["systemMessage"]
+    assert hook("claude", "PreToolUse", **write("new.py", MISTAKE)) == {}
+
+
+def test_a_card_is_marked_when_its_proof_has_drifted_here(wired, hook):
+    lesson = wired.record("Old code keeps its imports sorted", paths=["old.py"])
+    assert wired.okl("verify", lesson, "--run", "true").returncode == 0
+    prompt = "sort the imports of the old code"
+    assert "Caution" not in context(hook("claude", "UserPromptSubmit", "before", prompt=prompt))
+    wired.append("old.py", "third = 3\n")
+    assert "have changed since" in context(hook("claude", "UserPromptSubmit", prompt=prompt))
 
 
 def test_strict_refuses_what_each_host_lets_a_hook_refuse(wired, hook, monkeypatch):

@@ -126,6 +126,8 @@ def test_a_token_goes_only_to_its_own_server(tmp_path):
         Config().token  # noqa: B018
     save_login("https://theirs.example", "for them", make_default=False)
     assert Config().token == "for them"
+    (tmp_path / ".okl/config.toml").write_text('url = "https://ours.example"')
+    assert Config().url == Config().url == "https://ours.example"
 
 
 @pytest.mark.parametrize("address", ["git@github.com:acme/shop.git", "https://me@ghe.example/acme/shop/"])
