@@ -50,6 +50,15 @@ def worth_reading(log: IO[bytes]) -> list[Block]:
     return sorted({*recent, *first_failure, *last_failure, *step_start, *(block for _, block in alarming)})
 
 
+def abridged(log: IO[bytes]) -> bytes:
+    """A log worth sending: what is left out becomes empty lines, so that line numbers hold."""
+    kept, line = bytearray(), 1
+    for block in worth_reading(log):
+        kept += b"\n" * (block.first_line - line) + block.data
+        line = block.first_line + block.data.count(b"\n")
+    return bytes(kept)
+
+
 def _blocks(log: IO[bytes]) -> Iterator[Block]:
     line = 1
     while data := log.read(_BLOCK_BYTES):

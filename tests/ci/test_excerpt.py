@@ -1,3 +1,4 @@
+import io
 import tracemalloc
 
 import pytest
@@ -5,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from okl.ci.explain import explain
+from okl.ci.scan import abridged
 from tests.ci.logs import actions_log, chatter, explained, pytest_output, shown
 
 ERROR = "src/cart.c:12:5: error: unknown type name 'money'"
@@ -78,6 +80,13 @@ def test_memory_is_flat_and_lines_are_counted(tmp_path, filler):
     tracemalloc.stop()
     assert [entry.line for entry in excerpt if entry.text == ERROR] == [half.count(b"\n") + 2]
     assert peak < 20_000_000
+
+
+def test_an_abridged_log_explains_the_same():
+    log = actions_log("make", f"{chatter(20_000)}\n{ERROR}\n{chatter(20_000)}").encode()
+    short = abridged(io.BytesIO(log))
+    assert len(short) < len(log) / 2
+    assert explained(short) == explained(log)
 
 
 PIECES = [

@@ -1,0 +1,98 @@
+"""The one comment on a pull request about failures that were seen before. It quotes no log."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import select
+
+from okl.ci.drafting import fixed_by, listed
+from okl.ci.tables import CiFailure
+from okl.github import outbox
+from okl.github.notes import as_text
+from okl.lessons.evidence import ON_ITS_PULL
+from okl.lessons.tables import Lesson, Source
+from okl.lessons.values import LIVE
+from okl.repos.tables import Repo
+from okl.reviews.tables import Pull
+from okl.store.session import Db
+from okl.times import DAY
+
+_MOST_ENTRIES = 10
+_MOST_PULLS = 3
+_ENDED = {"fixed": "It passes now.", "flaky": "It has since passed with no change to the code."}
+_NOTHING = "okl no longer recognises a CI failure on this pull request."
+
+
+def answer(db: Db, repo: Repo, pull: Pull, failures: Sequence[CiFailure]) -> None:
+    """Only a fresh failure of the current head starts the comment. Everything else edits it."""
+    latest = {failure.family: failure for failure in sorted(failures, key=lambda failure: failure.failed_at)}
+    known = [(failure, told) for failure in latest.values() if (told := _what_is_known(db, pull, failure))]
+    known.sort(key=lambda entry: entry[0].passed_sha is not None or entry[0].outcome in _ENDED)
+    is_news = pull.state == "open" and any(
+        failure.live
+        and failure.sha == pull.head_sha
+        and failure.outcome in ("open", "base")
+        and failure.noted_at > db.now - DAY
+        for failure, _ in known
+    )
+    entries = [_entry(failure, told) for failure, told in known[:_MOST_ENTRIES]]
+    if len(known) > _MOST_ENTRIES:
+        entries.append(f"{len(known) - _MOST_ENTRIES} more known failures are left out.")
+    outbox.post(db, repo, pull.number, "ci", "\n\n".join(entries) or _NOTHING, edit_only=not is_news)
+
+
+def _entry(failure: CiFailure, told: str) -> str:
+    failed = f"[failed]({failure.url})" if failure.url else "failed"
+    ended = _ENDED.get("fixed" if failure.passed_sha and failure.outcome == "base" else failure.outcome)
+    opening = f"{listed(failure.jobs)} {failed} on {failure.sha[:7]}."
+    return f"{opening} **{ended}** {told}" if ended else f"{opening} {told}"
+
+
+def _what_is_known(db: Db, pull: Pull, failure: CiFailure) -> str | None:
+    if not failure.fingerprint:
+        return None
+    if failure.outcome == "base" and not failure.passed_sha:
+        return f"{listed([pull.base_ref])} fails in the same way, so this pull request is not the cause."
+    return _earlier_fix(db, failure) or _flakiness(db, failure)
+
+
+def _earlier_fix(db: Db, failure: CiFailure) -> str | None:
+    fixes = db.execute(
+        select(CiFailure, Source)
+        .join(Source, Source.id == CiFailure.source_id)
+        .join(Pull, ON_ITS_PULL)
+        .where(CiFailure.repo_id == failure.repo_id, CiFailure.family == failure.family)
+        .where(CiFailure.pr != failure.pr, Pull.state == "merged", ~Pull.reverted, ~Source.withdrawn)
+        .order_by(Source.trusted.desc(), CiFailure.failed_at.desc())
+    ).all()
+    if not fixes:
+        return None
+    earlier, source = fixes[0]
+    lesson = db.get(Lesson, source.lesson_id) if source.lesson_id else None
+    if lesson and lesson.state in ("disabled", "retired"):
+        return None
+    seen = f"This was seen before in {_pulls([each.pr for each, _ in fixes])}"
+    if not (source.trusted and earlier.finding):
+        return f"{seen}, and was gone by {earlier.passed_sha}."
+    told = f"{seen}. In #{earlier.pr} it was {fixed_by(earlier.finding)} ({earlier.passed_sha})."
+    if lesson and lesson.state in LIVE:
+        told += f"\n\n> **{lesson.label}**: {as_text(lesson.title)}\n>\n> {as_text(lesson.body)}"
+    return told
+
+
+def _flakiness(db: Db, failure: CiFailure) -> str | None:
+    pulls = db.scalars(
+        select(CiFailure.pr)
+        .where(CiFailure.repo_id == failure.repo_id, CiFailure.family == failure.family)
+        .where(CiFailure.outcome == "flaky", CiFailure.id != failure.id)
+    ).all()
+    if not pulls:
+        return None
+    times = "once" if len(pulls) == 1 else f"{len(pulls)} times"
+    where = f" (in {_pulls(pulls)})" if any(pulls) else ""
+    return f"This failure is known to be flaky: it went away {times} with no change to the code{where}."
+
+
+def _pulls(numbers: Sequence[int | None]) -> str:
+    distinct = sorted({number for number in numbers if number}, reverse=True)
+    more = f" and {len(distinct) - _MOST_PULLS} more" if len(distinct) > _MOST_PULLS else ""
+    return ", ".join(f"#{number}" for number in distinct[:_MOST_PULLS]) + more

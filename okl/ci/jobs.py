@@ -1,0 +1,147 @@
+"""GitHub's CI events, and the work that follows them."""
+
+import re
+
+from sqlalchemy import delete, select
+
+from okl.checks.publish import NAME as OWN_CHECK
+from okl.ci.commits import SETTLE, commit_of, note_run, place_on_branch, place_on_pull, settle_later
+from okl.ci.companions import draft_companion
+from okl.ci.fetching import LIST_JOBS
+from okl.ci.payloads import CheckEvent, JobEvent, RunEvent, StatusEvent
+from okl.ci.reports import explain_report, explain_words, is_actions
+from okl.ci.results import PASSED, Report, note_job, note_log, note_result, read_or_note, report_of
+from okl.ci.settling import settle, settle_recent
+from okl.ci.tables import CiCommit, CiFailure
+from okl.ci.teaching import vouch
+from okl.github.connection import app_id
+from okl.inbox.handlers import Arrival, handles
+from okl.lessons.refresh import LessonChanged
+from okl.lessons.sources import source_changed
+from okl.lessons.tables import Lesson, Source
+from okl.lessons.values import LIVE
+from okl.repos.registry import lock_repo
+from okl.repos.tables import Repo
+from okl.repos.trust import TrustChanged
+from okl.reviews.payloads import PullEvent
+from okl.service import Service
+from okl.store.session import Db
+from okl.text.sanitise import clean_code
+from okl.times import DAY, seconds
+from okl.work.events import on
+from okl.work.queue import enqueue
+from okl.work.registry import every, job
+
+RESULTS_KEPT, FAILURES_KEPT = 90 * DAY, 365 * DAY
+_COMPLETED = ("completed",)
+# Statuses have no state for it, so CI systems report a cancelled build as an error.
+_CANCELLED = re.compile(r"(?i)\b(?:cancell?ed|aborted|superseded)\b")
+
+
+@handles("workflow_job", JobEvent, _COMPLETED)
+def job_completed(db: Db, event: JobEvent, arrival: Arrival) -> None:
+    note_job(db, arrival.repo, event.workflow_job, arrival.live)
+
+
+@handles("workflow_run", RunEvent, _COMPLETED)
+def run_completed(db: Db, event: RunEvent, arrival: Arrival) -> None:
+    repo, run = arrival.repo, event.workflow_run
+    note_run(db, repo, run)
+    if repo.connected and run.conclusion in PASSED:
+        enqueue(db, LIST_JOBS, f"{repo.id}:{run.id}:{run.run_attempt}:{'live' if arrival.live else 'past'}")
+
+
+@handles("check_run", CheckEvent, _COMPLETED)
+def check_completed(db: Db, event: CheckEvent, arrival: Arrival) -> None:
+    repo, check = arrival.repo, event.check_run
+    if check.name == OWN_CHECK or (check.app and check.app.id == app_id(db)):
+        return
+    if is_actions(check):
+        note_job(db, repo, check, arrival.live)
+    elif report := report_of(check):
+        result = note_result(db, repo, report, arrival.live)
+        if check.check_suite:  # its branch is null for a fork
+            place_on_branch(db, commit_of(db, repo, report.sha, 0), check.check_suite.head_branch)
+        if not result.passed and check.output and check.output.annotations_count:
+            read_or_note(db, repo, result, check.id, explain_report(check))
+        elif not result.passed:
+            note_log(db, result, explain_report(check))
+
+
+@handles("status", StatusEvent)
+def status_set(db: Db, status: StatusEvent, arrival: Arrival) -> None:
+    passed = PASSED.get(status.state)
+    if passed is None or status.context == OWN_CHECK or _CANCELLED.search(status.description or ""):
+        return
+    at = seconds(status.created_at)
+    report = Report(f"status-{status.id}", status.sha, status.context, passed, at, status.target_url)
+    result = note_result(db, arrival.repo, report, arrival.live)
+    for branch in status.branches:
+        if branch.commit.sha == status.sha:
+            place_on_branch(db, commit_of(db, arrival.repo, status.sha, at), branch.name)
+    if not passed:
+        note_log(db, result, explain_words(status.description))
+
+
+@handles("pull_request", PullEvent, ("opened", "synchronize", "reopened"))
+def remember_head(db: Db, event: PullEvent, arrival: Arrival) -> None:
+    """Every head, since a pull request keeps only its newest and a late event may bring an older one."""
+    pull, repo = event.pull_request, arrival.repo
+    if not (pull.head and pull.head.sha):
+        return
+    sha = clean_code(pull.head.sha[:64])
+    if commit := db.get(CiCommit, (repo.id, sha)):
+        settle_later(db, commit)
+    else:
+        db.add(commit := CiCommit(repo_id=repo.id, sha=sha, pushed_at=0, noted_at=db.now))
+    place_on_pull(db, commit, pull.number, clean_code(((pull.base and pull.base.sha) or "")[:64]))
+    if commit.pr == pull.number:
+        commit.pushed_at = seconds(pull.updated_at) or db.now
+
+
+@job(SETTLE)
+def settle_commit(service: Service, key: str) -> None:
+    repo_id, sha = key.split(":", 1)
+    with service.write() as db:
+        if db.get(Repo, int(repo_id)):
+            repo = lock_repo(db, int(repo_id))
+            if commit := db.get(CiCommit, (repo.id, sha)):
+                settle(db, repo, commit)
+
+
+@on(TrustChanged)
+def follow_trust(db: Db, event: TrustChanged) -> None:
+    theirs = select(Source).join(CiFailure, CiFailure.source_id == Source.id)
+    for source in db.scalars(
+        theirs.where(CiFailure.repo_id == event.repo.id, Source.author == event.login)
+    ).all():
+        if vouch(db, event.repo, source):
+            source_changed(db, source)
+
+
+@on(LessonChanged)
+def follow_lesson(db: Db, event: LessonChanged) -> None:
+    if event.lesson.origin == "ci" or event.lesson.kind == "ci":
+        enqueue(db, "ci.lesson", event.lesson.id)
+
+
+@job("ci.lesson")
+def apply_lesson(service: Service, lesson_id: str) -> None:
+    """Draft its detector, and bring the comments that may cite it up to date."""
+    with service.write() as db:
+        if lesson := db.get(Lesson, int(lesson_id)):
+            lock_repo(db, lesson.repo_id)
+            db.refresh(lesson)
+            if lesson.state in LIVE:
+                draft_companion(db, lesson)
+            its = select(CiFailure.family).join(Source).where(Source.lesson_id == lesson.id)
+            settle_recent(db, lesson.repo_id, CiFailure.family.in_(db.scalars(its).all()))
+
+
+@every(DAY, "ci.prune")
+def prune(service: Service) -> None:
+    """A failure that is a source stays."""
+    with service.write() as db:
+        db.execute(delete(CiCommit).where(CiCommit.noted_at < db.now - RESULTS_KEPT))
+        old = (CiFailure.noted_at < db.now - FAILURES_KEPT, CiFailure.source_id.is_(None))
+        db.execute(delete(CiFailure).where(*old))

@@ -1,0 +1,27 @@
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from okl.cli.options import JsonOption, RepoOption
+
+
+def command(
+    log: Annotated[Path | None, Parameter(allow_leading_hyphen=True)] = None,
+    /,
+    *,
+    repo: RepoOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Show the 40 lines of a log that explain its failure, and the lessons that match.
+
+    The excerpt needs no server.
+
+    Parameters
+    ----------
+    log
+        A CI log or a command's output. By default, standard input.
+    """
+    from okl.ci.terminal import explain_log
+
+    explain_log(log, repo, json)
