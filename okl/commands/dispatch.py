@@ -11,7 +11,7 @@ from okl.learning.conversation import Conversation
 from okl.lessons.signals import remove_signals
 from okl.lessons.tables import Source
 from okl.repos.tables import Repo
-from okl.repos.trust import fresh_enough_to_command
+from okl.repos.trust import fresh_enough_to_command, standing_of
 from okl.reviews.tables import Comment, Pull
 from okl.store.session import Db
 from okl.work.events import emit
@@ -36,6 +36,8 @@ def run_commands(db: Db, repo: Repo, conversation: Conversation, source: Source)
             continue
         if seen.live and not fresh_enough_to_command(db, repo, seen.person, seen.revised_at):
             continue  # GitHub is being asked, and its answer brings us back here
+        if standing != standing_of(db, repo, seen.person):
+            continue  # that answer came after the thread was read
         comment, pull = db.get_one(Comment, seen.id), conversation.pull
         if comment.commands_done or (comment.revision, comment.deleted) != (seen.revision, seen.deleted):
             continue  # it changed since it was read, so this job will run again

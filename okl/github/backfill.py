@@ -15,6 +15,7 @@ from okl.github.connection import link_of, require_link
 from okl.github.feed import AREAS, Feed, Listed, time_of, timestamp
 from okl.github.tables import Backfill, Installation
 from okl.github.tallies import note_tallies
+from okl.github.thumbs import read_thumbs_on
 from okl.github.visits import Visit, visits
 from okl.repos.tables import Repo
 from okl.store.session import Db
@@ -124,6 +125,7 @@ def read_next_page(visit: Visit, _: str) -> None:
         else:
             feed.comments(kind, wanted)
             note_tallies(db, repo, kind, wanted)
+            read_thumbs_on(db, repo, kind, [comment["id"] for comment in wanted])
             _count_comments(backfill, wanted)
         backfill.requests += visit.client.request_count
         if reply.link("next") and len(wanted) == len(page):

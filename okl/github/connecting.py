@@ -14,6 +14,7 @@ from okl.github.app_auth import AppCredential
 from okl.github.client import Client, Credential
 from okl.github.connection import account_client, link_of, require_link, stored_connection
 from okl.github.errors import CredentialsRefused
+from okl.github.feed import can_push
 from okl.github.installations import DISCOVER
 from okl.github.links import link_repo, remove_installation, resume, unlink_repo
 from okl.github.manifest import REPOSITORY_EVENTS, webhook_url
@@ -91,7 +92,7 @@ def add_repo(service: Service, name: str, *, webhook: bool = False) -> None:
         raise NotFound(f"GitHub has no {name}, or {connection.name}'s token does not cover it.") from None
     if webhook:
         _set_webhook(client, webhook_url(service.settings.public_url), service.settings.webhook_secret)
-    writes = listed.get("permissions", {}).get("push", False)
+    writes = can_push(listed)
     with service.write() as db:
         resume(db, link_repo(db, listed, PERSONAL, webhooks=had_webhooks or webhook, writes=writes))
 

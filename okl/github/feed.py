@@ -27,6 +27,11 @@ def time_of(listed: Listed, field: str = "updated_at") -> float:
     return seconds(datetime.fromisoformat(listed[field])) if listed.get(field) else 0
 
 
+def can_push(repo: Listed) -> bool:
+    """Whether the person whose token listed the repository has write access."""
+    return bool(repo.get("permissions", {}).get("push"))
+
+
 def timestamp(at: float) -> str:
     return f"{moment(max(at, 0)):%Y-%m-%dT%H:%M:%SZ}"
 

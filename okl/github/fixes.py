@@ -99,7 +99,7 @@ def _follows(file: list[_Line], start: int, old: list[_Line], code: str, is_kept
         return False
     if not new:
         return _likeness(old, file[start : start + len(old)]) < 0.5
-    return any(_starts_with(file[at:], new) for at in range(max(start - len(new), 0), start + 2))
+    return any(_starts_with(file[at:], new) for at in range(max(start - min(len(new), _REACH), 0), start + 2))
 
 
 def _rewritten(body: str, old: list[_Line], near: list[_Line]) -> Fix | None:

@@ -8,7 +8,7 @@ from sqlalchemy import delete, select
 
 from okl.github.backfill import BACKFILL, backfill_on_link
 from okl.github.connection import link_of
-from okl.github.people import look_up_reviewers
+from okl.github.people import LOOK_UP_ALL
 from okl.github.sync import SYNC
 from okl.github.tables import Installation, Link
 from okl.repos.registry import Described, lock_repo, note_repo
@@ -40,7 +40,7 @@ def resume(db: Db, repo: Repo) -> None:
     """Take up whatever stopped while there were no working credentials."""
     enqueue(db, SYNC, repo.id, priority=LIVE)
     enqueue(db, BACKFILL, repo.id, priority=BULK)
-    look_up_reviewers(db, repo)
+    enqueue(db, LOOK_UP_ALL, repo.id, priority=BULK)
 
 
 def unlink_repo(db: Db, repo_id: int) -> None:

@@ -4,18 +4,18 @@ import re
 
 from okl.lessons.tables import Lesson, Source
 
+NO_LESSON = "This thread no longer makes a lesson. `/okl remember` keeps it all the same."
 _MOST_LINKS = 3
 _MARKUP = re.compile(r"(`[^`]+`)|([\\`*_\[\]<>~|$])")
 
 
-def note_for(source: Source, lesson: Lesson | None, earlier: list[Source]) -> str:
+def note_for(source: Source, lesson: Lesson, earlier: list[Source]) -> str:
     """`earlier` are the lesson's sources on other pull requests before this one."""
-    if lesson is None or lesson.void:
-        return "This thread no longer makes a lesson. `/okl remember` keeps it all the same."
     if not source.trusted:
         return _waiting(source, lesson)
     # Words that are still held on another pull request stay there.
-    title = lesson.title if lesson.released or source.draft is None else source.draft.title
+    is_held_elsewhere = not lesson.released and lesson.lead_source_id != source.id
+    title = source.draft.title if is_held_elsewhere and source.draft else lesson.title
     opening = f"This was raised before, in {_links(earlier)}. It is" if earlier else "Noted as"
     return f"{opening} **{lesson.label}**: {as_text(title)}\n\n{_standing(lesson)}"
 

@@ -17,38 +17,41 @@ from okl.reviews.tables import Comment
 from okl.store.session import Db
 from okl.times import HOUR
 from okl.work.events import on
-from okl.work.queue import BULK, enqueue
+from okl.work.queue import enqueue
 
-LOOK_UP, READ_TRUSTED = "github.permission", "github.trusted_reviewers"
+LOOK_UP, LOOK_UP_ALL, READ_TRUSTED = "github.permission", "github.permissions", "github.trusted_reviewers"
 CONFIG_PATH = ".okl/config.toml"
 
 
-def look_up(db: Db, repo: Repo, person: Person, priority: int | None = None, lasts: float = HOUR) -> None:
+def look_up(db: Db, repo: Repo, person: Person, lasts: float = HOUR) -> None:
     """Ask GitHub about a person, unless it answered lately. `TrustChanged` tells of a new answer."""
     if not repo.connected or person.is_bot or person.login == GHOST:
         return
     known = db.get(Permission, (repo.id, person.id))
     if known is None or known.checked_at < db.now - lasts:
-        enqueue(db, LOOK_UP, f"{repo.id}:{person.id}:{person.login}", priority=priority)
+        enqueue(db, LOOK_UP, f"{repo.id}:{person.id}:{person.login}")
 
 
 @on(CommentChanged)
 def look_up_author(db: Db, event: CommentChanged) -> None:
     comment = event.comment
-    if event.repo.connected and _matters(comment):
-        look_up(
-            db,
-            event.repo,
-            comment.person,
-            lasts=0 if comment.live and comment.commands_done is False else HOUR,
-        )
+    if not event.repo.connected:
+        return
+    if comment.live and comment.commands_done is False:
+        look_up(db, event.repo, comment.person, lasts=0)
+    elif _matters(comment):
+        look_up(db, event.repo, comment.person)
 
 
-def look_up_reviewers(db: Db, repo: Repo) -> None:
+@visits(LOOK_UP_ALL)
+def look_up_reviewers(visit: Visit, _: str) -> None:
     """For the comments that were stored while okl could not ask."""
-    comments = db.scalars(select(Comment).where(Comment.repo_id == repo.id).execution_options(yield_per=500))
-    for person in {comment.person for comment in comments if _matters(comment)}:
-        look_up(db, repo, person, BULK)
+    stored = select(Comment).where(Comment.repo_id == visit.repo.id).execution_options(yield_per=500)
+    with visit.service.read() as db:
+        people = {comment.person for comment in db.scalars(stored) if _matters(comment)}
+    with visit.write() as (db, repo):
+        for person in people:
+            look_up(db, repo, person)
 
 
 def _matters(comment: Comment) -> bool:
@@ -68,9 +71,8 @@ def ask_permission(visit: Visit, subject: str) -> None:
         visit.client.get("")  # raises if it is the repository that is gone, and not the person
         answer = {}
     # A login that was given up can pass to someone else.
-    can_write = answer.get("permission") in ("admin", "write") and (answer["user"] or {}).get("id") == int(
-        user_id
-    )
+    is_same_person = (answer.get("user") or {}).get("id") == int(user_id)
+    can_write = is_same_person and answer["permission"] in ("admin", "write")
     with visit.write() as (db, repo):
         set_permission(db, repo, Person(login, int(user_id)), can_write)
         waiting = select(Comment).where(

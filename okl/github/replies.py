@@ -3,7 +3,7 @@
 from sqlalchemy import select
 
 from okl.commands.dispatch import CommandAnswered
-from okl.github.notes import note_for
+from okl.github.notes import NO_LESSON, note_for
 from okl.github.outbox import find_post, post
 from okl.github.tables import Post
 from okl.github.thumbs import note_key
@@ -12,9 +12,10 @@ from okl.learning.pipeline import ThreadLearned
 from okl.lessons.evidence import ON_ITS_PULL
 from okl.lessons.refresh import LessonChanged
 from okl.lessons.tables import Lesson, Source
+from okl.lessons.values import LIVE
 from okl.repos.registry import lock_repo
 from okl.repos.tables import Repo
-from okl.reviews.tables import Pull
+from okl.reviews.tables import Comment, Pull
 from okl.service import Service
 from okl.store.session import Db
 from okl.times import DAY
@@ -71,41 +72,44 @@ def _has_note(db: Db, source: Source) -> bool:
 
 
 def _deserves_note(db: Db, repo: Repo, source: Source) -> bool:
-    lesson = db.get(Lesson, source.lesson_id) if source.lesson_id else None
-    if (
-        not source.live
-        or source.withdrawn
-        or source.created_at < db.now - NOTED_WITHIN
-        or source.comment_id is None
-    ):
+    lesson = _lesson_of(db, source)
+    if lesson is None or lesson.state not in ("quarantined", *LIVE) or source.comment_id is None:
         return False
-    if lesson is None or lesson.void or lesson.state not in ("quarantined", "candidate", "active"):
-        return False
-    if source.verdict != "keep" and not (lesson.released and source.trusted):
-        return False
-    talk = read_conversation(db, ThreadKey(repo.id, source.kind, source.comment_id))
+    is_news = source.live and not source.withdrawn and source.created_at > db.now - NOTED_WITHIN
+    is_sure = source.verdict == "keep" or (lesson.released and source.trusted)
+    return is_news and is_sure and _is_welcome(db, source, ThreadKey(repo.id, source.kind, source.comment_id))
+
+
+def _is_welcome(db: Db, source: Source, key: ThreadKey) -> bool:
+    talk = read_conversation(db, key)
     if talk is None or talk.root is None or talk.pull.state == "closed":
         return False
-    is_answered = any(comment.commands and talk.trusts(comment) for comment in talk.comments)
-    is_outsiders_own = not source.trusted and source.author == talk.pull.author
-    return not (
-        is_answered
-        or is_outsiders_own
-        or talk.root.author_is_bot
-        or talk.standings[talk.root.id] == "unknown"
+    if talk.root.author_is_bot or talk.standings[talk.root.id] == "unknown":
+        return False
+    if source.author == talk.pull.author and not source.trusted:
+        return False
+    # After a restore from a backup, the outbox does not know all that we have said.
+    ours = select(Comment.id).filter_by(
+        repo_id=key.repo_id, kind=key.kind, thread_id=key.thread_id, ours=True
     )
+    is_answered = any(comment.commands and talk.trusts(comment) for comment in talk.comments)
+    return not is_answered and db.scalar(ours.limit(1)) is None
+
+
+def _lesson_of(db: Db, source: Source) -> Lesson | None:
+    """Only this repository's lessons are read, so that no other's can show."""
+    lesson = db.get(Lesson, source.lesson_id) if source.lesson_id else None
+    return lesson if lesson and lesson.repo_id == source.repo_id and not lesson.void else None
 
 
 def _note(db: Db, source: Source) -> str:
-    """Only this repository's lesson and sources are read, so no other's can show."""
-    lesson = db.get(Lesson, source.lesson_id) if source.lesson_id else None
-    lesson = lesson if lesson and lesson.repo_id == source.repo_id else None
-    before = select(Source).join(Pull, ON_ITS_PULL).order_by(Source.created_at)
-    before = before.where(
-        Source.lesson_id == source.lesson_id, Source.repo_id == source.repo_id, Source.trusted
+    alike = select(Source).filter_by(
+        repo_id=source.repo_id, lesson_id=source.lesson_id, trusted=True, withdrawn=False
     )
-    before = before.where(Source.created_at < source.created_at, Source.pr != source.pr, ~Source.withdrawn)
-    note = note_for(source, lesson, list(db.scalars(before.where(Pull.state == "merged"))) if lesson else [])
+    earlier = alike.where(Source.created_at < source.created_at, Source.pr != source.pr)
+    merged = earlier.join(Pull, ON_ITS_PULL).where(Pull.state == "merged").order_by(Source.created_at)
+    lesson = _lesson_of(db, source)
+    note = note_for(source, lesson, list(db.scalars(merged))) if lesson else NO_LESSON
     # A general comment has no thread to show what it is about.
     return note if _thread_of(source) or not source.url else f"On [this comment]({source.url}):\n\n{note}"
 

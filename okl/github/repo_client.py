@@ -28,6 +28,8 @@ class RepoClient(Client):
 
     def file(self, path: str, ref: str | None = None) -> str | None:
         """A file's text, by default on the default branch. None if it is absent, no file, or too large."""
+        if ".." in path.split("/"):  # it would lead out of the repository
+            return None
         try:
             entry = self.get(f"/contents/{quote(path)}", ref=ref)
         except NotFound:

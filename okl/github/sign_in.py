@@ -10,6 +10,7 @@ from okl.errors import Conflict, Unauthenticated, Unavailable
 from okl.github.addresses import api_url_of
 from okl.github.client import TIMEOUT_SECONDS, Client, Credential
 from okl.github.connection import stored_connection
+from okl.github.feed import can_push
 from okl.github.manifest import SIGN_IN_CALLBACK
 from okl.github.tables import Connection, Link
 from okl.repos.tables import Repo
@@ -42,17 +43,17 @@ def finish_sign_in(service: Service, code: str) -> SignedIn:
     with service.read() as db:
         connection = _connection(db)
     client = Client(api_url_of(connection.web_url), Credential(_user_token(service, connection, code)))
-    can_push = {
-        repo["id"]: repo.get("permissions", {}).get("push", False)
+    writes = {
+        repo["id"]: can_push(repo)
         for installation in client.each("/user/installations", "installations")
         for repo in client.each(f"/user/installations/{installation['id']}/repositories", "repositories")
     }
     linked = select(Repo.id, Repo.github_id).join(Link)
     with service.read() as db:
         rows = [
-            row for ids in chunks(list(can_push)) for row in db.execute(linked.where(Repo.github_id.in_(ids)))
+            row for ids in chunks(list(writes)) for row in db.execute(linked.where(Repo.github_id.in_(ids)))
         ]
-    writable = frozenset(row.id for row in rows if can_push[row.github_id])
+    writable = frozenset(row.id for row in rows if writes[row.github_id])
     return SignedIn(client.get("/user")["login"].lower(), frozenset(row.id for row in rows), writable)
 
 

@@ -14,8 +14,8 @@ from okl.errors import Forbidden, NotFound
 from okl.github.client import PAGE_SIZE
 from okl.github.connection import link_of
 from okl.github.errors import Rejected
-from okl.github.feed import AREAS, Feed, Listed, time_of, timestamp
-from okl.github.people import READ_TRUSTED
+from okl.github.feed import AREAS, Feed, Listed, can_push, time_of, timestamp
+from okl.github.people import LOOK_UP_ALL, READ_TRUSTED
 from okl.github.reverts import notice_reverts
 from okl.github.tables import PERSONAL, Link
 from okl.github.visits import Visit, visits
@@ -23,11 +23,14 @@ from okl.inbox.handlers import Arrival, handles
 from okl.repos.registry import Described, note_repo
 from okl.store.session import Db
 from okl.times import DAY, HOUR, MINUTE
-from okl.work.queue import LIVE, enqueue
+from okl.work.queue import BULK, LIVE, enqueue
 
 SYNC = "github.sync"
 # GitHub's listings can show a change a little late.
 OVERLAP = 2 * MINUTE
+# Summaries cost a request for each pull request, which after a long absence could use up the quota.
+_MOST_REVIEWED = 100
+_NEWEST_FIRST = {"sort": "updated", "direction": "desc"}
 
 
 class Cursor(NamedTuple):
@@ -87,22 +90,23 @@ def _describe(visit: Visit, link: Link, cursors: dict[str, Any]) -> None:
     with visit.write() as (db, repo):
         note_repo(db, msgspec.convert(listed, Described), max(db.now, repo.described_at))
         if link.installation_id == PERSONAL and link_of(db, repo.id):
-            repo.connected = listed.get("permissions", {}).get("push", False)
+            could_write, repo.connected = repo.connected, can_push(listed)
+            if repo.connected and not could_write:
+                enqueue(db, LOOK_UP_ALL, repo.id, priority=BULK)
     cursors["repo"] = reply.etag
 
 
 def _read_activity(visit: Visit, link: Link, cursors: dict[str, Any]) -> None:
     """Pull requests are read last and fed first, so that every comment finds its own."""
-    moved, order = dict(cursors), {"sort": "updated", "direction": "desc"}
-    comments = {
-        kind: _changes(
-            visit, link, moved, kind, f"/{area}/comments", order | {"since": _day_of(link, moved, kind)}
-        )
-        for kind, area in AREAS.items()
-    }
-    pulls = _changes(visit, link, moved, "pulls", "/pulls", order | {"state": "all"})
+    moved, comments = dict(cursors), {}
+    for kind, area in AREAS.items():
+        query = _NEWEST_FIRST | {"since": _day_of(link, moved, kind)}
+        comments[kind] = _changes(visit, link, moved, kind, f"/{area}/comments", query)
+    pulls = _changes(visit, link, moved, "pulls", "/pulls", _NEWEST_FIRST | {"state": "all"})
     reviewed = [pull["number"] for pull in pulls if time_of(pull) >= _cursor(link, cursors, "pulls").at]
-    reviews = {number: list(visit.client.each(f"/pulls/{number}/reviews")) for number in reviewed}
+    reviews = {
+        number: list(visit.client.each(f"/pulls/{number}/reviews")) for number in reviewed[-_MOST_REVIEWED:]
+    }
     runs = [] if link.webhooks else _finished_runs(visit, link, moved)
     with visit.write() as (db, repo):
         feed = Feed(db, repo, link)

@@ -121,6 +121,7 @@ class Watch(Base):
     pr: Mapped[int] = mapped_column(primary_key=True)
     active_at: Mapped[float]
     etags: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    etags_expire_at: Mapped[float] = mapped_column(default=0)
 
 
 class Tally(Base):

@@ -12,9 +12,11 @@ from okl.lessons.signals import remove_signals, set_signal
 from okl.lessons.tables import Source
 from okl.repos.tables import Repo
 from okl.repos.trust import TRUSTED, Person, TrustChanged, standing_of
+from okl.reviews.tables import Comment
 from okl.store.session import Db
 from okl.times import HOUR
 from okl.work.events import on
+from okl.work.queue import enqueue
 
 READ_THUMBS = "github.thumbs"
 # Equal counts can hide that one person's thumb replaced another's.
@@ -24,6 +26,13 @@ REREAD_AFTER = 6 * HOUR
 def note_key(source: Source) -> str:
     """The outbox key of our reply about a source."""
     return f"note:{source.kind}:{source.key}"
+
+
+def read_thumbs_on(db: Db, repo: Repo, kind: str, comment_ids: list[int]) -> None:
+    """For counts that arrive after their thread became a source."""
+    theirs = (Source.repo_id == repo.id, Source.kind == kind, Source.key.in_(map(str, comment_ids)))
+    for number in db.scalars(select(Source.pr).join(Followed).where(*theirs)):
+        enqueue(db, READ_THUMBS, f"{repo.id}:{number}")
 
 
 @visits(READ_THUMBS)
@@ -61,12 +70,8 @@ def _replace_thumbs(db: Db, repo: Repo, source: Source, comment_id: int, reactio
         if login.endswith("[bot]") or (up and login == source.author and comment_id == source.comment_id):
             continue
         thumb = Thumb(repo_id=repo.id, source_id=source.id, comment_id=comment_id, reaction_id=reaction["id"])
-        thumb.login, thumb.user_id, thumb.up, thumb.at = (
-            login,
-            user["id"],
-            up,
-            time_of(reaction, "created_at"),
-        )
+        thumb.login, thumb.user_id, thumb.up = login, user["id"], up
+        thumb.at = time_of(reaction, "created_at")
         db.add(thumb)
         look_up(db, repo, Person(login, user["id"]))
         _weigh(db, repo, thumb)
@@ -77,14 +82,16 @@ def _replace_thumbs(db: Db, repo: Repo, source: Source, comment_id: int, reactio
 
 @on(TrustChanged)
 def weigh_their_thumbs(db: Db, event: TrustChanged) -> None:
-    for thumb in db.scalars(
-        select(Thumb).where(Thumb.repo_id == event.repo.id, Thumb.login == event.login)
-    ).all():
+    theirs = select(Thumb).where(Thumb.repo_id == event.repo.id, Thumb.login == event.login)
+    for thumb in db.scalars(theirs).all():
         _weigh(db, event.repo, thumb)
 
 
 def _weigh(db: Db, repo: Repo, thumb: Thumb) -> None:
-    if standing_of(db, repo, Person(thumb.login, thumb.user_id)) in TRUSTED:
+    # A reaction has no association, which stands in where the token cannot ask for permissions.
+    commented = select(Comment.association).where(Comment.repo_id == repo.id, Comment.author == thumb.login)
+    association = db.scalar(commented.order_by(Comment.created_at.desc()).limit(1)) or "NONE"
+    if standing_of(db, repo, Person(thumb.login, thumb.user_id, association=association)) in TRUSTED:
         source, kind = db.get_one(Source, thumb.source_id), "thumb_up" if thumb.up else "thumb_down"
         set_signal(db, source, _signal_key(thumb), kind, thumb.login, at=thumb.at)
     else:

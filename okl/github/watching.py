@@ -17,11 +17,13 @@ from okl.lessons.tables import Source
 from okl.repos.tables import Repo
 from okl.reviews.tables import Comment
 from okl.store.session import Db
-from okl.times import DAY, MINUTE
+from okl.times import DAY, HOUR, MINUTE
 from okl.work.queue import BULK, enqueue
 
 WATCH = "github.watch"
 WATCHED_FOR = 30 * DAY
+# GitHub does not promise that a reaction changes a listing's ETag.
+ETAGS_LAST = 6 * HOUR
 
 
 def pause_at_age(age: float) -> float | None:
@@ -33,13 +35,14 @@ def watch(db: Db, repo: Repo, number: int, active_at: float, *, at_once: bool = 
     """Begin, or look more often again because something happened at `active_at`."""
     if (pause := pause_at_age(db.now - active_at)) is None:
         return
-    known = db.get(Watch, (repo.id, number))
-    if known is None:
-        db.add(Watch(repo_id=repo.id, pr=number, active_at=active_at))
+    if (known := db.get(Watch, (repo.id, number))) is None:
+        db.add(known := Watch(repo_id=repo.id, pr=number, active_at=active_at))
+    known.active_at = max(known.active_at, active_at)
+    if at_once:
+        known.etags_expire_at = 0
+        enqueue(db, WATCH, f"{repo.id}:{number}")
     else:
-        known.active_at = max(known.active_at, active_at)
-    key = f"{repo.id}:{number}"
-    enqueue(db, WATCH, key) if at_once else enqueue(db, WATCH, key, at=db.now + pause, priority=BULK)
+        enqueue(db, WATCH, f"{repo.id}:{number}", at=db.now + pause, priority=BULK)
 
 
 @visits(WATCH)
@@ -49,8 +52,9 @@ def look_again(visit: Visit, subject: str) -> None:
         if (known := db.get(Watch, (visit.repo.id, number))) is None:
             return
         kinds = _kinds_with_lessons(db, visit.repo, number)
+        given = known.etags if db.now < known.etags_expire_at else {}
     try:
-        etags = {kind: _read_comments(visit, number, kind, known.etags.get(kind)) for kind in kinds}
+        etags = {kind: _read_comments(visit, number, kind, given.get(kind)) for kind in kinds}
     except NotFound:
         etags = {}
     else:
@@ -59,6 +63,7 @@ def look_again(visit: Visit, subject: str) -> None:
         known = db.get_one(Watch, (repo.id, number))
         if etags and (pause := pause_at_age(db.now - known.active_at)):
             known.etags = etags
+            known.etags_expire_at = known.etags_expire_at if given else db.now + ETAGS_LAST
             enqueue(db, WATCH, f"{repo.id}:{number}", at=db.now + pause, priority=BULK)
         else:
             db.delete(known)

@@ -100,7 +100,7 @@ def test_reads_and_writes_follow_a_rename(repo, client):
 
 def test_files_are_read_one_by_one_or_all_at_once(client):
     assert client.file("docs/naïve #1?.md") == "é\n"
-    assert client.file("absent") is client.file("big") is None
+    assert client.file("absent") is client.file("big") is client.file("../contents/README.md") is None
     assert dict(client.files("main")).keys() == {"README.md", "docs/naïve #1?.md"}
 
 

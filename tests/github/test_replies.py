@@ -2,6 +2,7 @@
 
 import pytest
 
+from okl.github.tables import Post
 from okl.inbox.receive import receive
 from tests.github.talk import ADVICE, OTHER_ADVICE, review, said, signals
 
@@ -33,6 +34,36 @@ def test_a_repeat_says_where_it_was_raised_before(connected):
     assert said(again.bot_replies[0]).startswith(
         f"This was raised before, in [#1]({earlier.json()['html_url']})."
     )
+
+
+def test_a_store_restored_from_a_backup_does_not_reply_again(connected):
+    _, comment = review(connected.repo)
+    connected.settle()
+    with connected.okl.service.write() as db:
+        db.query(Post).delete()
+    comment.reply("Done", by="ana")
+    connected.settle()
+    assert len(comment.bot_replies) == 1
+
+
+def test_a_lesson_in_a_review_summary_is_noted_in_a_general_comment(connected):
+    pull = connected.repo.open_pull()
+    pull.review(f"/okl remember {ADVICE}")
+    connected.settle()
+    [note] = pull.bot_comments
+    assert said(note).startswith(f"On [this comment]({pull.reviews[0]['html_url']}):\n\nNoted as **L-1**")
+    note.react("-1", by="noor")
+    connected.advance(61)
+    assert ("thumb_down", "noor") in signals(connected.okl)
+
+
+def test_a_lessons_markup_and_mentions_are_posted_as_plain_text(connected):
+    pull = connected.repo.open_pull()
+    pull.say("/okl remember Ask @noor before [changing](https://example.com) `__all__` or *args")
+    connected.settle()
+    assert "@noor" not in said(pull.bot_comments[0])
+    assert "](https://example.com)" not in said(pull.bot_comments[0]).replace("\\]", "")
+    assert "`__all__` or \\*args" in said(pull.bot_comments[0])
 
 
 def test_small_talk_and_other_bots_get_no_reply(connected):

@@ -1,9 +1,13 @@
 """Polling without webhooks, and catching up on those that were lost."""
 
+import json
+
 from okl.github.sync import pause_after
+from okl.inbox.tables import Delivery
 from okl.times import DAY, HOUR, MINUTE
+from tests.fake_github.routes.actions import run_workflow
 from tests.fake_github.scene import Scene
-from tests.github.talk import ADVICE, GOOD, review, said
+from tests.github.talk import ADVICE, GOOD, review, said, signals
 
 
 def test_polling_alone_runs_the_whole_loop(okl_on_both, github):
@@ -65,6 +69,15 @@ def test_what_was_said_during_a_long_absence_is_learned_in_silence(polling):
     assert polling.github.writes == []
 
 
+def test_polling_finds_finished_ci_runs(polling):
+    run = run_workflow(polling.repo, {"lint": ("success", b"")}, polling.repo.open_pull())
+    polling.advance(61)
+    with polling.okl.service.read() as db:
+        [delivery] = db.query(Delivery).filter_by(event="workflow_run")
+    assert delivery.live
+    assert json.loads(delivery.body)["workflow_run"]["id"] == run["id"]
+
+
 def test_an_error_halfway_loses_nothing(polling):
     review(polling.repo)
     polling.github.fail("GET", "/reviews", 500)
@@ -86,11 +99,12 @@ def test_a_revoked_token_is_shown_and_a_new_one_catches_up(polling):
 
 def test_a_token_without_write_access_learns_and_never_posts(okl, github):
     scene = Scene(okl, github).connect_token("visitor")
-    pull, _ = review(scene.repo)
-    pull.say("/okl help")
+    pull, comment = review(scene.repo)
+    pull.say("/okl help", by="noor")
+    comment.react("+1", by="noor")
     pull.merge()
-    scene.advance(61)
-    assert okl.states() == ["candidate"]
+    scene.advance(61).advance(61)
+    assert (okl.states(), signals(okl)) == (["candidate"], [("thumb_up", "noor")])
     assert github.writes == []
     assert okl.get("/github")["repos"][0]["can_post"] is False
 
