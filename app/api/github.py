@@ -12,6 +12,7 @@ from okl.errors import NotFound
 from okl.github import connecting
 from okl.github.addresses import GITHUB
 from okl.github.backfill import Progress, progress_of, start_backfill
+from okl.github.connection import linked_repo
 from okl.github.status import GitHubStatus, github_status
 from okl.repos.registry import GitHubId, Name
 from okl.times import seconds
@@ -93,14 +94,14 @@ def remove_repo(request: OklRequest, data: JSONBody[Chosen]) -> GitHubStatus:
 def sync(request: OklRequest, data: JSONBody[Chosen]) -> None:
     """Ask GitHub now what is new in a repository, reactions included."""
     with request.service.write() as db:
-        connecting.sync_now(db, require_repo(db, request.user, data.repo, "maintainer"))
+        connecting.sync_now(db, linked_repo(db, request.user, data.repo))
 
 
 @post("/backfill", status_code=202, sync_to_thread=True)
 def backfill(request: OklRequest, data: JSONBody[Backfilling]) -> None:
     """Learn from past pull requests, or go on with a backfill that is under way."""
     with request.service.write() as db:
-        repo = require_repo(db, request.user, data.repo, "maintainer")
+        repo = linked_repo(db, request.user, data.repo)
         start_backfill(db, repo, seconds(data.since) if data.since else None)
 
 

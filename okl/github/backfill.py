@@ -11,7 +11,7 @@ from sqlalchemy import select
 
 from okl.errors import Invalid
 from okl.github.client import PAGE_SIZE, Reply
-from okl.github.connection import link_of, require_link
+from okl.github.connection import link_of
 from okl.github.feed import AREAS, Feed, Listed, time_of, timestamp
 from okl.github.tables import Backfill, Installation
 from okl.github.tallies import note_tallies
@@ -46,7 +46,6 @@ class Progress(Struct, frozen=True, kw_only=True):
 
 def start_backfill(db: Db, repo: Repo, since: float | None = None) -> None:
     """Without `since`, an unfinished backfill goes on, and a new one reads everything."""
-    require_link(db, repo)
     if since is not None and since > db.now:
         raise Invalid(f"{moment(since):%Y-%m-%d} is in the future, so there is nothing to read since then.")
     known = db.get(Backfill, repo.id)

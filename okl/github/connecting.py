@@ -12,7 +12,7 @@ from okl.errors import Conflict, Forbidden, Invalid, NotFound
 from okl.github.addresses import api_url_of, web_url_of
 from okl.github.app_auth import AppCredential
 from okl.github.client import Client, Credential
-from okl.github.connection import account_client, link_of, require_link, stored_connection
+from okl.github.connection import account_client, install_url, link_of, stored_connection
 from okl.github.errors import CredentialsRefused
 from okl.github.feed import can_push
 from okl.github.installations import DISCOVER
@@ -103,7 +103,6 @@ def remove_repo(db: Db, repo: Repo) -> None:
 
 
 def sync_now(db: Db, repo: Repo) -> None:
-    require_link(db, repo)
     enqueue(db, SYNC, repo.id)
     for number in db.scalars(select(Watch.pr).where(Watch.repo_id == repo.id)):
         enqueue(db, WATCH, f"{repo.id}:{number}", priority=BULK)
@@ -120,7 +119,7 @@ def _personal(db: Db) -> Connection:
     if (connection := stored_connection(db)) is None:
         raise Conflict("okl is not connected to GitHub. Run `okl github connect` first.")
     if connection.app_id:
-        raise Conflict(f"An App's repositories are chosen on GitHub: {connection.app_url}/installations/new")
+        raise Conflict(f"An App's repositories are chosen on GitHub: {install_url(connection)}")
     return connection
 
 

@@ -4,6 +4,7 @@ import functools
 
 from sqlalchemy import select
 
+from okl.access.principal import Principal, find_repo
 from okl.errors import Conflict
 from okl.github.addresses import api_url_of
 from okl.github.app_auth import AppCredential, InstallationCredential
@@ -37,9 +38,22 @@ def link_of(db: Db, repo_id: int) -> Link | None:
     return link
 
 
-def require_link(db: Db, repo: Repo) -> None:
-    if link_of(db, repo.id) is None:
-        raise Conflict(f"okl has no credentials for {repo.name}. `okl github status` says what to do.")
+def linked_repo(db: Db, principal: Principal, name: str) -> Repo:
+    """For a maintainer's request that takes credentials. A refusal says how to get them."""
+    repo = find_repo(db, principal, name, "maintainer")
+    if repo and link_of(db, repo.id):
+        return repo
+    if (connection := stored_connection(db)) is None:
+        remedy = f"Create an App on the server's /setup page, or run `okl github connect {name}`."
+    elif connection.app_id:
+        remedy = f"Install the App on it: {install_url(connection)}"
+    else:
+        remedy = f"Run `okl github add {name}`."
+    raise Conflict(f"okl has no credentials for {name}. {remedy}")
+
+
+def install_url(connection: Connection) -> str | None:
+    return connection.app_url and f"{connection.app_url}/installations/new"
 
 
 def client_for(service: Service, repo: Repo) -> RepoClient | None:

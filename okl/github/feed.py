@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 from sqlalchemy import select
 
+from okl.github.erased import was_erased
 from okl.github.tables import Link
 from okl.inbox.receive import Checked, check, store
 from okl.repos.tables import Repo
@@ -55,6 +56,8 @@ class Feed:
         new = 0
         for comment in listed:
             stored, on_pull = known.get(comment["id"]), _PULL_NUMBER.search(comment["html_url"])
+            if was_erased(self._db, self._repo, comment["user"], time_of(comment, "created_at")):
+                continue
             if on_pull and (stored is None or stored.revision < time_of(comment)):
                 new += stored is None
                 self._comment(kind, "edited" if stored else "created", int(on_pull[1]), comment)
@@ -69,7 +72,9 @@ class Feed:
             Comment, Comment.github_id, [each["id"] for each in listed], Comment.kind == "review"
         )
         for review in listed:
-            if review["body"] and (at := time_of(review, "submitted_at")) and review["id"] not in known:
+            at = time_of(review, "submitted_at")  # a draft has none
+            is_new = review["id"] not in known and not was_erased(self._db, self._repo, review["user"], at)
+            if at and is_new and review["body"]:
                 fields = {
                     "review": review | {"state": review["state"].lower()},
                     "pull_request": {"number": number},

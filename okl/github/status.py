@@ -7,7 +7,7 @@ from msgspec import Struct
 from sqlalchemy import select
 
 from okl.access.principal import Principal
-from okl.github.connection import stored_connection
+from okl.github.connection import install_url, stored_connection
 from okl.github.tables import Installation, Link
 from okl.repos.tables import Repo
 from okl.store.session import Db
@@ -54,7 +54,7 @@ def github_status(db: Db, principal: Principal) -> GitHubStatus:
         mode="app" if connection.app_id else "token",
         url=connection.web_url,
         name=connection.name,
-        install_url=f"{connection.app_url}/installations/new" if connection.app_url else None,
+        install_url=install_url(connection),
         accounts=tuple(map(_account_status, db.scalars(accounts.order_by(Installation.account)))),
         repos=tuple(_repo_status(repo, link) for repo, link in db.execute(links.order_by(Repo.name))),
     )

@@ -3,6 +3,7 @@
 from sqlalchemy import select
 
 from okl.errors import NotFound
+from okl.github.erased import was_erased
 from okl.github.feed import AREAS, Listed, time_of
 from okl.github.outbox import find_post
 from okl.github.people import look_up
@@ -63,15 +64,16 @@ def _replace_thumbs(db: Db, repo: Repo, source: Source, comment_id: int, reactio
     stored = select(Thumb).where(Thumb.source_id == source.id, Thumb.comment_id == comment_id)
     gone = {thumb.reaction_id: thumb for thumb in db.scalars(stored)}
     for reaction in reactions:
-        user, is_thumb = reaction["user"], reaction["content"] in ("+1", "-1")
-        if not (user and is_thumb) or gone.pop(reaction["id"], None) is not None:
+        user, at = reaction["user"], time_of(reaction, "created_at")
+        if not user or reaction["content"] not in ("+1", "-1") or was_erased(db, repo, user, at):
+            continue
+        if gone.pop(reaction["id"], None) is not None:
             continue
         login, up = user["login"].lower(), reaction["content"] == "+1"
         if login.endswith("[bot]") or (up and login == source.author and comment_id == source.comment_id):
             continue
         thumb = Thumb(repo_id=repo.id, source_id=source.id, comment_id=comment_id, reaction_id=reaction["id"])
-        thumb.login, thumb.user_id, thumb.up = login, user["id"], up
-        thumb.at = time_of(reaction, "created_at")
+        thumb.login, thumb.user_id, thumb.up, thumb.at = login, user["id"], up, at
         db.add(thumb)
         look_up(db, repo, Person(login, user["id"]))
         _weigh(db, repo, thumb)

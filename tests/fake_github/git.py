@@ -42,7 +42,7 @@ def patch(before, after):
 
 
 def diff_entries(base, head):
-    """GitHub's `files`. A file with a NUL in it is binary, and has no patch."""
+    """GitHub's `files`. A file with a NUL in it is binary. That has no patch, nor has a huge change."""
     changes = head.changes_since(base)
     gone = {base.files[path]: path for path, text in changes.items() if text is None}
     moved = {path: gone[text] for path, text in changes.items() if text in gone and path not in base.files}
@@ -59,7 +59,7 @@ def diff_entries(base, head):
             entry |= {"status": "renamed", "previous_filename": moved[path]}
         elif "\0" in lines:
             entry |= {"additions": 0, "deletions": 0, "changes": 0}
-        else:
+        elif added + removed <= 20_000:
             entry["patch"] = lines
         entries.append(entry)
     return entries

@@ -88,8 +88,11 @@ def test_it_leaves_part_of_the_rate_limit_to_live_events(scene):
 
 def test_bad_requests_name_their_cause(scene):
     scene.okl.record("A lesson")
-    assert "no credentials" in scene.okl.request("POST", "/backfill", {"repo": "acme/shop"}).text
+    assert (
+        "okl github connect acme/shop" in scene.okl.request("POST", "/backfill", {"repo": "acme/shop"}).text
+    )
     scene.connect_token()
+    assert "okl github add acme/new" in scene.okl.request("POST", "/backfill", {"repo": "acme/new"}).text
     future = {"repo": "acme/shop", "since": "2999-01-01T00:00:00Z"}
     assert "in the future" in scene.okl.request("POST", "/backfill", future).text
     assert scene.okl.request("POST", "/backfill", future, token=scene.okl.token("reader")).status_code == 403

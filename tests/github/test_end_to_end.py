@@ -50,7 +50,9 @@ def test_a_laptop_connects_and_backfills_from_the_command_line(server, github):
     assert "as admin, with a personal token" in connected.stdout, connected.stderr
     server.settle()
     backfilled = server.cli("backfill", "acme/shop", "--since", "2001-02-03")
-    assert "Read 1 pull request and 1 comment in 3 requests." in backfilled.stdout, backfilled.stderr
+    assert "Read 1 pull request and 1 comment in 3 requests, since 2001-02-03." in backfilled.stdout, (
+        backfilled.stderr
+    )
     assert server.states() == ["candidate"]
     _, comment = review(repo, by="noor")
     assert server.cli("github", "sync").returncode == 0

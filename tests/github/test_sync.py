@@ -4,6 +4,8 @@ import json
 
 from okl.github.sync import pause_after
 from okl.inbox.tables import Delivery
+from okl.operations.erasure import erase_person
+from okl.reviews.tables import Comment
 from okl.times import DAY, HOUR, MINUTE
 from tests.fake_github.routes.actions import run_workflow
 from tests.fake_github.scene import Scene
@@ -76,6 +78,19 @@ def test_polling_finds_finished_ci_runs(polling):
         [delivery] = db.query(Delivery).filter_by(event="workflow_run")
     assert delivery.live
     assert json.loads(delivery.body)["workflow_run"]["id"] == run["id"]
+
+
+def test_what_an_erased_person_said_is_not_read_back_in(polling):
+    _, comment = review(polling.repo)
+    comment.reply("I agree", by="noor")
+    comment.react("+1", by="noor")
+    polling.advance(61).advance(61)
+    erase_person(polling.okl.service, "noor")
+    comment.reply("Done", by="ana")
+    polling.advance(7 * HOUR)
+    with polling.okl.service.read() as db:
+        assert {each.author for each in db.query(Comment)} == {"maya", "ana", "admin"}
+    assert signals(polling.okl) == [("thumb_up", "ghost")]
 
 
 def test_an_error_halfway_loses_nothing(polling):

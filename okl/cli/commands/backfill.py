@@ -36,7 +36,8 @@ def command(
     elif detach:
         say(f"The server is reading the history of {repo}.")
     else:
-        say(f"Read {_counts(progress)} in {counted(progress['requests'], 'request')}.")
+        span = f", since {progress['since'][:10]}" if progress["since"] else ""
+        say(f"Read {_counts(progress)} in {counted(progress['requests'], 'request')}{span}.")
         print_summary(client.get("/repo", repo=repo))
 
 
@@ -57,7 +58,8 @@ def _follow(client: Client, repo: str, quiet: bool) -> dict[str, Any]:
             bar.update(task, completed=progress["fraction"], description=f"Reading {progress['stage']}")
             time.sleep(_SECONDS_BETWEEN_LOOKS)
         bar.remove_task(task)
-        wait_for_jobs(client, bar)
+        if (failed := wait_for_jobs(client, bar)) and not quiet:
+            say(f"{counted(failed, 'job')} failed. `okl jobs` says why.", "red")
     return progress
 
 

@@ -48,13 +48,15 @@ def connect_to_github(
         status = client.post(
             "/github/app", {"url": url, "app_id": app_id, "private_key": private_key, **secrets}
         )
-    _show(status)
+    _show(status, repos)
 
 
 @command.command
 def add(repo: Repos, /, *more: Repos, webhook: Webhook = False) -> None:
     """Follow repositories with the personal token. okl learns from their last two years."""
-    _show([connect().post("/github/add", {"repo": name, "webhook": webhook}) for name in (repo, *more)][-1])
+    for name in (repo, *more):
+        status = connect().post("/github/add", {"repo": name, "webhook": webhook})
+    _show(status, (repo, *more))
 
 
 @command.command
@@ -88,7 +90,7 @@ def _ask() -> str:
     return getpass("GitHub token: ") if sys.stdin.isatty() else sys.stdin.readline()
 
 
-def _show(status: dict[str, Any]) -> None:
+def _show(status: dict[str, Any], added: tuple[str, ...] = ()) -> None:
     if status["mode"] == "listen-only":
         say("okl has no credentials: it learns from webhooks, and posts nothing.")
         say("Create an App on the server's /setup page, or run `okl github connect owner/name` with a token.")
@@ -106,6 +108,8 @@ def _show(status: dict[str, Any]) -> None:
         say(f"Choose its repositories at {status['install_url']}")
     else:
         say("Choose a repository with `okl github add owner/name`.")
+    if added:
+        say(f"\nokl is reading the last two years of reviews. To watch: okl backfill {added[0]}")
 
 
 def _show_account(account: dict[str, Any]) -> None:
