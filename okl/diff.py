@@ -11,6 +11,7 @@ Status = Literal["added", "modified", "deleted", "renamed", "copied"]
 _HUNK_HEADER = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@ ?(.*)")
 _QUOTED = re.compile(r'"(?:[^"\\]|\\[abtnvfr"\\]|\\[0-3][0-7]{2})*+"')
 _PLAIN_BINARY = re.compile(r"Binary files (.{1,4096}) and (.{1,4096}) differ")
+_HINTS = {"\x1b[": " It has colour codes: use --no-color.", "\0": " If it is UTF-16, save it as UTF-8."}
 _NO_FILE = "/dev/null"
 
 
@@ -69,6 +70,8 @@ def split_lines(text: str) -> list[str]:
 def parse_diff(text: str) -> list[FileDiff]:
     """Every file of a diff. Prose around it, such as a commit message, is skipped."""
     lines, files, at = split_lines(text), [], 0
+    if len(lines) == 1 and "\r@@ -" in text:
+        raise Invalid("The diff's lines end in carriage returns alone. Save it with LF or CRLF line endings.")
     while at < len(lines):
         line = lines[at]
         if line.startswith("diff --git ") or _names_files(lines, at):
@@ -83,7 +86,7 @@ def parse_diff(text: str) -> list[FileDiff]:
             files.append(FileDiff(_without_prefix(binary[1], binary[2]), [], binary=True))
         at += 1
     if not files and text.strip("\ufeff \t\r\n"):
-        hint = " It has colour codes: use --no-color." if "\x1b[" in text else ""
+        hint = next((hint for sign, hint in _HINTS.items() if sign in text), "")
         raise Invalid(f"This is not a unified diff: it has no `diff --git` or `---` and `+++` lines.{hint}")
     return files
 
@@ -109,7 +112,7 @@ def _read_file(lines: list[str], at: int) -> tuple[FileDiff, int]:
         while at < len(lines) and (described := _with_git_header(file, lines[at])):
             file, at = described, at + 1
     if at < len(lines) and _names_files(lines, at):
-        old, new = (_unquote(line[4:].partition("\t")[0]) for line in lines[at : at + 2])
+        old, new = (_unquote(line[4:].rstrip(" ").partition("\t")[0]) for line in lines[at : at + 2])
         status: Status = "added" if old == _NO_FILE else "deleted" if new == _NO_FILE else file.status
         file, at = file._replace(path=file.path or _without_prefix(old, new), status=status), at + 2
     if not file.path:

@@ -3,10 +3,10 @@
 import os
 import subprocess
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from okl.errors import Invalid, Unavailable
 
+TYPE_CHECKING = False  # importing typing would slow every hook
 if TYPE_CHECKING:
     from pathlib import Path
 

@@ -11,7 +11,7 @@ from okl.gate.versions import Commit, Index, Version, WorkingTree
 
 LARGEST_DIFF = 200_000_000
 _PATCH = ("--patch", "--unified=0", "--find-renames", "-l5000", "--full-index")
-_DEFAULT_BRANCHES = ("HEAD", "main", "master")
+_DEFAULT_BRANCHES = ("HEAD", "main", "master", "trunk", "develop")
 
 
 class Change(NamedTuple):

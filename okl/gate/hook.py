@@ -69,7 +69,7 @@ def uninstall(root: Path, dry_run: bool = False) -> str:
         )
     if not dry_run:
         hook.unlink()
-        if os.path.lexists(kept) and not _is_pre_commits(folder / "pre-push"):
+        if os.path.lexists(kept) and not (hook.suffix == ".legacy" and _is_pre_commits(kept)):
             kept.rename(hook)
     return f"{'Would remove' if dry_run else 'Removed'} okl's pre-push hook from {hook}."
 

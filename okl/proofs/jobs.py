@@ -3,18 +3,20 @@
 from contextlib import suppress
 
 from msgspec import Struct
-from sqlalchemy import select
+from sqlalchemy import func, select, update
 
 from okl.errors import NotFound, TooLarge
 from okl.github.connection import client_for
 from okl.inbox.handlers import Arrival, handles
+from okl.operations.erasure import PersonErased
 from okl.proofs.github import TreeOnGitHub
 from okl.proofs.queries import current_proofs
 from okl.proofs.recording import EXPIRE, observe, restate
 from okl.proofs.standing import content_digest
-from okl.proofs.tables import StoredProof
+from okl.proofs.tables import ProofRun, StoredProof
 from okl.repos.registry import lock_repo
 from okl.repos.tables import Repo
+from okl.repos.trust import GHOST
 from okl.reviews.pulls import PullChanged
 from okl.service import Service
 from okl.store.session import Db
@@ -40,6 +42,12 @@ def merged(db: Db, event: PullChanged) -> None:
     """A repository that is polled sends no push events."""
     if event.live and event.state_changed and event.pull.state == "merged":
         _look_again(db, event.repo, event.pull.base_ref)
+
+
+@on(PersonErased)
+def erased(db: Db, event: PersonErased) -> None:
+    theirs = ProofRun.repo_id == event.repo.id, func.lower(ProofRun.actor) == event.login.lower()
+    db.execute(update(ProofRun).where(*theirs).values(actor=GHOST))
 
 
 def _look_again(db: Db, repo: Repo, branch: str) -> None:

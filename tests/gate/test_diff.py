@@ -63,6 +63,7 @@ def test_mailed_patches_are_read_without_their_message_and_signature(checkout):
         "\ufeff" + SIMPLE,
         SIMPLE.replace("\n \n", "\n\n"),
         SIMPLE.rstrip(),
+        SIMPLE.replace(".py", ".py  "),
         f"Title\n\n{SIMPLE}\n\n",
     ],
 )
@@ -94,6 +95,8 @@ def test_lines_beyond_the_headers_count_are_still_seen():
         ("hello", "not a unified diff"),
         ("\x1b[1mdiff --git a/x b/x", "colour"),
         ("@@ -1 +1 @@\n+x", "no file header"),
+        (SIMPLE.replace("\n", "\r"), "carriage returns"),
+        (SIMPLE.encode("utf-16").decode(errors="replace"), "UTF-16"),
         ("diff --cc x.py", "combined"),
         ("--- a/x\n+++ b/x\n@@ nonsense @@", "Line 3"),
     ],

@@ -49,7 +49,8 @@ def command(
             save_check(root, lesson_id, None)
         say(f"{lesson_id} is no longer verified, and holds no push.")
         return 0
-    check = new_check(run=run, expect=expect, paths=path or (), days=days)
+    paths = path or (saved[lesson_id].paths if lesson_id in saved else ())
+    check = new_check(run=run, expect=expect, paths=paths, days=days)
     if not prove_aloud(client, root, lesson_id, check, timeout):
         return 1
     if saved.get(lesson_id) != check:
