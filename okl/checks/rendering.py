@@ -4,6 +4,9 @@ import re
 from typing import Any
 
 from okl.gate.values import Finding, Report
+from okl.github.harmless import harmless
+from okl.github.notes import as_text
+from okl.learning.wording.prose import code_span
 
 MOST_ANNOTATIONS = 200
 _MOST_LISTED = 30
@@ -52,7 +55,7 @@ def details(report: Report) -> str:
         *map(_text, report.notices),
     ]
     text = "\n\n".join(filter(None, parts)) or "The change repeats no mistake that okl has a detector for."
-    return text.encode()[:_LONGEST_SUMMARY].decode(errors="ignore")
+    return harmless(text).encode()[:_LONGEST_SUMMARY].decode(errors="ignore")
 
 
 def _worst_first(report: Report) -> list[Finding]:
@@ -72,9 +75,8 @@ def _finding(found: Finding) -> str:
 
 
 def _place(found: Finding) -> str:
-    return _text(f"{found.path}:{found.line}")
+    return code_span(f"{found.path[-_LONGEST_QUOTE:]}:{found.line}")
 
 
 def _text(words: str) -> str:
-    """Paths, titles and reasons are other people's text, and must not become markup."""
-    return re.sub(r"[!#&*<>@[\]\\_`|~$]", r"\\\g<0>", " ".join(words.split())[:_LONGEST_QUOTE])
+    return as_text(words[:_LONGEST_QUOTE])

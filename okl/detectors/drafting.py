@@ -22,18 +22,29 @@ def draft(objections: Sequence[Objection]) -> Drafted | None:
     """The pattern that explains the most objections, or None when no pattern is safe to infer."""
     objections = [o for o in objections if len(o.before) + len(o.after or "") <= _LONGEST_CODE]
     objections = objections[:_MOST_OBJECTIONS]
-    raised_on = {objection.pr for objection in objections}
     drafts = []
     for detector, origin, strong in _candidates(objections):
         pulls = objected_pulls(detector, objections)
-        # A guess that fits one of a lesson's several pull requests is about that code, not the lesson.
-        alone = strong and (origin == "words" or len(raised_on - {None}) <= 1)
-        if (alone or len(pulls) > 1) and separates(detector, objections):
+        alone = strong and (origin == "words" or _raised_once(objections))
+        if (alone or len(pulls) > 1) and _separates(detector, objections):
             drafts.append(Drafted(detector, origin, pulls))
     return min(drafts, key=lambda d: (-len(d.pulls), _TRUST.index(d.origin)), default=None)
 
 
-def separates(detector: Detector, objections: Sequence[Objection]) -> bool:
+def drafted_from(detector: Detector, origin: Origin, objections: Sequence[Objection]) -> Drafted | None:
+    """Hold a pattern that was written elsewhere to the same tests as a guess."""
+    if (valid := _valid(detector)) is None or not _separates(valid, objections):
+        return None
+    pulls = objected_pulls(valid, objections)
+    return Drafted(valid, origin, pulls) if len(pulls) > 1 or _raised_once(objections) else None
+
+
+def _raised_once(objections: Sequence[Objection]) -> bool:
+    """A guess that fits one of a lesson's several pull requests is about that code, not about the lesson."""
+    return len({objection.pr for objection in objections if objection.pr}) <= 1
+
+
+def _separates(detector: Detector, objections: Sequence[Objection]) -> bool:
     """Whether a pattern matches some code that was objected to, and none of the code that replaced it."""
     return any(_matches(detector, o.path, o.before) for o in objections) and not any(
         _matches(detector, o.path, o.after or "") for o in objections

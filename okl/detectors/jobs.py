@@ -5,14 +5,19 @@ from sqlalchemy import select
 from okl.commands.call import Call, command
 from okl.detectors import changes
 from okl.detectors.changes import BACKTEST, BACKTEST_DELAY, DRAFT
-from okl.detectors.drafting import draft, objected_pulls
+from okl.detectors.drafting import draft, drafted_from, objected_pulls
 from okl.detectors.findings import VerdictChanged, dismiss
 from okl.detectors.levels import LEVELS
 from okl.detectors.objections import objections_to
 from okl.detectors.tables import StoredDetector, StoredFinding
 from okl.detectors.trials import backtest_repo
 from okl.detectors.values import Drafted, Objection
-from okl.errors import Invalid
+from contextlib import suppress
+from okl.errors import Unavailable
+from okl.llm.settings import has_model
+from okl.detectors.asking import ask_for_draft
+from okl.detectors.commands import dismiss_command, enforce_command
+from okl.github.visits import patiently
 from okl.learning.wording.prose import code_span
 from okl.lessons.refresh import LessonChanged
 from okl.lessons.tables import Lesson
@@ -25,6 +30,8 @@ from okl.times import DAY
 from okl.work.events import emit, on
 from okl.work.queue import enqueue
 from okl.work.registry import batch_job, job
+
+ASK = "detectors.ask"
 
 
 @on(LessonChanged)
@@ -48,22 +55,40 @@ def follow_merge(db: Db, event: PullChanged) -> None:
 
 @batch_job(DRAFT, size=20)
 def draft_detectors(service: Service, keys: list[str]) -> None:
+    for lesson, objections, stored in _live_lessons(service, keys):
+        drafted = draft(objections)
+        if drafted is None and stored and stored.origin == "model":
+            drafted = drafted_from(stored.detector, "model", objections)
+        wants_help = drafted is None and objections and has_model() and not (stored and changes.is_settled(stored))
+        if drafted or stored or wants_help:
+            with service.write() as db:
+                _keep(db, lesson, drafted, objections)
+                if wants_help:
+                    enqueue(db, ASK, lesson.id)
+
+
+@job(ASK, lane="model")
+def ask_model(service: Service, key: str) -> None:
+    for lesson, objections, stored in _live_lessons(service, [key]):
+        if objections and stored is None:
+            # The lesson works without a detector, and its next change asks again.
+            with suppress(Unavailable):
+                drafted = ask_for_draft(service, lesson, objections)
+                with service.write() as db:
+                    lock_repo(db, lesson.repo_id)
+                    if db.get(StoredDetector, lesson.id) is None:
+                        _keep(db, lesson, drafted, objections)
+
+
+def _live_lessons(service: Service, keys: list[str]) -> list[tuple[Lesson, list[Objection], StoredDetector | None]]:
     with service.read() as db:
         wanted = select(Lesson).where(Lesson.id.in_([int(key) for key in keys]), Lesson.state.in_(LIVE))
-        found = [
-            (each, objections_to(db, each), db.get(StoredDetector, each.id))
-            for each in db.scalars(wanted).all()
-        ]
-    for lesson, objections, stored in found:
-        drafted = draft(objections)
-        if drafted or stored:
-            with service.write() as db:
-                lock_repo(db, lesson.repo_id)
-                _keep(db, db.get_one(Lesson, lesson.id), drafted, objections)
+        return [(each, objections_to(db, each), db.get(StoredDetector, each.id)) for each in db.scalars(wanted).all()]
 
 
-def _keep(db: Db, lesson: Lesson, drafted: Drafted | None, objections: list[Objection]) -> None:
-    stored = changes.find_detector(db, lesson)
+def _keep(db: Db, seen: Lesson, drafted: Drafted | None, objections: list[Objection]) -> None:
+    lock_repo(db, seen.repo_id)
+    stored = changes.find_detector(db, lesson := db.get_one(Lesson, seen.id))
     if stored and stored.origin == "ci":
         return
     if stored and changes.is_settled(stored):
@@ -75,42 +100,9 @@ def _keep(db: Db, lesson: Lesson, drafted: Drafted | None, objections: list[Obje
 # Reading a whole branch is slow, and must not hold up the replies and check runs in the `github` lane.
 @job(BACKTEST, lane="model")
 def backtest(service: Service, key: str) -> None:
-    backtest_repo(service, int(key))
+    with patiently(service):
+        backtest_repo(service, int(key))
 
 
-@command("enforce [id] [level]", "Make a lesson's detector block, or set it to warn, shadow or auto")
-def enforce_command(call: Call) -> str:
-    call.require_maintainer()
-    word = call.command.text.lower().strip("`. ") or "block"
-    if word != "auto" and word not in LEVELS:
-        raise Invalid("The level is one of `block`, `warn`, `shadow` and `auto`, so nothing changed.")
-    lesson = _lesson_meant(call)
-    changes.enforce(call.db, lesson, next((level for level in LEVELS if level == word), None), call.actor)
-    emit(call.db, VerdictChanged(call.repo.id, call.pull.number))
-    stored = changes.require_detector(call.db, lesson)
-    pattern = code_span(stored.detector.pattern)
-    answer = f"{lesson.label}'s detector {pattern} is at `{stored.level}`: {stored.reason}."
-    if stored.ordered and stored.backtest and stored.outcome == "failed":
-        answer += f" Note that it failed its backtest: {stored.backtest['reason']}."
-    return answer
-
-
-@command("dismiss [id] reason", "Say that a lesson's findings on this pull request are wrong")
-def dismiss_command(call: Call) -> str:
-    call.require_maintainer()
-    lesson = _lesson_meant(call)
-    count = dismiss(call.db, lesson, call.pull.number, call.actor, call.command.text, call.comment.path)
-    done = (
-        f"Dismissed {count} of {lesson.label}'s findings" if count else f"No finding of {lesson.label} stands"
-    )
-    return f"{done} here. Its detector is at `{changes.require_detector(call.db, lesson).level}`."
-
-
-def _lesson_meant(call: Call) -> Lesson:
-    """Without an id, a lesson with findings here comes before one that this pull request taught."""
-    flagged = select(StoredFinding.lesson_id).where(
-        StoredFinding.repo_id == call.repo.id, StoredFinding.pr == call.pull.number, StoredFinding.shown
-    )
-    ids = set(call.db.scalars(flagged))
-    named = call.command.lesson or (call.in_thread and call.source.lesson_id)
-    return call.lesson() if named or len(ids) != 1 else call.db.get_one(Lesson, ids.pop())
+command("enforce [id] [level]", "Make a lesson's detector block, or set it to warn, shadow or auto")(enforce_command)
+command("dismiss [id] reason", "Say that a lesson's findings on this pull request are wrong")(dismiss_command)

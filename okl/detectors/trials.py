@@ -15,6 +15,7 @@ from okl.detectors.values import Backtest, Drafted, Origin
 from okl.diff import FileDiff
 from okl.errors import Forbidden, Invalid, NotFound
 from okl.gate.values import Detector
+from okl.github.connection import client_for
 from okl.github.repo_client import RepoClient
 from okl.lessons.tables import Lesson
 from okl.lessons.values import LIVE
@@ -36,7 +37,7 @@ def backtest_repo(service: Service, repo_id: int) -> None:
         Drafted(runnable(stored, lesson), cast(Origin, stored.origin), tuple(stored.pulls))
         for stored, lesson in rows
     ]
-    detectors, client = [each.detector for each in drafts], None
+    detectors, client = [each.detector for each in drafts], client_for(service, repo)
     merged, branch = Survey(detectors, hunks), _survey_branch(client, repo, detectors)
     changes = _merged_changes(client, merges, detectors)
 
