@@ -110,7 +110,10 @@ def main():
     arguments = parser.parse_args()
     for path in sorted(arguments.data.glob(f"history/{arguments.history}.jsonl.gz")):
         with tempfile.TemporaryDirectory() as scratch:
-            service, start = Service(load_settings({"OKL_HOME": str(arguments.home or scratch)})), time.process_time()
+            service, start = (
+                Service(load_settings({"OKL_HOME": str(arguments.home or scratch)})),
+                time.process_time(),
+            )
             migrate(service.engine)
             report(path.name, *replay(service, path, arguments.trust))
             print(f"\n{time.process_time() - start:.0f} s of CPU")

@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from msgspec import Meta, Struct
+from sqlalchemy import select
 
 from okl.checks.publish import NAME
 from okl.checks.runs import check_group, check_pull
@@ -15,12 +16,9 @@ from okl.repos.settings import settings_of
 from okl.repos.tables import Repo
 from okl.reviews.pulls import PullChanged
 from okl.reviews.tables import Pull
-from okl.service import Service
 from okl.store.session import Db
 from okl.work.events import on
 from okl.work.queue import enqueue
-from okl.work.registry import job
-from sqlalchemy import select
 
 PULL, GROUP = "checks.pull", "checks.group"
 Sha = Annotated[str, Meta(pattern=r"^[0-9a-f]{40,64}$")]

@@ -1,6 +1,5 @@
 """A report as a check run shows it."""
 
-import re
 from typing import Any
 
 from okl.gate.values import Finding, Report

@@ -1,7 +1,5 @@
 """Check a pull request or a merge group, keep the findings, and post the result."""
 
-from msgspec.structs import replace
-
 from okl.checks.changes import compared_change, pull_change
 from okl.checks.judging import judge_change, with_dismissals
 from okl.checks.publish import publish
@@ -10,13 +8,9 @@ from okl.detectors.findings import dismissals, lessons_in_play, note_findings, s
 from okl.gate.rules import Rules
 from okl.gate.serving import rules_of
 from okl.gate.values import Report
-from okl.github.connection import client_for
-from okl.github.repo_client import RepoClient
-from okl.repos.registry import lock_repo
+from okl.github.visits import Visit
 from okl.repos.tables import Repo
 from okl.reviews.tables import Pull
-from okl.service import Service
-from okl.github.visits import Visit
 from okl.store.session import Db
 from okl.times import moment
 from okl.work.registry import Later

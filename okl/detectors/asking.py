@@ -1,4 +1,4 @@
-"""Ask the language model for a pattern where none can be inferred. Its answer gets no benefit of the doubt."""
+"""Ask the language model for a pattern where none can be inferred, and test it like any other draft."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -17,7 +17,7 @@ _MOST_EXAMPLES = 4
 _INSTRUCTIONS = """\
 You are given a lesson from a code review, and examples of the code that reviewers objected to (`before`) \
 with what replaced it (`after`). Write one pattern that finds the same mistake in other code.
-- Kind `ast`: an ast-grep pattern, one piece of valid code in which $NAME stands for a node and $$$ for several.
+- Kind `ast`: an ast-grep pattern, valid code in which $NAME stands for one node and $$$ for several.
 - Kind `regex`: RE2, matched on one line at a time. Choose it only where `ast` cannot express the mistake.
 - Kind `none`: choose it whenever correct code could match too, or the mistake takes judgement to see.
 The pattern must match `before`, and must not match `after`. One false match costs more than ten misses."""

@@ -1,33 +1,33 @@
 """When detectors are drafted, backtested and regraded, and the commands about them."""
 
-from sqlalchemy import select
+from contextlib import suppress
 
-from okl.commands.call import Call, command
+from sqlalchemy import select, update
+
+from okl.commands.call import command
 from okl.detectors import changes
+from okl.detectors.asking import ask_for_draft
 from okl.detectors.changes import BACKTEST, BACKTEST_DELAY, DRAFT
+from okl.detectors.commands import dismiss_command, enforce_command
 from okl.detectors.drafting import draft, drafted_from, objected_pulls
-from okl.detectors.findings import VerdictChanged, dismiss
-from okl.detectors.levels import LEVELS
 from okl.detectors.objections import objections_to
 from okl.detectors.tables import StoredDetector, StoredFinding
 from okl.detectors.trials import backtest_repo
 from okl.detectors.values import Drafted, Objection
-from contextlib import suppress
 from okl.errors import Unavailable
-from okl.llm.settings import has_model
-from okl.detectors.asking import ask_for_draft
-from okl.detectors.commands import dismiss_command, enforce_command
 from okl.github.visits import patiently
-from okl.learning.wording.prose import code_span
 from okl.lessons.refresh import LessonChanged
 from okl.lessons.tables import Lesson
 from okl.lessons.values import LIVE
+from okl.llm.settings import has_model
+from okl.operations.erasure import PersonErased
 from okl.repos.registry import lock_repo
+from okl.repos.trust import GHOST
 from okl.reviews.pulls import PullChanged
 from okl.service import Service
 from okl.store.session import Db
 from okl.times import DAY
-from okl.work.events import emit, on
+from okl.work.events import on
 from okl.work.queue import enqueue
 from okl.work.registry import batch_job, job
 
@@ -53,13 +53,23 @@ def follow_merge(db: Db, event: PullChanged) -> None:
         enqueue(db, BACKTEST, event.repo.id, at=db.now + DAY)
 
 
+@on(PersonErased)
+def forget_person(db: Db, event: PersonErased) -> None:
+    theirs = update(StoredFinding).where(
+        StoredFinding.repo_id == event.repo.id, StoredFinding.person == event.login
+    )
+    db.execute(theirs.values(person=GHOST, note=""))
+
+
 @batch_job(DRAFT, size=20)
 def draft_detectors(service: Service, keys: list[str]) -> None:
     for lesson, objections, stored in _live_lessons(service, keys):
         drafted = draft(objections)
         if drafted is None and stored and stored.origin == "model":
             drafted = drafted_from(stored.detector, "model", objections)
-        wants_help = drafted is None and objections and has_model() and not (stored and changes.is_settled(stored))
+        wants_help = (
+            drafted is None and objections and has_model() and not (stored and changes.is_settled(stored))
+        )
         if drafted or stored or wants_help:
             with service.write() as db:
                 _keep(db, lesson, drafted, objections)
@@ -80,10 +90,15 @@ def ask_model(service: Service, key: str) -> None:
                         _keep(db, lesson, drafted, objections)
 
 
-def _live_lessons(service: Service, keys: list[str]) -> list[tuple[Lesson, list[Objection], StoredDetector | None]]:
+def _live_lessons(
+    service: Service, keys: list[str]
+) -> list[tuple[Lesson, list[Objection], StoredDetector | None]]:
     with service.read() as db:
         wanted = select(Lesson).where(Lesson.id.in_([int(key) for key in keys]), Lesson.state.in_(LIVE))
-        return [(each, objections_to(db, each), db.get(StoredDetector, each.id)) for each in db.scalars(wanted).all()]
+        return [
+            (each, objections_to(db, each), db.get(StoredDetector, each.id))
+            for each in db.scalars(wanted).all()
+        ]
 
 
 def _keep(db: Db, seen: Lesson, drafted: Drafted | None, objections: list[Objection]) -> None:
@@ -104,5 +119,7 @@ def backtest(service: Service, key: str) -> None:
         backtest_repo(service, int(key))
 
 
-command("enforce [id] [level]", "Make a lesson's detector block, or set it to warn, shadow or auto")(enforce_command)
+command("enforce [id] [level]", "Make a lesson's detector block, or set it to warn, shadow or auto")(
+    enforce_command
+)
 command("dismiss [id] reason", "Say that a lesson's findings on this pull request are wrong")(dismiss_command)

@@ -4,15 +4,16 @@ import threading
 
 import uvicorn
 
+from app.application import create_app
 from okl.times import DAY, MINUTE
 from tests.fake_github.routes.checks import check_runs
 from tests.gate.checkout import checkout  # noqa: F401
+from tests.support.deliveries import ADVICE
 from tests.support.harness import TOKEN
 from tests.support.servers import free_port, is_listening, wait_until
-from app.application import create_app
 
 REMARKS = {
-    "maya": "We never call `os.system()` in this project, because it goes through a shell. Always use `subprocess.run()` instead.",
+    "maya": ADVICE,
     "noor": "Please use `subprocess.run()` instead of `os.system()`, we always avoid the shell.",
     "omar": "`os.system()` is unsafe with user input. Our convention is `subprocess.run()`.",
 }
@@ -48,7 +49,10 @@ def test_a_point_raised_on_three_merges_holds_a_real_push(connected, checkout, m
         held = checkout.push("origin", "main")
         assert held.returncode
         assert f"deploy.py:3: block: {lesson}" in held.stdout + held.stderr
-        assert "deploy.py:3: os.system('make deploy')\n1 finding in 1 of 2 files." in checkout.okl("detector", "test", lesson).stdout
+        assert (
+            "deploy.py:3: os.system('make deploy')\n1 finding in 1 of 2 files."
+            in checkout.okl("detector", "test", lesson).stdout
+        )
 
         checkout.commit({"deploy.py": "import subprocess\n\nsubprocess.run(['make', 'deploy'])\n"})
         assert checkout.push("origin", "main").returncode == 0
@@ -68,8 +72,12 @@ def test_the_same_point_blocks_nothing_while_the_default_branch_is_full_of_it(co
 
 
 def test_the_fix_that_merged_gives_the_pattern(connected):
-    pull = connected.repo.open_pull({"a.py": "def get(url):\n    reply = requests.get(url)\n    return reply\n"})
-    thread = pull.comment("Always set a timeout on requests, or a dead server hangs the worker for ever.", line=2)
+    pull = connected.repo.open_pull(
+        {"a.py": "def get(url):\n    reply = requests.get(url)\n    return reply\n"}
+    )
+    thread = pull.comment(
+        "Always set a timeout on requests, or a dead server hangs the worker for ever.", line=2
+    )
     thread.reply("/okl remember", by="maya")
     pull.push({"a.py": "def get(url):\n    reply = requests.get(url, timeout=5)\n    return reply\n"})
     pull.merge()

@@ -1,6 +1,10 @@
 import pytest
 
-EXAMPLE = {"path": "a.py", "before": "def add(item, items=[]): pass", "after": "def add(item, items=None): pass"}
+EXAMPLE = {
+    "path": "a.py",
+    "before": "def add(item, items=[]): pass",
+    "after": "def add(item, items=None): pass",
+}
 
 
 def detectors_after(okl, model, answer):
