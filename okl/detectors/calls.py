@@ -33,8 +33,10 @@ def defines(code: str, name: str) -> bool:
     """Whether the code declares this name. A short alias, as in `local eq = t.eq`, declares nothing new."""
     keyword = r"(?:def|function|func|fn|fun|class|struct|local|let|const|var|define)"
     own = re.escape(last_part(name))
-    by_keyword = rf"\b{keyword} +(?:\w+[.:])?{own}\b(?! = [\w.]+\.{own}$)|^\s*(?:\w+\.)?{own} :?= "
-    as_in_c = rf"^(?!return)\w[\w *]{{0,80}}[ *]{own}\("
+    # `requests.get` is not the `get` that the change defines, but `self.get` is.
+    owner = r"(?:\w+[.:])" + "?" * bool(re.fullmatch(r"(?:(?:self|this|cls)(?:\.|->))?\w+", name))
+    by_keyword = rf"\b{keyword} +{owner}{own}\b(?! = [\w.]+\.{own}$)|^[ \t]*{owner}{own} :?= "
+    as_in_c = rf"^(?!return)\w[\w *]{{0,80}}[ *]{re.escape(name)}\("
     return bool(re.search(f"{by_keyword}|{as_in_c}", code, re.MULTILINE))
 
 

@@ -64,7 +64,13 @@ def _candidates(objections: Sequence[Objection]) -> list[tuple[Detector, Origin,
                 d for d in map(_valid, guess.shapes) if d and _matches(d, objection.path, objection.before)
             )
             if detector := next(fitting, None):
-                found.append((detector, guess.origin, guess.strong))
+                in_a_string = (
+                    detector.kind == "regex" and detector != guess.shapes[0] and detector.within == "anywhere"
+                )
+                found.append((detector, guess.origin, guess.strong and not in_a_string))
+    # A spelling may be wrong wherever it stands. This wins only if it explains more pull requests.
+    spellings = [(d.pattern, origin) for d, origin, _ in found if d.kind == "regex"]
+    found += [(Detector(kind="regex", pattern=pattern), origin, False) for pattern, origin in spellings]
     return list(dict.fromkeys(found))
 
 

@@ -37,9 +37,12 @@ def guesses(objection: Objection, language: str) -> Iterator[Guess]:
         if swap.old and not any(defines(objection.added, side) for side in sides):
             yield from _from_words(swap.old, swap.new or "", objection, language)
     if objection.after is not None:
+        yield from _from_replaced_tokens(objection, objection.after, language)
+    if language in shapes.PROSE:
+        return  # A call in a manual is being described, not made.
+    if objection.after is not None:
         yield from _from_replaced_call(objection, objection.after, language)
         yield from _from_changed_arguments(objection, objection.after, language)
-        yield from _from_replaced_tokens(objection, objection.after, language)
     elif not any(swap.old for swap in said):
         yield from _from_remedy(said, objection, language)
 
@@ -110,7 +113,11 @@ def _from_replaced_tokens(objection: Objection, after: str, language: str) -> It
             explained = added in named_code(objection.words) or (
                 removed.isupper() and removed.lower() == added
             )
-            yield Guess(shapes.spelling(removed, language), "edit", explained and _is_distinctive(removed))
+            yield Guess(
+                shapes.spelling(removed, language),
+                "edit",
+                explained and _is_distinctive(removed) and " " not in removed,
+            )
 
 
 def _from_remedy(said: list[Swap], objection: Objection, language: str) -> Iterator[Guess]:
@@ -121,6 +128,7 @@ def _from_remedy(said: list[Swap], objection: Objection, language: str) -> Itera
             continue
         old = _only_in(calls(objection.before), [], objection)
         alike = [call for call in old if _name_words(call.name) & _name_words(remedy[0])]
+        alike = alike or [call for call in old if _mentions(objection.words, call.name)]
         replaces = bool(re.search(r"\binstead\b(?! of)", objection.words))
         for call in alike or old:
             strong = len(alike) == 1 or (len(old) == 1 and replaces)

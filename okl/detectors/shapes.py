@@ -9,6 +9,7 @@ from okl.gate.values import Detector, Within
 
 _LITERAL = re.compile(r"""-?[\d.]+|(["'])[^$]*\1|true|false|nil|null|none""", re.IGNORECASE)
 _KEYWORD_ARGUMENT = re.compile(r"(\w+) ?=(?!=) ?(.+)", re.DOTALL)
+PROSE = ("text", "markdown")
 _SPECIAL = re.compile(r"[][\\.+*?(){}|^$]")
 _PART = re.compile(r"\w+|\s+|[=!<>~]?=+|.")
 
@@ -29,9 +30,9 @@ def same_call(call: Call, language: str, keep_literals: bool = True) -> list[Det
 
 
 def spelling(code: str, language: str) -> list[Detector]:
-    """These tokens in this order, in code or else in comments, however they are spaced."""
-    anywhere = language == "markdown" or language not in PARSED
-    places: tuple[Within, ...] = ("anywhere",) if anywhere else ("code", "comments")
+    """These tokens in this order, however they are spaced: in code, or else in comments, or else in strings too."""
+    anywhere = language in PROSE or language not in PARSED
+    places: tuple[Within, ...] = ("anywhere",) if anywhere else ("code", "comments", "anywhere")
     return [Detector(kind="regex", pattern=_regex(code), language=language, within=place) for place in places]
 
 

@@ -184,7 +184,10 @@ def test_an_unexplained_word_swap_counts_only_when_it_recurs():
     first = objection("Open Neovim.", after="Open Nvim.", path="a.md")
     second = objection("Neovim is fast", after="Nvim is fast", path="b.md", pr=2)
     assert pattern_of(first) is None
-    assert draft([first, second]).pulls == (1, 2)
+    assert draft([first, second]).detector.language == "markdown"
+    in_code = objection("-- Neovim starts", after="-- Nvim starts", path="c.lua", pr=3)
+    everywhere = draft([first, second, in_code])
+    assert (everywhere.detector.language, everywhere.pulls) == (None, (1, 2, 3))
 
 
 def test_a_guess_that_explains_one_of_several_pull_requests_is_dropped():
