@@ -30,7 +30,7 @@ def same_call(call: Call, language: str, keep_literals: bool = True) -> list[Det
 
 
 def spelling(code: str, language: str) -> list[Detector]:
-    """These tokens in this order, however they are spaced: in code, or else in comments, or else in strings too."""
+    """These tokens, however they are spaced: in code, or else in comments, or else in strings too."""
     anywhere = language in PROSE or language not in PARSED
     places: tuple[Within, ...] = ("anywhere",) if anywhere else ("code", "comments", "anywhere")
     return [Detector(kind="regex", pattern=_regex(code), language=language, within=place) for place in places]
