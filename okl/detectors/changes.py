@@ -141,6 +141,7 @@ def regrade(db: Db, lesson: Lesson, actor: str = "okl") -> None:
         lesson_state=cast(State, lesson.state),
         passed_backtest=stored.outcome == "passed",
         objected_pulls=len(stored.pulls),
+        let_through_pulls=stored.backtest["merged"]["places_hit"] if stored.backtest else 0,
         by_model=stored.origin == "model",
         ordered=cast(Level | None, stored.ordered),
         findings=sum(fates.values()),

@@ -22,6 +22,7 @@ class Standing(Struct, frozen=True, kw_only=True):
     lesson_state: State
     passed_backtest: bool = False
     objected_pulls: int = 0
+    let_through_pulls: int = 0
     by_model: bool = False
     ordered: Level | None = None
     findings: int = 0
@@ -51,6 +52,11 @@ def _earned(standing: Standing, thresholds: Thresholds) -> tuple[Level, str]:
         return "warn", "it passed a backtest; a model's pattern blocks only when a maintainer says so"
     if standing.objected_pulls < thresholds.block_pulls:
         return "warn", "its lesson is active and it passed a backtest"
+    if standing.let_through_pulls >= standing.objected_pulls:
+        return (
+            "warn",
+            "reviewers let it through as often as they object to it, so it does not block by itself",
+        )
     if standing.dismissed:
         return "warn", "a finding was dismissed, so it blocks only when a maintainer says so"
     objected = f"matches what reviewers objected to on {standing.objected_pulls} merged pull requests"

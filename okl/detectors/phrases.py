@@ -15,6 +15,10 @@ _CODE = re.compile(
 )
 _STRUCK_OUT = re.compile(r"~~?[^~\n]{1,400}~~?")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n\s*[-*\n]")
+# "This should not use `x`" says where `x` does not belong, and does not ban it.
+_ABOUT_THIS = re.compile(
+    r"\b(?:if (?:this|these)\b|(?:this|these)(?: one)? (?:should|must|does)|(?:this|these) $)", re.IGNORECASE
+)
 
 # In the phrasings, a piece of code stands as `§3`. `_` is a gap of a few plain words.
 _PARTS = {
@@ -98,5 +102,6 @@ def _in_sentence(sentence: str, code: list[str]) -> Iterator[Swap]:
     for pattern in _PATTERNS:
         for match in pattern.finditer(sentence):
             sides = {side: code[int(number)] for side, number in match.groupdict().items()}
-            if sides.get("old") != sides.get("new"):
+            is_local = "new" not in sides and _ABOUT_THIS.search(sentence, 0, match.start())
+            if sides.get("old") != sides.get("new") and not is_local:
                 yield Swap(sides.get("old"), sides.get("new"))

@@ -9,6 +9,8 @@ from okl.gate.values import Detector, Within
 
 _LITERAL = re.compile(r"""-?[\d.]+|(["'])[^$]*\1|true|false|nil|null|none""", re.IGNORECASE)
 _KEYWORD_ARGUMENT = re.compile(r"(\w+) ?=(?!=) ?(.+)", re.DOTALL)
+# C spells some types with the name of another.
+_OTHER_TYPES = {"long": r"\blong\s+(?:long|double)\b", "double": r"\blong\s+double\b"}
 PROSE = ("text", "markdown")
 _SPECIAL = re.compile(r"[][\\.+*?(){}|^$]")
 _PART = re.compile(r"\w+|\s+|[=!<>~]?=+|.")
@@ -33,7 +35,11 @@ def spelling(code: str, language: str) -> list[Detector]:
     """These tokens, however they are spaced: in code, or else in comments, or else in strings too."""
     anywhere = language in PROSE or language not in PARSED
     places: tuple[Within, ...] = ("anywhere",) if anywhere else ("code", "comments", "anywhere")
-    return [Detector(kind="regex", pattern=_regex(code), language=language, within=place) for place in places]
+    pattern, unless = _regex(code), _OTHER_TYPES.get(code)
+    return [
+        Detector(kind="regex", pattern=pattern, language=language, within=place, unless=unless)
+        for place in places
+    ]
 
 
 def keyword_of(argument: str) -> str | None:

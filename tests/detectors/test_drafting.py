@@ -48,10 +48,12 @@ def test_the_ways_to_say_use_this_instead_of_that(words):
         "~~Use `new()` instead of `old()`~~ never mind",
         "```\nuse `new()` instead of `old()`\n```",
         "What happens if we don't call `old()`?",
+        "This should not use `old()`.",
+        "If this is only for Windows, avoid `old()`",
         "Does `old()` call `new()`?",
     ],
 )
-def test_quotations_and_questions_name_no_swap(words):
+def test_quotations_questions_and_local_remarks_name_no_swap(words):
     assert swaps(words) == []
 
 
@@ -112,7 +114,7 @@ def test_quotations_and_questions_name_no_swap(words):
             "Please use `int64_t` instead of `long`",
             None,
             "long n = 1;",
-            "int n; // too long",
+            "long long n; // too long",
         ),
         (
             "a.lua",

@@ -20,6 +20,8 @@ def level(standing):
     [
         ({}, "block"),
         ({"objected_pulls": 2}, "warn"),
+        ({"let_through_pulls": 2}, "block"),
+        ({"let_through_pulls": 3}, "warn"),
         ({"by_model": True}, "warn"),
         ({"findings": 1, "dismissed": 1}, "warn"),
         ({"findings": 10, "dismissed": 1}, "warn"),
