@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import select
 
-from okl.ci.drafting import fixed_by, listed
+from okl.ci.drafting import fixed_by, known_flaky, listed
 from okl.ci.tables import CiFailure
 from okl.github import outbox
 from okl.github.notes import as_text
@@ -87,9 +87,8 @@ def _flakiness(db: Db, failure: CiFailure) -> str | None:
     ).all()
     if not pulls:
         return None
-    times = "once" if len(pulls) == 1 else f"{len(pulls)} times"
     where = f" (in {_pulls(pulls)})" if any(pulls) else ""
-    return f"This failure is known to be flaky: it went away {times} with no change to the code{where}."
+    return f"{known_flaky(len(pulls))}{where}."
 
 
 def _pulls(numbers: Sequence[int | None]) -> str:

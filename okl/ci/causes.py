@@ -25,7 +25,7 @@ Told = list[tuple[Cue, str]]
 
 def causes_of(step: Step) -> list[str]:
     """Takes the most telling kind of line that the step has, in the order printed."""
-    texts = [unwrapped(line.text).removeprefix("##[error]") for line in step.output]
+    texts = [unwrapped(line.text) for line in step.output]
     sentences = (
         f"{text} {following.strip()}" if text.endswith((":", "Expected")) else text
         for text, following in pairwise([*texts, ""])
@@ -51,7 +51,11 @@ def _failed_tests(told: Told) -> Iterator[str]:
 
 
 def _pytest_messages(told: Told) -> Iterator[str]:
-    return (text for (_, above), (_, text) in pairwise(told) if text.startswith("E   ") and above[:2] != "E ")
+    return (
+        text
+        for (_, above), (_, text) in pairwise(told)
+        if text.startswith("E   ") and above[:2] not in ("E", "E ")
+    )
 
 
 def _message(told: Told, test: int) -> list[str]:

@@ -46,7 +46,7 @@ _SHAPES = {
     ),
     Cue.TALLY: (
         r"(?i)(?:^|[\s(])[1-9]\d* (?:\w+ )?(?:failed|failing|failures?|errors?|problems?)(?:$|[ ,.:)])",
-        r"(?i)(?:^|[\s(])[1-9]\d* (?:offenses?|issues?|vulnerabilit\w+|files? would be reformatted)\b",
+        r"(?i)(?:^|[\s(])[1-9]\d* (?:offenses?|issues?|vulnerabilit\w+)\b",
         r"(?i)\b(?:failures|errors|failed|fail)[:=] ?[1-9]\d*(?:$|[ ,)])|^(?:#|\x{2139}) fail +[1-9]",
     ),
     Cue.UNFORMATTED: (
@@ -97,6 +97,7 @@ _SHAPES = {
 }
 _CUES = list(_SHAPES)
 _LONGEST = 600
+_ANNOTATED = "##[error]"
 # What build tools put before another program's output: a clock, a Docker stage, a package's name.
 _PREFIX = re.compile(
     r"\[?\d\d:\d\d:\d\d[.\d]*\]? |#\d+ \d+\.\d+ |[@\w/.-]{1,60}[: ](?:test|lint|build)[\w:-]{0,20}: "
@@ -104,6 +105,7 @@ _PREFIX = re.compile(
 
 
 def unwrapped(text: str) -> str:
+    text = text.removeprefix(_ANNOTATED)
     prefix = _PREFIX.match(text)
     return text[prefix.end() :] if prefix else text
 
@@ -111,7 +113,9 @@ def unwrapped(text: str) -> str:
 def cue_of(text: str) -> Cue:
     if len(text) > _LONGEST:
         text = text[: _LONGEST // 2] + text[-_LONGEST // 2 :]
-    found = _matcher().Match(unwrapped(text).encode())
+    found = _matcher().Match(unwrapped(text).encode()) or []
+    if text.startswith(_ANNOTATED):
+        found.append(_CUES.index(Cue.DIAGNOSTIC))
     return _CUES[min(found)] if found else Cue.PLAIN
 
 

@@ -44,6 +44,11 @@ def fixed_by(finding: Finding) -> str:
     return f"fixed by {verb} {listed(finding.remedies)}"
 
 
+def known_flaky(count: int) -> str:
+    times = "once" if count == 1 else f"{count} times"
+    return f"This failure is known to be flaky: it went away {times} with no change to the code"
+
+
 def scope_of(finding: Finding) -> list[str]:
     """A formatter covers a kind of file, and a changelog whole folders."""
     if finding.chore == "formatter":

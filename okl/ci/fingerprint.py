@@ -17,13 +17,13 @@ from okl.ci.steps import steps_of, suspects
 _MOST_PARTS = 8
 _LONGEST_CAUSE = 800
 _MOST_WORDS = 30
-_PATH = re.compile(r"(?<!\S)\S*\w\.[A-Za-z]\S*")
+_FILES = re.compile(r"(?i)(?<!\S)\S*\w\.[a-z]\S*|\b(?:\d+ )?files?\b")
 _INCIDENTAL = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
         (r"\[ *\d+%\]|^\[gw\d+\]|^\d+\) |^E +|^\d+\.\d+ ", ""),
         # pytest names one test in three ways, depending on its flags and the terminal's width.
-        (r"^(?:\s*FAILED )?\S+\.py::(\S+)(?: FAILED| - .*)?", r"\1"),
+        (r"^(?:\s*FAILED )?\S+\.py::([^\s\[]+(?:\[.*?\](?= |$))?)(?: FAILED| - .*)?", r"\1"),
         (r"\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? (?:\d+ )?[A-Z][a-z]{2}\b", ""),
         (r"\d{4}-\d\d-\d\d(?:[T _]\d\d[:_-]?\d\d[:_.\d-]*Z?)?", ""),
         (r"(?<![\w.])\d+(?:\.\d+)? ?(?:[nµum]?s|secs?|seconds?|m|min|h)(?:\d[\d.]*s)?\b", ""),
@@ -66,7 +66,7 @@ def resembles(known: str, seen: str) -> bool:
 def essence(cause: str) -> str:
     text = cause[:_LONGEST_CAUSE]
     if cue_of(text) is Cue.UNFORMATTED:  # a forgotten formatter is one failure, whichever files it names
-        text = _PATH.sub("", text)
+        text = " ".join(_FILES.sub("", text.partition(",")[0]).split()[:4])
     for pattern, replacement in _INCIDENTAL:
         text = pattern.sub(replacement, text)
     return " ".join(_WORD.findall(text.lower())[:_MOST_WORDS])

@@ -20,10 +20,12 @@ from okl.lessons.refresh import LessonChanged
 from okl.lessons.sources import source_changed
 from okl.lessons.tables import Lesson, Source
 from okl.lessons.values import LIVE
+from okl.operations.erasure import PersonErased
 from okl.repos.registry import lock_repo
 from okl.repos.tables import Repo
-from okl.repos.trust import TrustChanged
+from okl.repos.trust import GHOST, TrustChanged
 from okl.reviews.payloads import PullEvent
+from okl.reviews.tables import Pull
 from okl.service import Service
 from okl.store.session import Db
 from okl.text.sanitise import clean_code
@@ -48,7 +50,9 @@ def run_completed(db: Db, event: RunEvent, arrival: Arrival) -> None:
     repo, run = arrival.repo, event.workflow_run
     note_run(db, repo, run)
     if repo.connected and run.conclusion in PASSED:
-        enqueue(db, LIST_JOBS, f"{repo.id}:{run.id}:{run.run_attempt}:{'live' if arrival.live else 'past'}")
+        # Polling may see a run only after its re-run, and the attempt before is what shows a flaky job.
+        for attempt in range(max(run.run_attempt - 1, 1), run.run_attempt + 1):
+            enqueue(db, LIST_JOBS, f"{repo.id}:{run.id}:{attempt}:{'live' if arrival.live else 'past'}")
 
 
 @handles("check_run", CheckEvent, _COMPLETED)
@@ -136,6 +140,14 @@ def apply_lesson(service: Service, lesson_id: str) -> None:
                 draft_companion(db, lesson)
             its = select(CiFailure.family).join(Source).where(Source.lesson_id == lesson.id)
             settle_recent(db, lesson.repo_id, CiFailure.family.in_(db.scalars(its).all()))
+
+
+@on(PersonErased)
+def erase_their_logs(db: Db, event: PersonErased) -> None:
+    """Their pull requests have just lost their author's name."""
+    theirs = select(Pull.number).where(Pull.repo_id == event.repo.id, Pull.author == GHOST)
+    for table in (CiCommit, CiFailure):
+        db.execute(delete(table).where(table.repo_id == event.repo.id, table.pr.in_(theirs)))
 
 
 @every(DAY, "ci.prune")

@@ -6,8 +6,10 @@ from datetime import datetime
 from msgspec import Struct
 from sqlalchemy import ColumnElement, select
 
+from okl.ci.drafting import known_flaky
 from okl.ci.results import family_of
 from okl.ci.tables import CiFailure
+from okl.ci.teaching import times_flaky
 from okl.lessons.ids import lesson_label
 from okl.lessons.tables import Source
 from okl.repos.tables import Repo
@@ -51,6 +53,14 @@ def history_of(db: Db, repo: Repo, fingerprint: str) -> History:
     """Counts and numbers only, so an agent may see it."""
     family = family_of(db, repo.id, fingerprint)
     return _history(_failures(db, repo, CiFailure.family == family) if family else [])
+
+
+def flaky_notices(db: Db, repo: Repo, fingerprint: str) -> list[str]:
+    """For an agent whose command failed, so that it does not hunt for a bug of its own."""
+    family = family_of(db, repo.id, fingerprint) if fingerprint else None
+    if not (family and (count := times_flaky(db, repo.id, family))):
+        return []
+    return [f"{known_flaky(count)} in CI. Run the command again before you look for a cause."]
 
 
 def _failures(db: Db, repo: Repo, which: ColumnElement[bool]) -> list[CiFailure]:

@@ -1,6 +1,6 @@
 """Make fixed failures the sources of lessons. Quarantine, trust and promotion are the lesson policy's."""
 
-from sqlalchemy import select
+from sqlalchemy import and_, func, or_, select
 
 from okl.ci.curation import Finding, is_infrastructure, topic_of
 from okl.ci.drafting import draft_of
@@ -17,7 +17,7 @@ from okl.store.session import Db
 def teach_family(db: Db, repo: Repo, family: str) -> None:
     """Once a failure has been flaky, a push that it did not survive is no evidence of a fix."""
     kin = select(CiFailure).where(CiFailure.repo_id == repo.id, CiFailure.family == family)
-    flaky = db.scalar(kin.where(CiFailure.outcome == "flaky").limit(1)) is not None
+    flaky = times_flaky(db, repo.id, family) > 0
     examined = kin.where(CiFailure.examined.is_not(None) | CiFailure.source_id.is_not(None))
     for failure in db.scalars(examined.order_by(CiFailure.id)).all():
         finding = failure.finding if failure.outcome == "fixed" else None
@@ -26,6 +26,18 @@ def teach_family(db: Db, repo: Repo, family: str) -> None:
             _teach(db, repo, failure, finding)
         else:
             withdraw(db, failure)
+
+
+def times_flaky(db: Db, repo_id: int, family: str) -> int:
+    """Leaves out forks that have not merged: their code can print any failure, and then pass."""
+    its_pull = and_(Pull.repo_id == CiFailure.repo_id, Pull.number == CiFailure.pr)
+    return db.execute(
+        select(func.count())
+        .select_from(CiFailure)
+        .outerjoin(Pull, its_pull)
+        .where(CiFailure.repo_id == repo_id, CiFailure.family == family, CiFailure.outcome == "flaky")
+        .where(or_(CiFailure.pr.is_(None), ~Pull.from_fork, Pull.state == "merged"))
+    ).scalar_one()
 
 
 def withdraw(db: Db, failure: CiFailure) -> None:

@@ -8,6 +8,7 @@ from typing import IO, Any
 
 import msgspec
 
+from okl.agents.briefings import Briefings
 from okl.ci.explain import Explanation, explain
 from okl.cli.output import counted, print_json, printable, say
 from okl.client.config import Config
@@ -41,9 +42,9 @@ def explain_log(log: Path | None, repo: str | None, as_json: bool) -> None:
     if as_json:
         print_json(msgspec.to_builtins(found) | known)
         return
-    print_excerpt(found)
+    _print_excerpt(found)
     if (history := known["history"]) and history["failures"]:
-        say(f"\nSeen in CI on {counted(history['failures'], 'commit')}: {outcomes_text(history)}.")
+        say(f"\nSeen in CI on {counted(history['failures'], 'commit')}: {_outcomes(history)}.")
     for lesson in known["lessons"]:
         say("\n" + lesson["card"])
     if found.fingerprint and not known["lessons"] and not known["notices"]:
@@ -52,7 +53,7 @@ def explain_log(log: Path | None, repo: str | None, as_json: bool) -> None:
         print(f"\n{printable(notice)}", file=sys.stderr)
 
 
-def print_excerpt(found: Explanation) -> None:
+def _print_excerpt(found: Explanation) -> None:
     if not found.excerpt:
         say("The log is empty.")
     for entry in found.excerpt:
@@ -62,7 +63,7 @@ def print_excerpt(found: Explanation) -> None:
         say(f"\nFingerprint: {found.fingerprint}", "dim")
 
 
-def outcomes_text(history: dict[str, Any]) -> str:
+def _outcomes(history: dict[str, Any]) -> str:
     names = {"fixed": "fixed", "flaky": "flaky", "on_base": "also on the base branch"}
     return (
         ", ".join(f"{history[key]} {name}" for key, name in names.items() if history[key]) or "none fixed yet"
@@ -75,11 +76,14 @@ def _what_is_known(found: Explanation, repo: str | None) -> dict[str, Any]:
         return known
     try:
         config = Config(repo=repo)
-        client = Client(config, _PATIENCE)
-        query = {"repo": config.repo, "error": "\n".join(found.causes), "fingerprint": found.fingerprint}
-        briefing = client.post("/brief", query | {"channel": "cli", "limit": 3})
+        briefings = Briefings(config, "cli", _PATIENCE)
+        briefing = briefings.ask(error="\n".join(found.causes), fingerprint=found.fingerprint, limit=3)
         known.update(lessons=briefing["lessons"], notices=briefing["notices"])
-        known["history"] = client.get("/ci/history", repo=config.repo, fingerprint=found.fingerprint)
+        known["history"] = briefings.from_server(
+            lambda: Client(config, _PATIENCE).get(
+                "/ci/history", repo=config.repo, fingerprint=found.fingerprint
+            )
+        )
     except OklError as error:
         known["notices"] = [f"Lessons were not checked. {error}"]
     return known

@@ -5,6 +5,7 @@ import sqlite3
 
 import pytest
 
+from okl.operations.erasure import erase_person
 from tests.ci.logs import STALE_CLIENT, actions_log, chatter
 from tests.ci.story import BUG, STALE, change_schema, counts, failures, forget_the_client, green, red
 from tests.fake_github.routes.actions import run_workflow
@@ -172,3 +173,20 @@ def test_a_refused_comment_is_not_tried_again_and_again(okl, connected, github):
         red(pull, STALE)
         connected.settle()
     assert sum(request.path.endswith("/comments") for request in github.writes) == 1
+
+
+def test_polling_finds_a_rerun_and_a_fix(okl, polling):
+    forget_the_client(polling.repo)
+    flaky = change_schema(polling.repo)
+    green(flaky, rerun=red(flaky, BUG))
+    polling.advance(600)
+    assert (okl.states(), sorted(counts(okl))) == (["quarantined"], [(1, 0, 1, 0), (1, 1, 0, 0)])
+
+
+def test_erasing_a_person_erases_their_logs(okl, connected):
+    forget_the_client(connected.repo, by="ana", fork=True)
+    red(change_schema(connected.repo), BUG)
+    connected.settle()
+    erase_person(okl.service, "ana")
+    connected.settle()
+    assert [found["pulls"] for found in failures(okl)] == [[2]]

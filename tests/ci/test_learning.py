@@ -210,3 +210,14 @@ def test_order_and_duplicates_do_not_matter(okl, connected, github, seed):
         okl.webhook(*delivery)
         okl.settle()
     assert (okl.states(), counts(okl)) == (["candidate"], [(1, 1, 0, 0)])
+
+
+def test_a_fork_cannot_discard_a_lesson_by_seeming_flaky(okl, connected):
+    for _ in range(2):
+        fix_a_bug(connected.repo).merge()
+    pull = change_schema(connected.repo, by="ana", fork=True)
+    red(pull, BUG)
+    pull.push({})
+    green(pull)
+    connected.settle()
+    assert (okl.states(), counts(okl)) == (["active"], [(3, 2, 1, 0)])
