@@ -62,9 +62,8 @@ def connect_app(
 def store_app(service: Service, web_url: str, app: dict[str, Any]) -> None:
     """`app` is as GitHub describes one that it has just made from a manifest."""
     columns = {"key": "pem", "client_secret": "client_secret", "webhook_secret": "webhook_secret"}
-    sealed = {
-        column: encrypt(service.settings, app[key].strip()) for column, key in columns.items() if app[key]
-    }
+    given = {column: (app[key] or "").strip() for column, key in columns.items()}
+    sealed = {column: encrypt(service.settings, secret) for column, secret in given.items() if secret}
     named = {"name": app["slug"], "app_url": web_address(app["html_url"]), "client_id": app.get("client_id")}
     _replace(service, Connection(web_url=web_url, app_id=app["id"], **named, **sealed))
 
@@ -125,9 +124,12 @@ def _personal(db: Db) -> Connection:
 
 def _identity(web_url: str, credential: Credential, path: str, what: str) -> Any:
     try:
-        return Client(api_url_of(web_url), credential).get(path)
+        found = Client(api_url_of(web_url), credential).get(path)
     except (CredentialsRefused, Forbidden, NotFound):
         raise Invalid(f"GitHub at {web_url} does not accept {what}.") from None
+    if not isinstance(found, dict) or not found.keys() & {"login", "slug"}:
+        raise Invalid(f"{web_url} does not answer as GitHub does.")
+    return found
 
 
 def _checked_key(text: str) -> str:

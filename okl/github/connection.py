@@ -49,7 +49,7 @@ def linked_repo(db: Db, principal: Principal, name: str) -> Repo:
         remedy = f"Install the App on it: {install_url(connection)}"
     else:
         remedy = f"Run `okl github add {name}`."
-    raise Conflict(f"okl has no credentials for {name}. {remedy}")
+    raise Conflict(f"There are no GitHub credentials for {name}. {remedy}")
 
 
 def install_url(connection: Connection) -> str | None:

@@ -77,6 +77,10 @@ def _place(file: list[_Line], above: list[_Line], old: list[_Line], line: int) -
     return best if evidence(best) >= 3 else None  # a lone brace or `end` is everywhere
 
 
+def _text(lines: Sequence[_Line]) -> str:
+    return "\n".join(line.text for line in lines)
+
+
 def _flat(lines: Sequence[_Line]) -> list[str]:
     return [token for line in lines for token in line.tokens]
 
@@ -94,7 +98,7 @@ def _starts_with(lines: list[_Line], wanted: list[_Line]) -> bool:
 def _follows(file: list[_Line], start: int, old: list[_Line], code: str, is_kept: bool) -> bool:
     new = _lines(code)
     if _flat(new) == _flat(old):  # it changes only white space
-        return [line.text for line in file[start : start + len(new)]] == [line.text for line in new]
+        return _text(old) != _text(new) == _text(file[start : start + len(new)])
     if is_kept and len(_flat(new)) < len(_flat(old)):
         return False
     if not new:
@@ -111,7 +115,7 @@ def _rewritten(body: str, old: list[_Line], near: list[_Line]) -> Fix | None:
         return Fix(None) if (named - before) & set(_flat(inserted)) else None
     windows = [near[at : at + len(old)] for at in range(len(near))]
     new = max(windows, key=lambda window: _likeness(old, window), default=[])
-    after = "\n".join(line.text for line in new) if _likeness(old, new) >= 0.5 else None
+    after = _text(new) if _likeness(old, new) >= 0.5 else None
     if wanted := named - before:
         return Fix(after) if wanted & set(_flat(new if after else near)) else None
     if named and after:

@@ -9,7 +9,7 @@ _MOST_LINKS = 3
 _MARKUP = re.compile(r"(`[^`]+`)|([\\`*_\[\]<>~|$])")
 
 
-def note_for(source: Source, lesson: Lesson, earlier: list[Source]) -> str:
+def note_for(source: Source, lesson: Lesson, earlier: list[Source], is_merged: bool) -> str:
     """`earlier` are the lesson's sources on other pull requests before this one."""
     if not source.trusted:
         return _waiting(source, lesson)
@@ -17,7 +17,7 @@ def note_for(source: Source, lesson: Lesson, earlier: list[Source]) -> str:
     is_held_elsewhere = not lesson.released and lesson.lead_source_id != source.id
     title = source.draft.title if is_held_elsewhere and source.draft else lesson.title
     opening = f"This was raised before, in {_links(earlier)}. It is" if earlier else "Noted as"
-    return f"{opening} **{lesson.label}**: {as_text(title)}\n\n{_standing(lesson)}"
+    return f"{opening} **{lesson.label}**: {as_text(title)}\n\n{_standing(lesson, is_merged)}"
 
 
 def as_text(line: str) -> str:
@@ -34,13 +34,14 @@ def _waiting(source: Source, lesson: Lesson) -> str:
     )
 
 
-def _standing(lesson: Lesson) -> str:
+def _standing(lesson: Lesson, is_merged: bool) -> str:
     reason, label = as_text(lesson.reason), lesson.label
     choices = f"`/okl approve {label}`; drop it with `/okl forget {label}`."
     if lesson.state == "quarantined":
         return f"{reason} Keep it with 👍 or {choices}"
     if lesson.state == "candidate":
-        return f"It is a candidate. {reason} Keep it with {choices}"
+        held = "" if is_merged else " This thread is held until the merge."
+        return f"It is a candidate.{held} Keep it with 👍 or {choices}"
     if lesson.state == "active":
         return f"It is active. {reason} Drop it with `/okl forget {label}`."
     if lesson.state == "disabled":

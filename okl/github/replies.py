@@ -109,7 +109,8 @@ def _note(db: Db, source: Source) -> str:
     earlier = alike.where(Source.created_at < source.created_at, Source.pr != source.pr)
     merged = earlier.join(Pull, ON_ITS_PULL).where(Pull.state == "merged").order_by(Source.created_at)
     lesson = _lesson_of(db, source)
-    note = note_for(source, lesson, list(db.scalars(merged))) if lesson else NO_LESSON
+    is_merged = db.get_one(Pull, (source.repo_id, source.pr)).state == "merged"
+    note = note_for(source, lesson, list(db.scalars(merged)), is_merged) if lesson else NO_LESSON
     # A general comment has no thread to show what it is about.
     return note if _thread_of(source) or not source.url else f"On [this comment]({source.url}):\n\n{note}"
 

@@ -129,7 +129,9 @@ def test_a_token_can_add_the_repositorys_webhook(tmp_path, github):
 
 def test_mistakes_are_named_and_keep_the_connection(polling):
     okl, url, app = polling.okl, polling.github.url, polling.github.app()
+    polling.github.fail("GET", "/user", 200)
     for path, body, cause in [
+        ("token", {"url": url, "token": "ghp_any"}, "does not answer as GitHub does"),
         ("token", {"url": url, "token": "ghp_wrong"}, "does not accept the token"),
         ("token", {"url": url, "token": "a\nb"}, "not a GitHub token"),
         ("app", {"url": url, "app_id": app.id, "private_key": "hello"}, "not an App's private key"),

@@ -27,6 +27,7 @@ def test_from_the_manifest_to_an_active_lesson_and_a_disabled_one(tmp_path, runt
         okl.settle()
         [agreed], [disputed] = repeat.bot_replies, doubtful.bot_replies
         assert said(agreed).startswith("This was raised before, in [#1]")
+        assert "This thread is held until the merge." in said(agreed)
         assert "It is held until #1 merges." in said(disputed)
 
         agreed.react("+1", by="omar")

@@ -46,6 +46,7 @@ def test_the_change_was_made(body, middle, after):
         (SUGGESTION, LINE),
         (SUGGESTION, "    stamp = time.time()\n"),
         ("```suggestion\n```", LINE),
+        (f"```suggestion\n{LINE}\n```", LINE),
         ("Use `now(UTC)` instead.", "    moment = datetime.utcnow()\n"),
         ("`utcnow` is deprecated.", "    moment = datetime.utcnow()\n"),
         ("This should be timezone-aware.", "        stamp = datetime.utcnow()\n"),
