@@ -8,7 +8,7 @@ from sqlalchemy import select
 from okl.checks.publish import NAME
 from okl.checks.runs import check_group, check_pull
 from okl.checks.tables import CheckedRepo
-from okl.detectors.findings import VerdictChanged
+from okl.detectors.changes import VerdictChanged
 from okl.github.visits import Visit, visits
 from okl.inbox.handlers import Arrival, handles
 from okl.repos.registry import GitHubId

@@ -28,6 +28,7 @@ class Survey:
         self._detectors = [replace(detector, id=index) for index, detector in enumerate(detectors)]
         self._lines: dict[str, Counter[int | None]] = defaultdict(Counter)
         self._hits: dict[int | None, dict[Hit, None]] = defaultdict(dict)
+        self._scopes: dict[object, Counter[int | str]] = {}
         self.unchecked: list[Unchecked] = []
         engine = Engine(self._detectors)
         for sample in samples:
@@ -49,12 +50,21 @@ class Survey:
 
     def tally(self, index: int, own_pulls: frozenset[int] = frozenset()) -> Tally:
         """`own_pulls` taught the lesson, so their code was objected to, not accepted."""
-        lines: Counter[int | str] = Counter()
-        for path, by_pull in self._lines.items():
-            if any(in_scope([self._detectors[index]], path)):
-                lines.update({pr or path: count for pr, count in by_pull.items() if pr not in own_pulls})
+        lines = {
+            place: n for place, n in self._in_scope(self._detectors[index]).items() if place not in own_pulls
+        }
         hits = {hit.pr or hit.path: hit for hit in self.hits(index) if hit.pr not in own_pulls}
-        return Tally(lines.total(), len(lines), len(hits), tuple(hits.values())[:_HITS_KEPT])
+        return Tally(sum(lines.values()), len(lines), len(hits), tuple(hits.values())[:_HITS_KEPT])
+
+    def _in_scope(self, detector: Detector) -> Counter[int | str]:
+        """Lines by place. Many detectors share a scope."""
+        scope = detector.language, detector.paths
+        if scope not in self._scopes:
+            lines = self._scopes[scope] = Counter[int | str]()
+            for path, by_pull in self._lines.items():
+                if any(in_scope([detector], path)):
+                    lines.update({pr or path: count for pr, count in by_pull.items()})
+        return self._scopes[scope]
 
 
 def judge(merged: Tally, branch: Tally | None, origin: Origin, objected_pulls: int) -> Backtest:

@@ -1,5 +1,6 @@
 """Every way in which a stored detector changes. The caller has checked the role and locked the repository."""
 
+from dataclasses import dataclass
 from typing import Annotated, Any, cast
 
 from msgspec import Meta, Struct
@@ -18,12 +19,21 @@ from okl.lessons.values import State
 from okl.settings import from_environment
 from okl.store.session import Db
 from okl.text.sanitise import clean_code
+from okl.work.events import emit
 from okl.work.queue import enqueue
 
 DRAFT, BACKTEST = "detectors.draft", "detectors.backtest"
 # A backtest reads the whole default branch, so the detectors that change within this time share one.
 BACKTEST_DELAY = 60
 DISMISSALS = ("dismissed", "waived")
+
+
+@dataclass(frozen=True)
+class VerdictChanged:
+    """Something other than a push has changed what a pull request's check should say."""
+
+    repo_id: int
+    pr: int
 
 
 class NewDetector(Struct, kw_only=True, forbid_unknown_fields=True):
@@ -173,3 +183,9 @@ def _pattern(stored: StoredDetector) -> dict[str, Any]:
 def _log(db: Db, lesson: Lesson, cause: Cause, before: dict[str, Any], after: dict[str, Any]) -> None:
     log_change(db, lesson, "detector", cause, before, after)
     publish(db, lesson)
+    # A check must not stay red for a detector that no longer blocks.
+    flagged = select(StoredFinding.pr).where(
+        StoredFinding.lesson_id == lesson.id, StoredFinding.fate == "open"
+    )
+    for pr in db.scalars(flagged.distinct()).all():
+        emit(db, VerdictChanged(lesson.repo_id, pr))

@@ -4,7 +4,8 @@ from sqlalchemy import select
 
 from okl.commands.call import Call
 from okl.detectors import changes
-from okl.detectors.findings import VerdictChanged, dismiss
+from okl.detectors.changes import VerdictChanged
+from okl.detectors.findings import dismiss
 from okl.detectors.levels import LEVELS
 from okl.detectors.tables import StoredFinding
 from okl.errors import Invalid

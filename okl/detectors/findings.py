@@ -2,11 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from sqlalchemy import and_, select
 
-from okl.detectors.changes import regrade, require_detector
+from okl.detectors.changes import VerdictChanged, regrade, require_detector
 from okl.detectors.tables import StoredFinding
 from okl.errors import Invalid
 from okl.gate.findings import fingerprint
@@ -23,14 +22,6 @@ _AT_THE_MERGE = {"open": "ignored", "gone": "fixed", "waiving": "waived"}
 EVERYTHING = "*"
 _MOST_KEPT = 500
 _LONGEST_NOTE = 300
-
-
-@dataclass(frozen=True)
-class VerdictChanged:
-    """A maintainer said something on a pull request that changes what its check should say."""
-
-    repo_id: int
-    pr: int
 
 
 def note_findings(db: Db, repo_id: int, pr: int, detectors: Sequence[Detector], report: Report) -> None:
@@ -54,11 +45,10 @@ def note_findings(db: Db, repo_id: int, pr: int, detectors: Sequence[Detector], 
             lesson_id=lesson_id, pr=pr, fingerprint=mark, repo_id=repo_id, fate="open", at=db.now
         )
         if stored.fate in _AT_THE_MERGE:
-            stored.path, stored.line, stored.shown = (
-                clean_code(found.path),
-                found.line,
-                found.level != "shadow",
-            )
+            # Once shown it stays counted, or a drop to `shadow` would undo its own cause.
+            if not stored.shown:
+                stored.shown, stored.at = found.level != "shadow", db.now
+            stored.path, stored.line = clean_code(found.path), found.line
             stored.fate, stored.note = "waiving" if found.reason else "open", found.reason or ""
             db.add(stored)
 

@@ -1,6 +1,5 @@
 """When detectors are drafted, backtested and regraded, and the commands about them."""
 
-from contextlib import suppress
 
 from sqlalchemy import select, update
 
@@ -14,11 +13,11 @@ from okl.detectors.objections import objections_to
 from okl.detectors.tables import StoredDetector, StoredFinding
 from okl.detectors.trials import backtest_repo
 from okl.detectors.values import Drafted, Objection
-from okl.errors import Unavailable
 from okl.github.visits import patiently
 from okl.lessons.refresh import LessonChanged
 from okl.lessons.tables import Lesson
 from okl.lessons.values import LIVE
+from okl.llm.providers import BadAnswer, ModelAway
 from okl.llm.settings import has_model
 from okl.operations.erasure import PersonErased
 from okl.repos.registry import lock_repo
@@ -26,10 +25,10 @@ from okl.repos.trust import GHOST
 from okl.reviews.pulls import PullChanged
 from okl.service import Service
 from okl.store.session import Db
-from okl.times import DAY
+from okl.times import DAY, HOUR
 from okl.work.events import on
 from okl.work.queue import enqueue
-from okl.work.registry import batch_job, job
+from okl.work.registry import Later, batch_job, job
 
 ASK = "detectors.ask"
 
@@ -67,9 +66,8 @@ def draft_detectors(service: Service, keys: list[str]) -> None:
         drafted = draft(objections)
         if drafted is None and stored and stored.origin == "model":
             drafted = drafted_from(stored.detector, "model", objections)
-        wants_help = (
-            drafted is None and objections and has_model() and not (stored and changes.is_settled(stored))
-        )
+        # Only an active lesson's detector can warn, so the model is spared the many candidates.
+        wants_help = drafted is None and lesson.state == "active" and has_model()
         if drafted or stored or wants_help:
             with service.write() as db:
                 _keep(db, lesson, drafted, objections)
@@ -80,14 +78,18 @@ def draft_detectors(service: Service, keys: list[str]) -> None:
 @job(ASK, lane="model")
 def ask_model(service: Service, key: str) -> None:
     for lesson, objections, stored in _live_lessons(service, [key]):
-        if objections and stored is None:
-            # The lesson works without a detector, and its next change asks again.
-            with suppress(Unavailable):
-                drafted = ask_for_draft(service, lesson, objections)
-                with service.write() as db:
-                    lock_repo(db, lesson.repo_id)
-                    if db.get(StoredDetector, lesson.id) is None:
-                        _keep(db, lesson, drafted, objections)
+        if stored or not objections or not has_model():
+            return
+        try:
+            drafted = ask_for_draft(service, lesson, objections)
+        except ModelAway as error:
+            raise Later(service.clock() + HOUR) from error
+        except BadAnswer:
+            return  # The lesson works without a detector.
+        with service.write() as db:
+            lock_repo(db, lesson.repo_id)
+            if db.get(StoredDetector, lesson.id) is None:
+                _keep(db, lesson, drafted, objections)
 
 
 def _live_lessons(

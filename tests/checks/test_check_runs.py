@@ -98,15 +98,18 @@ def test_a_retry_does_not_duplicate_annotations(connected, method, applied):
     assert [note["start_line"] for note in run["annotations"]] == list(range(1, 121))
 
 
-def test_a_rerun_makes_a_new_run_with_todays_rules(connected):
+def test_a_check_follows_its_detector_and_can_be_run_again(connected):
     lesson = rule(connected)
     pull = opened(connected, {"a.py": MISTAKE})
-    connected.okl.call("DELETE", f"/lessons/{lesson}/detector")
+    connected.okl.post(f"/lessons/{lesson}/detector/enforce", {"level": "warn"})
+    connected.settle().okl.post(f"/lessons/{lesson}/disable")
+    connected.settle()
     asked = {"name": "okl", "head_sha": pull.head.sha}
     connected.repo.emit("check_run", "maya", action="rerequested", check_run=asked)
-    assert latest(connected.settle(), pull)["conclusion"] == "success"
+    conclusions = [run["conclusion"] for run in check_runs(connected.settle().repo, pull.head.sha)]
+    assert conclusions == ["failure", "neutral", "success", "success"]
     pull.merge()
-    assert signals(connected.settle(), lesson) == []
+    assert signals(connected.settle(), lesson) == ["disable"]
 
 
 def test_settings_come_from_the_base_branch(connected):

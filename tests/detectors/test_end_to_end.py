@@ -61,7 +61,7 @@ def test_a_point_raised_on_three_merges_holds_a_real_push(connected, checkout, m
         thread.join()
 
 
-def test_the_same_point_blocks_nothing_while_the_default_branch_is_full_of_it(connected):
+def test_a_pattern_blocks_only_while_the_branch_is_free_of_it_and_no_waiver_has_merged(connected):
     connected.repo.push(CODE | {f"tools/old{n}.py": "os.system('ls')\n" for n in range(3)})
     detector = review_three_times(connected)
     assert (detector["level"], detector["backtest"]["outcome"]) == ("shadow", "failed")
@@ -69,6 +69,12 @@ def test_the_same_point_blocks_nothing_while_the_default_branch_is_full_of_it(co
     assert not check_runs(connected.settle().repo, pull.head.sha)
     pull.merge()
     assert connected.settle().advance(DAY).okl.get("/detectors", repo="acme/shop")[0]["level"] == "block"
+
+    waiver = f"os.system('ls')  # okl: ignore {detector['lesson_id']} it needs a shell\n"
+    pull = connected.repo.open_pull({"b.py": waiver})
+    assert connected.settle().okl.get("/detectors", repo="acme/shop")[0]["level"] == "block"
+    pull.merge()
+    assert connected.settle().okl.get("/detectors", repo="acme/shop")[0]["level"] == "warn"
 
 
 def test_the_fix_that_merged_gives_the_pattern(connected):
