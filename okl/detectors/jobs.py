@@ -1,6 +1,5 @@
 """When detectors are drafted, backtested and regraded, and the commands about them."""
 
-
 from sqlalchemy import select, update
 
 from okl.commands.call import command

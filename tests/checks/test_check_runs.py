@@ -143,11 +143,12 @@ def test_nothing_is_posted_without_a_visible_rule_or_for_history(connected):
     lesson = rule(connected, "shadow")
     pull = opened(connected, {"b.py": MISTAKE})
     assert detector(connected, lesson)["findings"] == {"shadow": 1}
-    connected.okl.post(f"/lessons/{lesson}/detector/enforce")
+    pull.close()
+    connected.settle().okl.post(f"/lessons/{lesson}/detector/enforce")
     old = {
         "action": "opened",
         "repository": connected.repo.json(),
-        "pull_request": pull.json() | {"number": 99},
+        "pull_request": pull.json() | {"number": 99, "state": "open"},
     }
     with connected.okl.service.write() as db:
         receive(db, "pull_request", "replayed", old, live=False)
