@@ -7,7 +7,7 @@ import sys
 import time
 
 from okl.agents.checkout import current_branch
-from okl.agents.deadline import within
+from okl.agents.deadline import hook_seconds, within
 from okl.agents.edits import text_of
 from okl.briefing.page import marked
 from okl.client.config import Config
@@ -24,7 +24,9 @@ if TYPE_CHECKING:
     T = TypeVar("T")
 
 SNAPSHOT = "briefing"
-_SECONDS_BETWEEN_REFRESHES = 60
+_MEGABYTE = 1_000_000
+# Decoding cannot be interrupted, so a hook starts on no more than it can finish.
+_BYTES_FOR_EACH_SECOND = 30 * _MEGABYTE
 
 
 class Briefings:
@@ -64,6 +66,8 @@ class Briefings:
         return None
 
     def _from_snapshot(self, request: dict[str, object]) -> dict[str, Any]:
+        if self._channel == "hook" and _snapshot_size(self.config) > hook_seconds() * _BYTES_FOR_EACH_SECOND:
+            raise Unavailable(f"{self.outage} The snapshot is too large to read within OKL_HOOK_SECONDS.")
         if (stored := read_snapshot(self.config, SNAPSHOT)) is None:
             raise Unavailable(f"{self.outage} There is no snapshot on this machine either.")
         # Starting a thread for each core takes NumPy longer than the ranking does.
@@ -97,13 +101,18 @@ def refresh_snapshots(config: Config) -> None:
     load_rules(config)
 
 
+def _snapshot_size(config: Config) -> int:
+    return os.path.getsize(path) if os.path.exists(path := snapshot_path(config, SNAPSHOT)) else 0
+
+
 def _refresh_later(config: Config, revision: str) -> None:
     """In a process of its own, since a large snapshot takes longer than a hook may."""
     tried = snapshot_path(config, f"{SNAPSHOT}.tried")
     try:
         if snapshot_tag(config, SNAPSHOT) == revision.strip('"'):
             return
-        if os.path.exists(tried) and 0 <= time.time() - os.path.getmtime(tried) < _SECONDS_BETWEEN_REFRESHES:
+        pause = 60 * max(1, _snapshot_size(config) / _MEGABYTE)
+        if os.path.exists(tried) and 0 <= time.time() - os.path.getmtime(tried) < pause:
             return
         write_private(tried, b"")
     except OSError:  # a read-only home can keep no snapshot, and `okl doctor` says so

@@ -1,4 +1,5 @@
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -11,7 +12,7 @@ from okl.agents.briefings import SNAPSHOT
 from okl.agents.conversation import Conversation
 from okl.agents.deadline import within
 from okl.client.config import Config
-from okl.client.snapshot import read_snapshot
+from okl.client.snapshot import read_snapshot, snapshot_path
 from tests.gate.checkout import MISTAKE
 from tests.support.harness import Deployment
 from tests.support.servers import free_port, wait_until
@@ -183,6 +184,9 @@ def test_with_the_server_away_the_snapshot_briefs_and_blocks(wired, hook, tmp_pa
     assert "systemMessage" not in hook("claude", "PreToolUse", **write("new.py", "x = 1\n"))
     wired.write(".okl/config.toml", "strict = true\n")
     assert hook("claude", "UserPromptSubmit", prompt=TASK)["decision"] == "block"
+    wired.write(".okl/config.toml", "")
+    os.truncate(snapshot_path(Config(), SNAPSHOT), 2_000_000_000)
+    assert "too large" in hook("claude", "UserPromptSubmit", prompt=TASK)["systemMessage"]
 
 
 def test_a_server_that_never_answers_is_given_up_on(wired, hook, monkeypatch):

@@ -152,6 +152,7 @@ def test_a_shared_server_entry_stays_while_one_host_needs_it(tmp_path):
     ("name", "saved", "cause"),
     [
         (CURSOR.hooks_file, '{\n"version": 1\n"hooks": {}}', "line 3"),
+        (CURSOR.hooks_file, '{"limit": NaN}', "NaN"),
         (CURSOR.hooks_file, "[]", "one JSON object"),
         (CURSOR.hooks_file, '{"hooks": []}', '"hooks" should be an object'),
         (CURSOR.hooks_file, '{"hooks": {}, "hooks": {}}', "twice"),

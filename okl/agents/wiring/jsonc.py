@@ -22,7 +22,9 @@ class _Member(NamedTuple):
 def loads(text: str) -> Any:
     """Comments and trailing commas are allowed, and a file with nothing else is an empty object."""
     plain = _blanked(_TRAILING_COMMAS, _blanked(_COMMENTS, text))
-    return json.loads(plain, object_pairs_hook=_without_repeats) if plain.strip() else {}
+    return (
+        json.loads(plain, object_pairs_hook=_without_repeats, parse_constant=_refuse) if plain.strip() else {}
+    )
 
 
 def rewritten(text: str, wanted: dict[str, Any]) -> str:
@@ -34,6 +36,10 @@ def rewritten(text: str, wanted: dict[str, Any]) -> str:
         editor = _Editor(text, newline)
         text = editor.step(editor.skip(0), wanted)
     return text
+
+
+def _refuse(constant: str) -> None:
+    raise ValueError(f"{constant} is not JSON")
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
