@@ -10,7 +10,20 @@ from okl.times import DAY, MINUTE, moment
 
 Json = dict[str, Any]
 _ids = itertools.count(1_000_000)
-_clock = itertools.count(int(time.time()) - 30 * DAY, MINUTE)
+
+
+class Timeline:
+    """Made-up time. It starts in the past, so that a story can take weeks and still end before today."""
+
+    def __init__(self, days_ago: int) -> None:
+        self.now = time.time() // 1 - days_ago * DAY
+
+    def tick(self) -> str:
+        self.now += MINUTE
+        return moment(self.now).isoformat()
+
+
+timeline = Timeline(days_ago=60)
 
 
 def account(login: str) -> Json:
@@ -52,7 +65,7 @@ class PullStory:
         return self.event("pull_request", "opened")
 
     def merge(self) -> Json:
-        self.pull |= {"state": "closed", "merged": True, "merged_at": _now()}
+        self.pull |= {"state": "closed", "merged": True, "merged_at": timeline.tick()}
         return self.event("pull_request", "closed")
 
     def close(self) -> Json:
@@ -98,13 +111,13 @@ class PullStory:
 
     def edit(self, delivery: Json, body: str) -> Json:
         part = "review" if "review" in delivery["payload"] else "comment"
-        return self._again(delivery, "edited", part, {"body": body, "updated_at": _now()})
+        return self._again(delivery, "edited", part, {"body": body, "updated_at": timeline.tick()})
 
     def delete(self, delivery: Json) -> Json:
         return self._again(delivery, "deleted", "comment", {})
 
     def event(self, name: str, action: str, **parts: Json) -> Json:
-        pull = self.pull | {"updated_at": _now()}
+        pull = self.pull | {"updated_at": timeline.tick()}
         payload = {"action": action, "repository": dict(self.repository), "pull_request": pull, **parts}
         return {"event": name, "delivery": str(uuid.uuid4()), "payload": payload}
 
@@ -113,7 +126,7 @@ class PullStory:
         return {"event": delivery["event"], "delivery": str(uuid.uuid4()), "payload": payload}
 
     def _posted(self, body: str | None, by: str, association: str, anchor: str) -> Json:
-        at, number = _now(), next(_ids)
+        at, number = timeline.tick(), next(_ids)
         return {
             "id": number,
             "body": body,
@@ -123,7 +136,3 @@ class PullStory:
             "updated_at": at,
             "html_url": f"{self.url}#{anchor}{number}",
         }
-
-
-def _now() -> str:
-    return moment(next(_clock)).isoformat()

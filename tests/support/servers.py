@@ -66,6 +66,14 @@ class Postgres:
             connection.execute(f"CREATE DATABASE {name}")
         return self._url(name)
 
+    def require_password(self, database, password):
+        """As the postgres image does on its first start."""
+        with self.psycopg.connect(self._url("postgres"), autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {database}")
+            connection.execute(f"ALTER ROLE okl PASSWORD '{password}'")
+        (self.folder / "data/pg_hba.conf").write_text("host all all 127.0.0.1/32 scram-sha-256\n")
+        self._run("pg_ctl", "reload")
+
     def _url(self, database):
         return f"postgresql://okl@127.0.0.1:{self.port}/{database}"
 
