@@ -1,5 +1,6 @@
 """The `okl` command. Hooks and the gate skip the command-line framework, whose import outlasts their work."""
 
+import gc
 import sys
 from importlib import import_module
 
@@ -9,7 +10,10 @@ _DIRECT = {"hook": "okl.agents.hook", "gate": "okl.gate.command"}
 def main() -> int:
     arguments = sys.argv[1:]
     if arguments and arguments[0] in _DIRECT:
-        return int(import_module(_DIRECT[arguments[0]]).main(arguments[1:]))
+        gc.disable()  # these runs are short, and collecting, at exit too, would be a sixth of them
+        status = int(import_module(_DIRECT[arguments[0]]).main(arguments[1:]))
+        gc.freeze()
+        return status
     from okl.cli.main import run
 
     return run(arguments)

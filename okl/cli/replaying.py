@@ -81,6 +81,12 @@ def _batches(recordings: Iterator[tuple[int, Recorded]]) -> Iterator[list[tuple[
         yield batch
 
 
+def wait_with_progress(client: Client) -> int:
+    errors = Console(stderr=True)
+    with Progress(console=errors, disable=not errors.is_terminal) as progress:
+        return wait_for_jobs(client, progress)
+
+
 def wait_for_jobs(client: Client, progress: Progress) -> int:
     """Returns how many jobs have failed."""
     learning, most = progress.add_task("Learning", total=None), 1

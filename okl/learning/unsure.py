@@ -88,6 +88,7 @@ def _unsure(repo_id: int) -> tuple[ColumnElement[bool], ...]:
     return (
         Source.repo_id == repo_id,
         Source.verdict == "unsure",
+        Source.kind != "ci",
         undecided,
         ~Source.withdrawn,
         Pull.state != "closed",

@@ -3,9 +3,9 @@
 from typing import Any
 
 import msgspec
-from pathspec import GitIgnoreSpec
 
 from okl.errors import Invalid, TooLarge
+from okl.gate.paths import compiled_paths
 from okl.lessons.tables import as_json
 from okl.lessons.values import Draft
 from okl.text.languages import LANGUAGES
@@ -46,10 +46,7 @@ def _paths(patterns: list[str]) -> list[str]:
     cleaned = [" ".join(clean_code(_within(each, LONGEST_PATH, "path")).split()) for each in patterns]
     cleaned = [pattern.removeprefix("./") or "**" for pattern in cleaned if pattern]
     for pattern in cleaned:
-        try:
-            GitIgnoreSpec.from_lines([pattern])
-        except Exception:  # pathspec passes on the errors of whichever regex engine it uses
-            raise Invalid(f"{pattern!r} is not a path pattern. Write it as in .gitignore.") from None
+        compiled_paths((pattern,))
     return list(dict.fromkeys(cleaned))
 
 

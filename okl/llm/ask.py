@@ -11,7 +11,7 @@ from okl.llm.settings import ModelSettings, model_settings
 from okl.llm.tables import Answer, Spending
 from okl.service import Service
 from okl.store.session import Db
-from okl.text.sanitise import clean_code
+from okl.text.sanitise import clean_value
 from okl.times import DAY
 
 T = TypeVar("T", bound=Struct)
@@ -24,7 +24,7 @@ def ask(service: Service, repo_id: int, instructions: str, data: object, output:
     settings = model_settings()
     if settings.provider is None:
         raise ModelAway("No language model is configured. docs/learning.md says how to add one.")
-    text = msgspec.json.encode(_cleaned(msgspec.to_builtins(data))).decode()
+    text = msgspec.json.encode(clean_value(msgspec.to_builtins(data))).decode()
     question = Question(instructions + _DATA_ONLY, text, _schema(output))
     digest = hashlib.sha256(msgspec.json.encode([settings.model, settings.command, question])).hexdigest()
     with service.read() as db:
@@ -32,7 +32,7 @@ def ask(service: Service, repo_id: int, instructions: str, data: object, output:
             return msgspec.json.decode(known.answer, type=output)
     answer = _paid_for(service, settings, question)
     try:
-        value = msgspec.convert(_cleaned(msgspec.json.decode(answer)), output)
+        value = msgspec.convert(clean_value(msgspec.json.decode(answer)), output)
     except (msgspec.DecodeError, RecursionError) as error:
         raise BadAnswer(f"The language model's answer is not usable: {error}.") from None
     with service.write() as db:
@@ -77,11 +77,3 @@ def _schema(output: type[Struct]) -> dict[str, Any]:
     _, parts = msgspec.json.schema_components([output])
     top: dict[str, Any] = parts.pop(output.__name__)
     return top | {"$defs": parts} if parts else top
-
-
-def _cleaned(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _cleaned(each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return [_cleaned(each) for each in value]
-    return clean_code(value) if isinstance(value, str) else value

@@ -37,6 +37,7 @@ _ENDINGS = {
     "yaml": "yml yaml",
     "zig": "zig",
 }
+_WHOLE_NAMES = {"cmakelists.txt": "CMakeLists.txt", "dockerfile": "Dockerfile", "makefile": "Makefile"}
 LANGUAGES = frozenset(_ENDINGS)
 _BY_ENDING = {ending: language for language, endings in _ENDINGS.items() for ending in endings.split()}
 
@@ -44,3 +45,9 @@ _BY_ENDING = {ending: language for language, endings in _ENDINGS.items() for end
 def language_of(path: str) -> str | None:
     name = path.rpartition("/")[2].lower()
     return _BY_ENDING.get(name) or _BY_ENDING.get(name.rpartition(".")[2])
+
+
+def file_patterns(language: str) -> list[str]:
+    """The names of a language's files, as globs."""
+    endings = _ENDINGS.get(language, "").split()
+    return [_WHOLE_NAMES.get(ending, f"*.{ending}") for ending in endings]

@@ -3,6 +3,7 @@
 import html
 import re
 from functools import cache
+from typing import Any
 
 from okl.text.secrets import redact
 
@@ -83,3 +84,12 @@ def _shown(found: re.Match[str]) -> str:
 def _visible(text: str) -> str:
     text = _INVISIBLE.sub("", text.replace("\r\n", "\n"))
     return text if text.isascii() else _IDLE_JOINERS.sub("", text)
+
+
+def clean_value(value: Any) -> Any:
+    """`clean_code` for every string in a JSON value."""
+    if isinstance(value, dict):
+        return {key: clean_value(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [clean_value(each) for each in value]
+    return clean_code(value) if isinstance(value, str) else value

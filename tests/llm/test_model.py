@@ -99,7 +99,7 @@ def test_bad_answers_are_not_paid_for_without_end(okl, model):
 
 
 def test_spending_stops_at_the_daily_cap_and_resumes_the_next_day(okl, model, monkeypatch):
-    monkeypatch.setenv("OKL_LLM_DAILY_TOKENS", "4500")
+    monkeypatch.setenv("OKL_LLM_DAILY_TOKENS", "4000")
     okl.ahead = DAY - okl.service.clock() % DAY
     model.answer = readings(TITLE)
     for number in (1, 2):

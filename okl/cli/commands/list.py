@@ -1,9 +1,7 @@
-from okl.cli.options import JsonOption, RepoOption, connect
+from okl.cli.options import JsonOption, RepoOption, connect, lesson_pages
 from okl.cli.output import print_json, say
 from okl.cli.rendering import print_lessons
 from okl.lessons.values import Kind, State
-
-_PAGE = 1000
 
 
 def command(
@@ -31,16 +29,10 @@ def command(
     limit
         At most this many, or 0 for all.
     """
-    client = connect(repo)
-    filters = {"repo": client.config.repo, "state": state, "kind": kind, "pr": pr, "waiting": waiting}
-    page = client.get("/lessons", **filters, limit=min(limit or _PAGE, _PAGE))
+    page = lesson_pages(connect(repo), limit, state=state, kind=kind, pr=pr, waiting=waiting)
     items = page["items"]
-    while page["next_cursor"] and len(items) != limit:
-        size = min(limit - len(items), _PAGE) if limit else _PAGE
-        page = client.get("/lessons", **filters, cursor=page["next_cursor"], limit=size)
-        items += page["items"]
     if json:
-        print_json({**page, "items": items})
+        print_json(page)
     elif items:
         print_lessons(items)
         if page["next_cursor"]:

@@ -1,0 +1,39 @@
+"""Import and export a repository's lessons."""
+
+from typing import Annotated
+
+from litestar import MediaType, get, post
+from litestar.params import FromQuery, JSONBody
+from litestar.response import Stream
+from msgspec import Meta, Struct
+
+from app.request import OklRequest
+from okl.access.principal import require_repo
+from okl.exchange.archive import write_archive
+from okl.exchange.importing import import_files
+from okl.exchange.values import LARGEST_IMPORT, File, ImportReport
+from okl.repos.registry import Name
+
+
+class Importing(Struct):
+    repo: Name
+    files: Annotated[list[File], Meta(max_length=1000)]
+    apply: bool = False
+
+
+# Quoting a JSON file inside JSON makes it grow.
+@post("/import", status_code=200, sync_to_thread=True, request_max_body_size=LARGEST_IMPORT * 3 // 2)
+def import_lessons(request: OklRequest, data: JSONBody[Importing]) -> ImportReport:
+    """Preview files or, with `apply`, import them: all or nothing, and never twice."""
+    return import_files(request.service, request.user, data.repo, data.files, data.apply)
+
+
+@get("/export", sync_to_thread=True, media_type=MediaType.JSON)
+def export_lessons(request: OklRequest, repo: FromQuery[str]) -> Stream:
+    """Every lesson, with its sources, signals, history and detector. It holds untrusted words too."""
+    with request.service.read() as db:
+        found = require_repo(db, request.user, repo, "maintainer")
+    return Stream(write_archive(request.service, found), media_type=MediaType.JSON)
+
+
+routes = [import_lessons, export_lessons]

@@ -1,0 +1,64 @@
+import sys
+from pathlib import Path
+from typing import Literal
+
+from okl.cli.options import RepoOption, connect, lesson_pages
+from okl.cli.output import say
+from okl.client.http import Client
+from okl.errors import Invalid
+
+_PATIENCE_SECONDS = 600
+
+
+def command(
+    format: Literal["json", "agents", "claude", "cursor", "copilot"] = "json",
+    *,
+    output: Path | None = None,
+    budget: int = 12_000,
+    repo: RepoOption = None,
+) -> None:
+    """Export all lessons as JSON, or write the active ones into agents' rule files.
+
+    Parameters
+    ----------
+    format
+        json imports again without loss; agents keeps a block in AGENTS.md; the rest write path-scoped files.
+    output
+        The file for json (by default, standard output) or agents; for the rest, the repository's folder.
+    budget
+        The most bytes of rules to write. The most severe and most repeated lessons go first.
+    """
+    client = connect(repo, _PATIENCE_SECONDS)
+    try:
+        if format != "json":
+            _write_rules(client, format, output, budget)
+            return
+        content = client.send("GET", "/export", None, {"repo": client.config.repo})[2]
+        output.write_bytes(content) if output else sys.stdout.buffer.write(content)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise Invalid(f"{error.filename} cannot be written: {error.strerror}.") from None
+
+
+def _write_rules(
+    client: Client, format: Literal["agents", "claude", "cursor", "copilot"], output: Path | None, budget: int
+) -> None:
+    from okl.exchange.checkout import inside, write_block, write_rule_files
+    from okl.exchange.rule_export import block_lines, rule_files
+
+    client.get("/repo", repo=client.config.repo)  # a misspelt name must not empty the files
+    lessons, root = lesson_pages(client, 0, state="active")["items"], Path(client.config.root or ".")
+    if format == "agents":
+        lines, written = block_lines(lessons, budget)
+        write_block(path := output or inside(root, "AGENTS.md"), lines)
+        names = [path.name]
+    else:
+        files, written = rule_files(lessons, format, budget)
+        write_rule_files(output or root, format, files)
+        names = list(files)
+    say(f"Wrote {written:,} of {len(lessons):,} active lessons" + "".join(f"\n  {name}" for name in names))
+    if written < len(lessons):
+        say(
+            f"The rest did not fit in {budget:,} bytes; --budget raises that. Hooks brief all of them.", "dim"
+        )

@@ -1,0 +1,1 @@
+"""Bring knowledge in from other tools, and take it out again."""
