@@ -10,8 +10,10 @@ from app.request import OklRequest
 from okl.access.principal import find_repo, require_repo, unknown_repo
 from okl.briefing import serving
 from okl.briefing.indexes import revision_of
+from okl.briefing.log import write_log
 from okl.briefing.outcomes import Receipt, Report, report_outcome
 from okl.briefing.search import MOST_FOUND, Results, search
+from okl.briefing.stats import Stats, stats_of
 from okl.briefing.values import Briefing
 from okl.lessons.values import State
 
@@ -59,4 +61,14 @@ def report(request: OklRequest, data: JSONBody[Report]) -> Receipt:
         return report_outcome(db, request.user, data)
 
 
-routes = [brief, find, snapshot, report]
+@get("/stats", sync_to_thread=True)
+def stats(
+    request: OklRequest, repo: FromQuery[str], limit: Annotated[int, QueryParameter(ge=0, le=100_000)] = 10
+) -> Stats:
+    """Repeats before and after lessons went live, and which lessons are shown and help."""
+    write_log(request.service)
+    with request.service.read() as db:
+        return stats_of(db, require_repo(db, request.user, repo).id, limit)
+
+
+routes = [brief, find, snapshot, report, stats]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from okl.briefing.page import marked
+from okl.briefing.page import DRIFTED, marked
 from okl.briefing.values import Wording
 from okl.lessons.values import Example
 
@@ -11,7 +11,6 @@ _LONGEST_BODY, _LONGEST_CODE, _MOST_LINES, _MOST_LINKS, _MOST_PATTERNS = 560, 28
 _PAUSE = re.compile(r"(?<=[.!?:])\s|(?<=[。！？])|\n")
 _TICKS = re.compile("`+")
 _KINDS = {"rule": "Convention", "defect": "Known defect", "decision": "Decision", "ci": "Known CI failure"}
-DRIFTED = "the files that it governs have changed since it was last verified."
 
 
 def card_of(lesson: Wording, replaces: Sequence[str] = ()) -> str:

@@ -1,6 +1,6 @@
 """From a question and an index to a briefing. The server and a client on its snapshot both use this."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from okl.briefing.cards import card_of
 from okl.briefing.index import Index
@@ -24,12 +24,21 @@ def choose(index: Index, question: Question, limit: int | None = None) -> list[B
     ]
 
 
-def briefing_of(lessons: Sequence[Briefed], query: Query, notices: Sequence[str], revision: str) -> Briefing:
+def briefing_of(
+    lessons: Sequence[Briefed],
+    query: Query,
+    notices: Sequence[str],
+    revision: str,
+    steps: Mapping[str, str] | None = None,
+) -> Briefing:
+    """`steps` has a line of the checklist for each lesson's id."""
     kept = _within_budget(lessons, query.budget)
     if lessons and not kept:
         names = ", ".join(lesson.id for lesson in lessons)
         notices = [*notices, f"No card fits in {query.budget} tokens. These lessons apply: {names}."]
-    return Briefing(kept, page([lesson.card for lesson in kept], notices), list(notices), revision)
+    checklist = [f"{steps[lesson.id]} ({lesson.id})" for lesson in kept] if steps else []
+    markdown = page([lesson.card for lesson in kept], notices, checklist)
+    return Briefing(kept, markdown, list(notices), revision, checklist)
 
 
 def _briefed(index: Index, likeness: Likeness, explain: bool) -> Briefed:
@@ -38,7 +47,7 @@ def _briefed(index: Index, likeness: Likeness, explain: bool) -> Briefed:
     parts = {name: round(value, 2) for name, value in likeness.parts.items() if abs(value) >= 0.005}
     return Briefed(
         **{name: getattr(entry, name) for name in Wording.__struct_fields__},
-        score=round(likeness.margin, 3),
+        score=round(likeness.score, 3),
         reason=likeness.reason,
         card=card_of(entry, replaces),
         replaces=replaces,

@@ -19,9 +19,9 @@ LINES_COMPARED = 15
 _LONGEST_BODY = 6000
 _FENCED = re.compile(r"```[^\n`]*+\n?(.*?)(?:```|\Z)", re.DOTALL)
 _QUOTED = re.compile(r"`([^`\n]++)`")
-_CODE_IN_PROSE = 0.6
+_CODE_IN_PROSE = 0.4
 # Lengths are pulled towards a pivot, or a lesson of three words would win on one of them.
-_TEXT_PIVOT, _PHRASE_PIVOT = 12.0, 6.0
+_TEXT_PIVOT, _PHRASE_PIVOT = 40.0, 30.0
 
 Terms = tuple[Hashes, Floats]
 

@@ -11,12 +11,14 @@ from sqlalchemy import bindparam, select
 from okl.briefing import entries
 from okl.briefing.index import Index
 from okl.briefing.model import load_model
+from okl.briefing.tables import LoggedBriefing
 from okl.lessons.tables import Lesson
 from okl.repos.tables import Organisation, Repo
+from okl.service import Service
 from okl.store.session import Db, chunks
 
 MOST_REPOS, MOST_LESSONS = 200, 150_000
-_LOADED_AT_ONCE = 10_000
+_LOADED_AT_ONCE, _WARMED = 10_000, 10
 _ORGANISATION_VERSION = select(Organisation.version).where(Organisation.name == bindparam("name"))
 
 
@@ -41,7 +43,9 @@ class _Follower:
 
     def _follow_shared(self, db: Db, repo: Repo) -> None:
         index = self.index
-        current = set(db.execute(select(Lesson.id, Lesson.version).where(entries.shared_with(repo))).tuples())
+        current = set(
+            map(tuple, db.execute(select(Lesson.id, Lesson.version).where(entries.shared_with(repo))))
+        )
         held = {(index.entries[row].number, index.entries[row].version) for row in index.tagged("shared", "")}
         index.remove(number for number, _ in held - current)
         index.put(list(entries.load_shared(db, [number for number, _ in current - held])))
@@ -59,6 +63,16 @@ def current_index(db: Db, repo: Repo) -> Iterator[tuple[Index, str]]:
     with follower.lock:
         follower.catch_up(db, repo, (repo.owner, shared_version))
         yield follower.index, _revision(repo, shared_version)
+
+
+def warm_up(service: Service) -> None:
+    """Load the indexes that were last in use, since a hook does not wait for one."""
+    load_model()
+    with service.read() as db:
+        latest = db.scalars(select(LoggedBriefing.repo_id).order_by(LoggedBriefing.at.desc()).limit(1000))
+        for repo_id in list(dict.fromkeys(latest))[:_WARMED]:
+            with current_index(db, db.get_one(Repo, repo_id)):
+                pass
 
 
 def revision_of(db: Db, repo: Repo) -> str:

@@ -9,6 +9,7 @@ from okl.briefing import bags
 from okl.briefing.bags import Bag
 from okl.briefing.features import Field, path_bag
 from okl.briefing.model import Floats, Model
+from okl.briefing.small_talk import SMALL_TALK
 from okl.text.words import words
 
 _SAME_ENDING, _SAME_LANGUAGE = 0.6, 0.4
@@ -21,11 +22,12 @@ class Probe:
     signals: dict[str, tuple[Field, Bag]]
     vector: Floats
     path: str = ""
+    is_end: bool = True
 
 
-def task_probe(text: str, model: Model) -> Probe:
+def task_probe(text: str, model: Model, ignoring: frozenset[str] = SMALL_TALK) -> Probe:
     found = words(text)
-    bag = bags.prose_bag(found, model)
+    bag = bags.prose_bag([word for word in found if word not in ignoring], model)
     signals = {
         "words": (Field.TEXT, bag),
         "phrases": (Field.PHRASE, bags.phrase_bag(found)),
@@ -35,7 +37,7 @@ def task_probe(text: str, model: Model) -> Probe:
     return Probe(signals, bags.embed(model, bag))
 
 
-def change_probe(path: str, lines: Sequence[str], model: Model) -> Probe:
+def change_probe(path: str, lines: Sequence[str], model: Model, is_end: bool = True) -> Probe:
     names, syntax = (bags.bag_of(counts, model, model.code_rarity) for counts in bags.code_counts(lines))
     signals = {
         "file type": (Field.FILE, _flags(bags.file_types(path), [_SAME_ENDING, _SAME_LANGUAGE])),
@@ -45,7 +47,7 @@ def change_probe(path: str, lines: Sequence[str], model: Model) -> Probe:
         "syntax": (Field.SYNTAX, syntax),
         "code in its words": (Field.TEXT, names),
     }
-    return Probe(signals, bags.embed(model, names, syntax), path)
+    return Probe(signals, bags.embed(model, names, syntax), path, is_end)
 
 
 def _flags(names: list[str], weights: list[float]) -> Bag:

@@ -3,6 +3,7 @@
 import posixpath
 from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
+from typing import NamedTuple
 
 from okl.briefing.features import LINES_COMPARED
 from okl.briefing.model import Model
@@ -10,9 +11,15 @@ from okl.briefing.probes import Probe, change_probe, task_probe
 from okl.briefing.values import Query
 from okl.diff import FileDiff, parse_diff
 
-MOST_PASSAGES, MOST_PATHS = 2000, 500
+MOST_PASSAGES, MOST_PATHS = 4000, 500
 _LONGEST_TEXT, _LONGEST_LOG = 20_000, 1_000_000
-_CONTEXT_BEFORE = 3
+_LINES_OF_AN_END, _LINES_AT_A_TIME = 3, 5
+
+
+class Passage(NamedTuple):
+    path: str
+    lines: list[str]
+    is_end: bool
 
 
 @dataclass(frozen=True)
@@ -32,13 +39,13 @@ def read_query(query: Query, model: Model) -> Question:
     named = [posixpath.normpath(path.replace("\\", "/")) for path in query.paths or () if path]
     paths = list(dict.fromkeys([file.path for file in changed] + named))
     # Taking a passage from each file in turn keeps one huge file from hiding the others.
-    by_file = [[(file.path, lines) for lines in passages_of(file)] for file in changed]
+    by_file = [passages_of(file) for file in changed]
     longest_first = sorted(by_file, key=len, reverse=True)[:MOST_PASSAGES]
     passages = list(islice(filter(None, chain.from_iterable(zip_longest(*longest_first))), MOST_PASSAGES))
     notices = []
     if (total := sum(map(len, by_file))) > MOST_PASSAGES:
         notices.append(f"This diff is large: {MOST_PASSAGES:,} of its {total:,} passages were read.")
-    read = dict.fromkeys(path for path, _ in passages)
+    read = dict.fromkeys(passage.path for passage in passages)
     unread = [path for path in paths if path not in read]
     if len(unread) > MOST_PATHS:
         notices.append(f"Of {len(unread):,} file names, the first {MOST_PATHS} were read.")
@@ -47,27 +54,26 @@ def read_query(query: Query, model: Model) -> Question:
         query=query,
         paths=[*read, *unread[:MOST_PATHS]],
         texts={name: task_probe(_both_ends(text), model) for name, text in texts.items() if text.strip()},
-        passages=[change_probe(path, lines, model) for path, lines in passages],
+        passages=[change_probe(path, lines, model, is_end) for path, lines, is_end in passages],
         files=[change_probe(path, [], model) for path in unread[:MOST_PATHS]],
         fingerprint=query.fingerprint or _fingerprint(query.error),
         notices=notices,
     )
 
 
-def passages_of(file: FileDiff) -> list[list[str]]:
-    """Pieces the size of what a reviewer comments on, each ending at a changed line."""
-    passages = []
-    for hunk in file.hunks:
+def passages_of(file: FileDiff) -> list[Passage]:
+    """The end of each hunk's change with what leads up to it, then its other changes a few lines at a time."""
+    ends, others = [], []
+    for hunk in filter(lambda hunk: hunk.lines, file.hunks):
         changes = [at for at, line in enumerate(hunk.lines) if line[0] != " "] or [len(hunk.lines) - 1]
-        while changes:
-            end = changes[-1] + 1
-            start = max(end - LINES_COMPARED, 0)
-            passages.append(hunk.lines[start:end])
-            # A line at a passage's start counts for little there, so the next passage has it again.
-            covered_from = start + _CONTEXT_BEFORE if start else -1
-            while changes and changes[-1] >= covered_from:
-                changes.pop()
-    return [lines for lines in passages if lines]
+        end = changes[-1] + 1
+        ends.append(Passage(file.path, hunk.lines[max(end - LINES_COMPARED, 0) : end], is_end=True))
+        start = end - _LINES_OF_AN_END
+        for at in reversed(changes):
+            if at < start:
+                start = at + 1 - _LINES_AT_A_TIME
+                others.append(Passage(file.path, hunk.lines[max(start, 0) : at + 1], is_end=False))
+    return ends + others
 
 
 def _both_ends(text: str) -> str:

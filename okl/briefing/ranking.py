@@ -14,7 +14,7 @@ from okl.briefing.values import Entry
 SAME_FAILURE = "same failure"
 SEVERITY = {"low": 0, "medium": 1, "high": 2}
 
-_CLEARLY = 0.5  # the margin that a lesson needs until it is active
+_CLEARLY = 0.5  # the clarity that a lesson needs until it is active
 _CLOSELY = 2.0  # and that advice at the gate needs
 _FAR_BEHIND = 6.0
 _ACTIVE, _MOST_BOOST = 0.15, 0.5
@@ -56,14 +56,14 @@ def _in_scope(index: Index, question: Question) -> Mask:
 
 
 def _applies(index: Index, likeness: Likeness, least: float) -> bool:
-    return likeness.margin >= least + (0 if index.entries[likeness.row].state == "active" else _CLEARLY)
+    return likeness.clarity >= least + (0 if index.entries[likeness.row].state == "active" else _CLEARLY)
 
 
 def _combined(groups: Iterable[list[Likeness]]) -> list[Likeness]:
-    """A lesson that fits both the task and the change gets both margins."""
+    """A lesson that fits both the task and the change gets both scores."""
     found: dict[int, Likeness] = {}
     for group in groups:
-        for row, best in {each.row: each for each in sorted(group, key=lambda each: each.margin)}.items():
+        for row, best in {each.row: each for each in sorted(group, key=lambda each: each.score)}.items():
             if (earlier := found.setdefault(row, best)) is not best:
                 earlier.reason += f", and {best.reason}"
                 for name, value in best.parts.items():
@@ -72,7 +72,7 @@ def _combined(groups: Iterable[list[Likeness]]) -> list[Likeness]:
 
 
 def _add(likeness: Likeness, name: str, value: float) -> None:
-    likeness.margin += value
+    likeness.score += value
     likeness.parts[name] = likeness.parts.get(name, 0) + value
 
 
@@ -84,16 +84,16 @@ def _favour(likeness: Likeness, entry: Entry) -> None:
 
 def _varied(index: Index, found: list[Likeness], limit: int) -> list[Likeness]:
     """Pick the best, then mark down those that probably make the same point, and so on."""
-    best = max((each.margin for each in found), default=0)
-    found = [each for each in found if each.margin > best - _FAR_BEHIND]
+    best = max((each.score for each in found), default=0)
+    found = [each for each in found if each.score > best - _FAR_BEHIND]
     found.sort(key=lambda each: index.entries[each.row].number)
     rows = np.array([each.row for each in found], np.intp)
-    margins = np.array([each.margin for each in found]).round(4)
+    scores = np.array([each.score for each in found]).round(4)
     novelty = np.log(1.01 - same_point(index.matrix, rows, rows)).clip(max=0)
-    left, picked = margins.copy(), []
+    left, picked = scores.copy(), []
     for _ in range(min(limit, len(found))):
         at = int(left.argmax())
-        _add(found[at], "repeats another", float(left[at] - margins[at]))
+        _add(found[at], "repeats another", float(left[at] - scores[at]))
         picked.append(found[at])
         left += novelty[at]
         left[at] = -np.inf

@@ -1,4 +1,4 @@
-"""Decide which lessons apply at all. A lesson's margin is how far its score is above the bar."""
+"""Decide which lessons apply to a task, a change or a file at all, and score those."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,22 @@ from okl.briefing.probes import Probe
 from okl.briefing.signals import Measures, measure
 
 _PROBES_AT_ONCE = 128
-_BEST_KEPT = 40
+_BEST_KEPT = 30
+_FEW_LESSONS, _MANY_LESSONS = 20, 200
+_MOST_CONTENT = 250
+# With no word in common, a lesson must be this near in meaning.
+NEAR = 0.5
+_CHANGE_BAR, _BENEFIT_OF_THE_DOUBT, _USUAL_FOR_ITS_TYPE = 2.8, 1.5, 3.0
+# These order lessons well, but say little about whether any of them applies.
+_COUNTS_FOR_CLARITY = {
+    "file type": 0.3,
+    "no example": 0.1,
+    "test or source": 0,
+    "crowding": 0,
+    "mid-change": 0.5,
+}
+# Reviewers mostly comment where a change ends.
+_MID_CHANGE = 1.5
 # A person or a reviewer said where the lesson applies, and this file is there.
 _IN_ITS_PATHS, _IN_ITS_LANGUAGE = 1.0, 0.5
 _FILE_MIX = {"file type": 2.0, "test or source": 0.5, "path": 4.0}
@@ -21,42 +36,62 @@ _FILE_BAR, _RAISED_ON_THIS_FILE = 5.0, 1.0
 
 @dataclass(slots=True)
 class Likeness:
-    """`parts` add up to the margin."""
+    """The lesson applies if `clarity` is positive. `score` orders those that do, and `parts` add up to it."""
 
     row: int
-    margin: float
+    score: float
     reason: str
     parts: dict[str, float]
+    clarity: float = 0
 
 
-def like_text(index: Index, allowed: Mask, probe: Probe, reason: str) -> list[Likeness]:
-    mix = index.model.mix["task"]
-    measures = measure(index.matrix, [probe], allowed, mix)
-    weighed = measures.weighed(mix)
-    doubts = doubt_signals(probe, measures, int(np.count_nonzero(allowed)))
-    weighed["bar"] = np.full_like(
-        weighed["words"], sum(index.model.mix["bar"][n] * doubts[n] for n in doubts)
-    )
-    return list(_best(measures, weighed, [reason]))
+def like_text(index: Index, allowed: Mask, probe: Probe, reason: str) -> Iterator[Likeness]:
+    if not len(probe.signals["words"][1].rows):
+        return
+    mix = index.model.mix
+    measures = measure(index.matrix, [probe], allowed, mix["task"])
+    grounds = grounds_of(probe, measures, int(np.count_nonzero(allowed)))
+    clarity = np.asarray(sum(mix["task clarity"][name] * value for name, value in grounds.items()))
+    clarity[(np.asarray(grounds["shared words"]) == 0) & (measures.signals["meaning"] < NEAR)] = -1
+    weighed = measures.weighed(mix["task"])
+    # This puts the scores on the scale that changes and files have.
+    weighed["bar"] = np.full_like(clarity, clarity.max() - np.sum(list(weighed.values()), axis=0).max())
+    yield from _best(measures, weighed, clarity, [reason])
 
 
-def doubt_signals(probe: Probe, measures: Measures, lessons: int) -> dict[str, float]:
-    """What sets a task's bar: among many lessons, and for few words, some score high by chance."""
-    bag = probe.signals["words"][1]
-    content = float(bag.rarity.sum())
-    return {"base": 1.0, "lessons": math.log(lessons + 1), "brevity": 1 / math.sqrt(content + 1)}
+def grounds_of(probe: Probe, measures: Measures, lessons: int) -> dict[str, Floats | float]:
+    """What tells a lesson that applies from one that leads by chance, as one does among many."""
+    bag, signals = probe.signals["words"][1], measures.signals
+    content = float(bag.rarity.sum()) + 1
+    shared = signals["words"] + signals["phrases"] + signals["words in its code"] / 20
+    counted, size = min(content, _MOST_CONTENT), math.log(lessons + _FEW_LESSONS)
+    return {
+        "shared words": np.sqrt(shared * math.sqrt(counted)),
+        "meaning": signals["meaning"],
+        "content": math.log(counted),
+        "content among many": math.log(counted) * size,
+        "unknown words": float(bag.rarity[bag.rows == 0].sum()) / content,
+        "lessons": size,
+        "base": 1.0,
+    }
 
 
 def like_passages(index: Index, allowed: Mask, passages: Sequence[Probe]) -> Iterator[Likeness]:
-    mix = index.model.mix["change"]
-    bar = index.model.mix["change bar"]
-    height = bar["base"] + bar["lessons"] * math.log(np.count_nonzero(allowed) + 1)
+    mix, lessons = index.model.mix["change"], int(np.count_nonzero(allowed))
+    bar = _CHANGE_BAR + math.log(max(lessons / _MANY_LESSONS, 1))
     for probes in _batches(passages):
         measures = measure(index.matrix, probes, allowed, mix)
         weighed = measures.weighed(mix)
         weighed["scope"] = _scope(index, measures, probes)
-        weighed["bar"] = np.full_like(weighed["scope"], height)
-        yield from _best(measures, weighed, [f"resembles the change to {probe.path}" for probe in probes])
+        alike = np.zeros_like(weighed["scope"])
+        weighed["mid-change"] = alike - [[0 if probe.is_end else _MID_CHANGE] for probe in probes]
+        weighed["bar"] = alike - bar
+        clarity = np.sum([part * _COUNTS_FOR_CLARITY.get(name, 1) for name, part in weighed.items()], axis=0)
+        weighed["bar"] -= _USUAL_FOR_ITS_TYPE
+        # No one can be sure what a reviewer will raise, so those that lead a large field get some credit.
+        leaders = np.argsort(-np.sum(list(weighed.values()), axis=0).max(axis=0))[: lessons // 10]
+        clarity[:, leaders] += _BENEFIT_OF_THE_DOUBT
+        yield from _best(measures, weighed, clarity, [f"resembles the change to {p.path}" for p in probes])
 
 
 def like_files(index: Index, allowed: Mask, files: Sequence[Probe]) -> Iterator[Likeness]:
@@ -70,7 +105,8 @@ def like_files(index: Index, allowed: Mask, files: Sequence[Probe]) -> Iterator[
         weighed["raised on this file"] = np.array(here, np.float32) * np.float32(_RAISED_ON_THIS_FILE)
         declared = [bool(entry.paths) or entry.state == "active" for entry in entries]
         weighed["bar"] = np.where((scope > 0) & declared, 0, -_FILE_BAR).astype(np.float32)
-        yield from _best(measures, weighed, [f"concerns {probe.path}" for probe in probes])
+        clarity = np.sum(list(weighed.values()), axis=0)
+        yield from _best(measures, weighed, clarity, [f"concerns {probe.path}" for probe in probes])
 
 
 def _batches(probes: Sequence[Probe]) -> Iterator[Sequence[Probe]]:
@@ -85,12 +121,14 @@ def _scope(index: Index, measures: Measures, probes: Sequence[Probe]) -> Floats:
     return np.where(covered, bonus, -np.inf).astype(np.float32)
 
 
-def _best(measures: Measures, weighed: dict[str, Floats], reasons: Sequence[str]) -> Iterator[Likeness]:
-    """The leading lessons, each with the probe that it is most like."""
+def _best(
+    measures: Measures, weighed: dict[str, Floats], clarity: Floats, reasons: Sequence[str]
+) -> Iterator[Likeness]:
+    """The leading lessons that apply, each with the probe that it is most like."""
     parts = np.array(list(weighed.values()))
-    margins = parts.sum(axis=0)
-    leading = np.argsort(-margins.max(axis=0), kind="stable")[:_BEST_KEPT]
-    probes = margins.argmax(axis=0)[leading]
-    columns = zip(measures.rows[leading].tolist(), probes, parts[:, probes, leading].T.tolist(), strict=True)
-    for row, probe, values in columns:
-        yield Likeness(row, sum(values), reasons[probe], dict(zip(weighed, values, strict=True)))
+    scores = np.where(clarity >= 0, parts.sum(axis=0), -np.inf)
+    best, probes = scores.max(axis=0), scores.argmax(axis=0)
+    for at in np.argsort(-best, kind="stable")[: min(_BEST_KEPT, np.isfinite(best).sum())].tolist():
+        probe = probes[at]
+        named = dict(zip(weighed, parts[:, probe, at].tolist(), strict=True))
+        yield Likeness(int(measures.rows[at]), float(best[at]), reasons[probe], named, clarity[probe, at])

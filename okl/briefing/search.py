@@ -12,6 +12,7 @@ from okl.briefing.index import Index, Mask
 from okl.briefing.indexes import current_index
 from okl.briefing.model import load_model
 from okl.briefing.probes import Probe, task_probe
+from okl.briefing.relevance import NEAR
 from okl.briefing.signals import measure
 from okl.lessons.detail import as_shared
 from okl.lessons.tables import Lesson
@@ -21,8 +22,6 @@ from okl.store.session import Db
 
 MOST_FOUND = 100
 _LONGEST_QUERY = 2000
-# With no word in common, a lesson must be this near in meaning.
-_NEAR = 0.6
 _NAMED = 100.0
 # Whoever searches for a name or a file wants it found, wherever the lesson has it.
 _LEAST_WEIGHT = 4.0
@@ -41,7 +40,7 @@ def search(
     db: Db, repo: Repo, text: str, *, states: Collection[str] = (), limit: int = 20, for_agent: bool = False
 ) -> list[Found]:
     """Best first. An agent finds only lessons that are trusted and have left their pull request."""
-    probe = task_probe(text[:_LONGEST_QUERY], load_model())
+    probe = task_probe(text[:_LONGEST_QUERY], load_model(), ignoring=frozenset())
     with current_index(db, repo) as (index, _):
         allowed = index.present.values.copy()
         if states or for_agent:
@@ -71,7 +70,7 @@ def _scores(index: Index, probe: Probe, allowed: Mask) -> dict[int, float]:
     mix = {name: max(weight, _LEAST_WEIGHT) for name, weight in index.model.mix["task"].items()}
     measures = measure(index.matrix, [probe], allowed, mix)
     signals = {name: values[0] for name, values in measures.signals.items()}
-    matching = (signals.pop("meaning") > _NEAR) | (sum(signals.values()) > 0)
+    matching = (signals.pop("meaning") > NEAR) | (sum(signals.values()) > 0)
     scores = np.sum(list(measures.weighed(mix).values()), axis=0)[0]
     return {
         index.entries[row].number: round(float(score), 3)

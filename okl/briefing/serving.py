@@ -5,9 +5,10 @@ from typing import Annotated
 from msgspec import Meta
 from sqlalchemy import or_, select
 
-from okl.access.principal import Principal, find_repo, unknown_repo
+from okl.access.principal import Principal, Role, find_repo, unknown_repo
 from okl.briefing import entries
-from okl.briefing.compose import briefing_of, choose
+from okl.briefing.checklist import OFFERED, reranked
+from okl.briefing.compose import USUAL_LIMIT, briefing_of, choose
 from okl.briefing.features import Features, features_of
 from okl.briefing.indexes import current_index, revision_of
 from okl.briefing.log import note_briefing
@@ -15,6 +16,8 @@ from okl.briefing.model import load_model
 from okl.briefing.offline import Snapshot
 from okl.briefing.question import read_query
 from okl.briefing.values import Briefed, Briefing, Entry, Query
+from okl.ci.summary import flaky_notices
+from okl.errors import Unavailable
 from okl.lessons.tables import Lesson
 from okl.lessons.values import LIVE
 from okl.repos.tables import Repo
@@ -28,16 +31,26 @@ class Request(Query, kw_only=True):
     repo: str
     channel: Annotated[str, Meta(pattern=r"^[a-z-]{1,20}$", description="Who asks, for the log.")] = "api"
     log: Annotated[bool, Meta(description="False for a trial, which counts as no showing.")] = True
+    checklist: Annotated[bool, Meta(description="A language model reranks and writes a checklist.")] = False
 
 
 def brief(service: Service, principal: Principal, request: Request) -> Briefing:
+    role: Role = "agent" if request.checklist else "reader"  # a model's time is paid for
     with service.read() as db:
-        if (repo := find_repo(db, principal, request.repo)) is None:
+        if (repo := find_repo(db, principal, request.repo, role)) is None:
             return briefing_of([], request, [unknown_repo(request.repo)], "")
         question = read_query(request, load_model())
         with current_index(db, repo) as (index, revision):
-            lessons = choose(index, question)
-    briefing = briefing_of(lessons, request, question.notices, revision)
+            lessons = choose(index, question, OFFERED if request.checklist else None)
+        notices = [*question.notices, *flaky_notices(db, repo, question.fingerprint)]
+    steps = None
+    if request.checklist and lessons:
+        try:
+            chosen = reranked(service, repo.id, request, lessons)
+            lessons, steps = [lesson for lesson, _ in chosen], {lesson.id: step for lesson, step in chosen}
+        except Unavailable as error:
+            notices.append(f"There is no checklist. {error}")
+    briefing = briefing_of(lessons[: request.limit or USUAL_LIMIT], request, notices, revision, steps)
     if request.log and not request.advice:
         note_briefing(service, repo.id, request.channel, briefing.lessons)
     return briefing

@@ -1,0 +1,114 @@
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from okl.agents.briefings import Briefings
+from okl.agents.checkout import work_in_progress
+from okl.briefing.page import DRIFTED, marked, page
+from okl.cli.options import JsonOption, RepoOption
+from okl.cli.output import print_json, say
+from okl.cli.rendering import Json
+from okl.client.config import Config
+from okl.errors import Invalid
+
+Input = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
+_PATIENCE, _PATIENCE_WITH_A_MODEL = 60, 180
+
+
+def command(
+    task: Input = None,
+    *,
+    path: list[str] | None = None,
+    diff: Input = None,
+    error: Input = None,
+    pr: int | None = None,
+    limit: int | None = None,
+    budget: int | None = None,
+    explain: bool = False,
+    checklist: bool = False,
+    repo: RepoOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Show the lessons that apply to a task, files, a diff or an error.
+
+    With none of those, it briefs on this checkout's uncommitted changes, or else gives an overview.
+
+    Parameters
+    ----------
+    task
+        What you are about to do, in words.
+    path
+        A file that you will change. May be repeated.
+    diff
+        A file that holds a unified diff, or - for standard input.
+    error
+        The output of a command that failed, or - for standard input.
+    pr
+        Your pull request, to include what its own review has raised.
+    limit
+        At most this many lessons: 5 unless given, and up to 20.
+    budget
+        At most about this many tokens.
+    explain
+        Say why each lesson ranked.
+    checklist
+        Have the server's language model rerank the lessons and write a checklist.
+    """
+    config = Config(repo=repo)
+    about: Json = {
+        "task": task,
+        "paths": [_from_root(each, config.root) for each in path or ()],
+        "diff": diff and _read(diff),
+        "error": _read(error) if error == "-" else error,
+    }
+    if task is diff is error is path is None:
+        about = work_in_progress(config.root) if config.root else {}
+        about["overview"] = not about.get("paths")
+    options = {"pr": pr, "limit": limit, "budget": budget, "explain": explain, "checklist": checklist}
+    briefings = Briefings(config, "cli", _PATIENCE_WITH_A_MODEL if checklist else _PATIENCE)
+    reply = briefings.ask(**about, **{name: value for name, value in options.items() if value is not None})
+    _mark_local_drift(config, reply["lessons"])
+    cards = [lesson["card"] + (_why(lesson) if explain else "") for lesson in reply["lessons"]]
+    steps = [
+        step for step in reply["checklist"] if any(f"({each['id']})" in step for each in reply["lessons"])
+    ]
+    reply["markdown"] = page(cards, reply["notices"], steps)
+    if json:
+        print_json(reply)
+        return
+    for line in (reply["markdown"] or "No lesson applies.").split("\n"):
+        say(line, "bold" if line.startswith("##") else "")
+
+
+def _read(name: str) -> str:
+    try:
+        return (sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()).decode(errors="replace")
+    except OSError as error:
+        raise Invalid(f"{name} cannot be read: {error.strerror}.") from None
+
+
+def _from_root(path: str, root: str | None) -> str:
+    """Lessons name files from the top of the repository, wherever the command is run."""
+    if root and (Path(path).is_absolute() or not Path(root, path).exists() or Path(path).exists()):
+        return os.path.relpath(Path(path).resolve(), Path(root).resolve())
+    return path
+
+
+def _mark_local_drift(config: Config, lessons: list[Json]) -> None:
+    if not (config.root and Path(config.root, ".okl", "proofs.toml").exists()):
+        return
+    from okl.proofs.checkout import drifted_here
+
+    drifted = {drift.lesson_id for drift in drifted_here(config, [lesson["id"] for lesson in lessons])}
+    for lesson in lessons:
+        if lesson["id"] in drifted and not lesson["drifted"]:
+            lesson.update(drifted=True, card=marked(lesson["card"], DRIFTED))
+
+
+def _why(lesson: Json) -> str:
+    parts = sorted(lesson["signals"].items(), key=lambda part: -part[1])
+    signals = ", ".join(f"{name} {value:+.1f}" for name, value in parts)
+    return f"\nWhy: {lesson['reason']}. Score {lesson['score']:.1f}{f' = {signals}' if signals else ''}."

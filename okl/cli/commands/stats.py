@@ -1,0 +1,44 @@
+from okl.cli.options import JsonOption, RepoOption, connect
+from okl.cli.output import counted, print_json, print_table, say
+from okl.cli.rendering import Json
+
+_GROUPS = {
+    "repeated": ("Raised more than once", ("raised_before", "raised_after", "shown")),
+    "helpful": ("Reported to have helped", ("shown", "helped")),
+    "never_useful": ("Shown, but never reported useful", ("shown", "irrelevant", "wrong")),
+    "never_shown": ("Never shown", ("state",)),
+}
+
+
+def command(*, limit: int = 10, repo: RepoOption = None, json: JsonOption = False) -> None:
+    """Say whether lessons work: repeats before and after they went live, and which are shown and help.
+
+    Parameters
+    ----------
+    limit
+        List at most this many lessons under each heading.
+    """
+    client = connect(repo)
+    stats = client.get("/stats", repo=client.config.repo, limit=limit)
+    if json:
+        print_json(stats)
+        return
+    _print_totals(client.config.repo, stats)
+    for name, (heading, columns) in _GROUPS.items():
+        if lessons := stats[name]["items"]:
+            say(f"\n{heading}: {stats[name]['count']:,}", "bold")
+            print_table(
+                ("Id", *(column.replace("_", " ").capitalize() for column in columns), "Title"),
+                [(each["id"], *(each[column] for column in columns), each["title"]) for each in lessons],
+            )
+
+
+def _print_totals(repo: str, stats: Json) -> None:
+    channels = stats["briefings_by_channel"]
+    asked = ", ".join(f"{name} {count:,}" for name, count in channels.items())
+    say(f"{repo}: {counted(stats['live_lessons'], 'live lesson')}", "bold")
+    say(f"Briefings asked for in the last {stats['recent_days']} days: {asked or 'none'}")
+    say("Outcomes: " + ", ".join(f"{count:,} {name}" for name, count in stats["outcomes"].items()))
+    say(
+        f"Repeats: {stats['repeats_before']:,} before their lesson went live, {stats['repeats_after']:,} after"
+    )

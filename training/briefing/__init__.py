@@ -1,0 +1,1 @@
+"""Fit the ranker's word vectors and its mix of signals."""
