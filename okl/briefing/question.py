@@ -62,7 +62,7 @@ def read_query(query: Query, model: Model) -> Question:
 
 
 def passages_of(file: FileDiff) -> list[Passage]:
-    """The end of each hunk's change with what leads up to it, then its other changes a few lines at a time."""
+    """The end of each hunk's change with what leads up to it, then the rest a few lines at a time."""
     ends, others = [], []
     for hunk in filter(lambda hunk: hunk.lines, file.hunks):
         changes = [at for at, line in enumerate(hunk.lines) if line[0] != " "] or [len(hunk.lines) - 1]

@@ -31,9 +31,13 @@ def rank(index: Index, question: Question, limit: int) -> list[Likeness]:
     allowed[[each.row for each in known]] = False
     if not allowed.any():
         return known[:limit]
-    groups: list[Iterable[Likeness]] = [
-        like_text(index, allowed, probe, f"matches the {name}") for name, probe in question.texts.items()
-    ]
+    groups: list[Iterable[Likeness]] = []
+    if task := question.texts.get("task"):
+        groups.append(like_text(index, allowed, task, "matches the task"))
+    if (error := question.texts.get("error")) and not known:
+        # Failures are told apart by fingerprint. Their words are much alike.
+        alike = like_text(index, allowed, error, "matches the error")
+        groups.append(each for each in alike if not index.entries[each.row].fingerprints)
     groups += [like_passages(index, allowed, question.passages), like_files(index, allowed, question.files)]
     least = _CLOSELY if query.advice else 0
     found = _combined([each for each in group if _applies(index, each, least)] for group in groups)

@@ -64,14 +64,13 @@ def grounds_of(probe: Probe, measures: Measures, lessons: int) -> dict[str, Floa
     bag, signals = probe.signals["words"][1], measures.signals
     content = float(bag.rarity.sum()) + 1
     shared = signals["words"] + signals["phrases"] + signals["words in its code"] / 20
-    counted, size = min(content, _MOST_CONTENT), math.log(lessons + _FEW_LESSONS)
+    counted = min(content, _MOST_CONTENT)
     return {
         "shared words": np.sqrt(shared * math.sqrt(counted)),
         "meaning": signals["meaning"],
         "content": math.log(counted),
-        "content among many": math.log(counted) * size,
         "unknown words": float(bag.rarity[bag.rows == 0].sum()) / content,
-        "lessons": size,
+        "lessons": math.log(lessons + _FEW_LESSONS),
         "base": 1.0,
     }
 

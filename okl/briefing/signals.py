@@ -18,6 +18,7 @@ from okl.briefing.probes import Probe
 SHORTLIST = 128
 # How rare a word is in a small store is mostly told by how rare it is elsewhere.
 _LESSONS_OF_PRIOR = 10
+_TELLING_RARITY = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +70,8 @@ def measure(
     held = _held(found, rows, ends[-1], len(matrix))
     signals = {name: each @ held[spans[name]] for name, each in weights.items()}
     signals |= {name: each[:, rows].astype(np.float32) for name, each in dense.items()}
+    if "repeats its code" in mix:
+        signals["repeats its code"] = _repeated(asked["code"], held[spans["code"]])
     if "crowding" in mix:
         crowding = np.log(same_point(matrix, rows, rows).sum(axis=0) + 0.1)
         signals["crowding"] = np.tile(crowding - crowding.mean(), (len(probes), 1))
@@ -106,6 +109,13 @@ def _weigh(asked: _Asked, holders: Floats, lessons: int) -> Floats:
     weights = asked.counts * rarity_here * np.sqrt(asked.rarity)
     unit: Floats = weights / (np.sqrt((weights * weights).sum(axis=1, keepdims=True)) + np.float32(1e-6))
     return unit
+
+
+def _repeated(asked: _Asked, held: Floats) -> Floats:
+    """Near 1 where a probe has all of a lesson's code, whatever else it has. Common words count for less."""
+    present = (asked.counts > 0) * np.minimum(asked.rarity / _TELLING_RARITY, 1)
+    share: Floats = np.minimum(present @ (held * held), 1)
+    return share * share
 
 
 def _held(found: Matches, rows: Rows, terms: int, size: int) -> Floats:

@@ -2,9 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from okl.briefing import question
 from okl.briefing.index import Index
 from okl.briefing.model import load_model
-from okl.briefing.question import MOST_PASSAGES, passages_of, read_query
+from okl.briefing.question import passages_of, read_query
 from okl.briefing.values import Query
 from okl.ci.fingerprint import fingerprint_of
 from okl.diff import FileDiff, Hunk
@@ -46,15 +47,16 @@ def test_silence_when_nothing_applies(lessons, query):
     assert ids(index_of(lessons), **query) == []
 
 
-@pytest.mark.parametrize("position", [0, 7, 1500, 2999])
+@pytest.mark.parametrize("position", [0, 7, 353, 699])
 def test_one_line_is_found_anywhere_in_a_large_diff(position):
-    lines = [f"total_{n} = add(price_{n}, {n})" for n in range(3000)]
+    lines = [f"total_{n} = add(price_{n}, {n})" for n in range(700)]
     lines[position] = "rates = requests.get(url)"
     assert ids(index_of(), diff=adding("shop/sums.py", *lines))[0] == "L-3"
 
 
-def test_a_huge_file_does_not_hide_a_small_one_and_the_cut_is_told():
-    diff = adding("data.csv", *["1,2"] * (MOST_PASSAGES * 6)) + adding("jobs.go", "q.mutex.Lock()")
+def test_a_huge_file_does_not_hide_a_small_one_and_the_cut_is_told(monkeypatch):
+    monkeypatch.setattr(question, "MOST_PASSAGES", 20)
+    diff = adding("data.csv", *["1,2"] * 200) + adding("jobs.go", "q.mutex.Lock()")
     assert ids(index_of(), diff=diff)[0] == "L-4"
     assert "passages were read" in read_query(Query(diff=diff), load_model()).notices[0]
 

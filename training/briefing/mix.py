@@ -24,6 +24,8 @@ _NEED_AN_EXAMPLE = ("file type", "test or source", "path", "syntax", "code meani
 _PRICE_OF_NO_EXAMPLE = 1.0
 # The written rules have no example code, so the data alone would give that signal no weight.
 _LEAST_WEIGHT = 1.5
+# The data has few outright repeats of a lesson's code, and those must never be missed.
+_LEAST_FOR_A_REPEAT = 3.0
 # What a mistake costs in each group. Missing a rule that a long remark plainly asks for costs the most.
 _IMPORTANCE = {
     "rules": 20,
@@ -76,7 +78,9 @@ def fit_clarity(groups: dict[str, list[Case]], weights: Floats) -> dict[str, flo
 
 
 def fit_change(changes: list[Case], names: list[str]) -> dict[str, float]:
-    weights = fit_weights(changes)
+    weights = fit_weights(
+        changes, [_LEAST_FOR_A_REPEAT if name == "repeats its code" else -np.inf for name in names]
+    )
     mix = dict(zip(names, weights, strict=True))
     # A lesson with no example starts nearly level with a typical one whose example is of the same type.
     signals = np.concatenate([case.signals for case in changes])

@@ -39,6 +39,4 @@ def _print_totals(repo: str, stats: Json) -> None:
     say(f"{repo}: {counted(stats['live_lessons'], 'live lesson')}", "bold")
     say(f"Briefings asked for in the last {stats['recent_days']} days: {asked or 'none'}")
     say("Outcomes: " + ", ".join(f"{count:,} {name}" for name, count in stats["outcomes"].items()))
-    say(
-        f"Repeats: {stats['repeats_before']:,} before their lesson went live, {stats['repeats_after']:,} after"
-    )
+    say(f"Repeats: {stats['repeats_before']:,} before going live, {stats['repeats_after']:,} after")
