@@ -12,6 +12,7 @@ from litestar.openapi.spec import Components, SecurityScheme
 from sqlalchemy import select
 
 from app import api
+from app.dashboard.router import dashboard_routers
 from app.errors import explain_failure
 from app.metrics import metrics
 from app.request import NO_TOKEN, OklRequest, require_token
@@ -33,7 +34,13 @@ def create_app(service: Service) -> Litestar:
     modules = [import_module(f"{api.__name__}.{found.name}") for found in pkgutil.iter_modules(api.__path__)]
     api_routes = [route for module in modules for route in module.routes]
     return Litestar(
-        route_handlers=[health, metrics, receive_delivery, Router("/api/v1", route_handlers=api_routes)],
+        route_handlers=[
+            health,
+            metrics,
+            receive_delivery,
+            Router("/api/v1", route_handlers=api_routes),
+            *dashboard_routers(),
+        ],
         guards=[require_token],
         request_class=OklRequest,
         request_max_body_size=LARGEST_REQUEST,

@@ -1,4 +1,4 @@
-"""Every failure becomes `{status_code, detail}`, with a detail that names the cause."""
+"""Every failure becomes `{status_code, detail}`, or a page for a browser. The detail names the cause."""
 
 import logging
 from typing import Any
@@ -7,13 +7,21 @@ from litestar import Request, Response
 from litestar.exceptions import HTTPException
 from sqlalchemy.exc import InterfaceError, OperationalError, TimeoutError
 
+from app.dashboard.replies import failure_page, is_from_script
+from app.dashboard.visit import Visit
 from okl.errors import OklError
+
+_FOR_PROGRAMS = ("/api/", "/webhooks/", "/healthz", "/metrics", "/schema")
 
 log = logging.getLogger(__name__)
 
 
-def explain_failure(request: Request[Any, Any, Any], error: Exception) -> Response[dict[str, Any]]:
+def explain_failure(request: Request[Any, Any, Any], error: Exception) -> Response[Any]:
     status, detail = describe(error)
+    if not request.scope["path"].startswith(_FOR_PROGRAMS) and not is_from_script(
+        visit := Visit(request.scope)
+    ):
+        return failure_page(visit, status, detail)
     headers = {"WWW-Authenticate": "Bearer"} if status == 401 else getattr(error, "headers", None)
     return Response({"status_code": status, "detail": detail}, status_code=status, headers=headers)
 

@@ -17,6 +17,7 @@ from app.metrics import timed
 from okl.client.logins import read_logins, save_login
 from okl.errors import Unavailable
 from okl.service import Service
+from okl.sessions.signing_in import LINK_MINUTES, issue_link
 from okl.settings import secret_path
 from okl.startup import start_service
 from workers.runtime import running_jobs
@@ -91,11 +92,17 @@ def _welcome(service: Service, url: str) -> str:
         return f"set by {variable}" if os.environ.get(variable) else f"in {secret_path(settings, name)}"
 
     database = "PostgreSQL" if service.engine.dialect.name == "postgresql" else f"SQLite in {settings.home}"
+    public_url = (settings.public_url or url).rstrip("/")
+    with service.write() as db:
+        link = public_url + issue_link(db, settings.admin_token)
     return f"""okl is running at {url}
   Data:           {database}; jobs run {"on Celery workers" if settings.redis_url else "in this process"}
   Admin token:    {whereabouts("admin_token")}
   Webhook secret: {whereabouts("webhook_secret")}
-  Webhook:        {(settings.public_url or url).rstrip("/")}/webhooks/github
+  Webhook:        {public_url}/webhooks/github
+
+Sign in to the dashboard. The link works once, within {LINK_MINUTES} minutes; `okl dashboard` prints another.
+  {link}
 
 Next, in another terminal:
   okl demo      see the whole loop on a made-up story

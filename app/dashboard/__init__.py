@@ -1,0 +1,1 @@
+"""The dashboard: pages rendered on the server, on the same core functions as the API."""

@@ -1,0 +1,90 @@
+"""Find lessons, and show one."""
+
+from datetime import datetime
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from app.dashboard.replies import Reply, page
+from app.dashboard.visit import REPO, Visit, shows
+from okl.briefing.search import MOST_FOUND, search
+from okl.briefing.tables import Showing
+from okl.detectors.changes import find_detector
+from okl.detectors.views import detector_view
+from okl.lessons.detail import LessonDetail, detail_of
+from okl.lessons.listing import LessonFilter, LessonPage, cursor_number, list_lessons, state_counts
+from okl.lessons.values import Kind, State
+from okl.proofs.queries import proof_view
+from okl.repos.tables import Repo
+from okl.store.session import Db
+
+PAGE_SIZE = 30
+
+
+class Finding(Struct):
+    q: str = ""
+    state: State | None = None
+    kind: Kind | None = None
+    pr: Annotated[int, Meta(ge=0, le=2**62)] | None = None
+    cursor: str | None = None
+
+
+@shows(f"{REPO}/lessons")
+def listing(request: Visit) -> Reply:
+    asked = request.read(Finding, pr=request.text("pr").strip().removeprefix("#") or None)
+    only = LessonFilter(states=[asked.state] if asked.state else (), kind=asked.kind, pr=asked.pr)
+    with request.service.read() as db:
+        repo = request.repo(db)
+        found = (
+            _search(db, repo, asked, only)
+            if asked.q
+            else list_lessons(db, repo.id, only, asked.cursor, PAGE_SIZE)
+        )
+        return page(request, "lessons", repo, asked=asked, found=found, states=state_counts(db, repo.id))
+
+
+@shows("/lessons/{id:str}")
+def show(request: Visit) -> Reply:
+    with request.service.read() as db:
+        lesson = request.lesson(db)
+        detail = detail_of(db, request.visitor.reading, lesson)
+        if not request.visitor.reading.reaches(lesson.repo_id):
+            return page(request, "shared_lesson", lesson=detail)
+        showing = db.get(Showing, (lesson.repo_id, lesson.id))
+        return page(
+            request,
+            "lesson",
+            db.get_one(Repo, lesson.repo_id),
+            lesson=detail,
+            timeline=_timeline(detail),
+            briefed=showing.times if showing else 0,
+            detector=detector_view(db, lesson) if find_detector(db, lesson) else None,
+            proof=proof_view(db, lesson.repo_id, lesson),
+        )
+
+
+def _search(db: Db, repo: Repo, asked: Finding, only: LessonFilter) -> LessonPage:
+    """The best matches, narrowed by the other filters. Here the cursor counts results."""
+    best = search(db, repo, asked.q, states=only.states, limit=MOST_FOUND)
+    kept = [
+        lesson
+        for lesson in best
+        if only.kind in (None, lesson.kind) and only.pr in (None, *(source.pr for source in lesson.sources))
+    ]
+    end = cursor_number(asked.cursor or "0") + PAGE_SIZE
+    notice = f"Only the {MOST_FOUND} best matches are looked at." if len(best) == MOST_FOUND else None
+    return LessonPage(list(kept[end - PAGE_SIZE : end]), str(end) if len(kept) > end else None, notice)
+
+
+def _timeline(lesson: LessonDetail) -> list[tuple[datetime, str, object]]:
+    """Newest first. A maintainer's word shows once, as the change that it made."""
+    words = {(change.at, change.actor) for change in lesson.history}
+    events: list[tuple[datetime, str, object]] = [
+        (each.created_at, "source", each) for each in lesson.sources
+    ]
+    events += [(each.at, "signal", each) for each in lesson.signals if (each.at, each.person) not in words]
+    events += [(each.at, "change", each) for each in lesson.history]
+    return sorted(events, key=lambda event: event[0])[::-1]
+
+
+routes = [listing, show]

@@ -1,0 +1,107 @@
+"""The way from nothing to the first lessons: connect GitHub, choose repositories, read their past."""
+
+from urllib.parse import urlsplit
+
+from litestar import Router
+from msgspec import Struct
+from sqlalchemy import select
+
+from app.dashboard.replies import HEADERS, Reply, done, page
+from app.dashboard.visit import Visit, shows, takes
+from okl.access.principal import require_repo
+from okl.errors import Invalid
+from okl.github import connecting
+from okl.github.addresses import GITHUB
+from okl.github.app_creation import finish_app, start_app
+from okl.github.backfill import progress_of
+from okl.github.manifest import SET_UP_CALLBACK, SET_UP_PAGE
+from okl.github.status import github_status
+from okl.lessons.tables import Lesson
+from okl.lessons.values import LIVE
+from okl.repos.registry import GitHubId
+from okl.work.overview import queue_counts
+
+_MOST_REPOS = 20
+_POLICY = "Content-Security-Policy"
+
+
+class ExistingApp(Struct):
+    app_id: GitHubId
+    private_key: str
+    webhook_secret: str | None = None
+    client_secret: str | None = None
+
+
+@shows(SET_UP_PAGE)
+def show(request: Visit) -> Reply:
+    if "installation_id" in request.sent:  # GitHub sends the browser here after an installation
+        with request.service.write() as db:
+            connecting.look_now(db)
+        return done(request, "Installed. okl is looking for its repositories.", SET_UP_PAGE)
+    admin = request.visitor.acting
+    with request.service.read() as db:
+        github = github_status(db, admin)
+        followed = [
+            (each, progress_of(db, require_repo(db, admin, each.name))) for each in github.repos[:_MOST_REPOS]
+        ]
+        latest = select(Lesson).where(Lesson.state.in_(LIVE)).order_by(Lesson.id.desc()).limit(5)
+        return page(
+            request,
+            "setup",
+            github=github,
+            followed=followed,
+            lessons=db.scalars(latest).all(),
+            pending=queue_counts(db).pending,
+            public_url=db.settings.public_url,
+        )
+
+
+@takes(f"{SET_UP_PAGE}/github/manifest")
+def create_app(request: Visit) -> Reply:
+    """The only page whose form may leave this site, and only for the GitHub that the admin named."""
+    form = start_app(request.service, request.site, request.text("organisation"), _address(request))
+    github = urlsplit(form.action)
+    reply = page(request, "manifest", form=form, host=github.netloc)
+    reply.set_header(_POLICY, f"{HEADERS[_POLICY]} {github.scheme}://{github.netloc}")
+    return reply
+
+
+@shows(SET_UP_CALLBACK)
+def app_created(request: Visit) -> Reply:
+    if not request.text("code"):
+        raise Invalid("GitHub sent no code. Start again from the set-up page.")
+    return done(request, to=finish_app(request.service, request.text("code"), request.text("state")))
+
+
+@takes(f"{SET_UP_PAGE}/github/app")
+def connect_app(request: Visit) -> Reply:
+    app = request.read(ExistingApp)
+    keys = app.private_key, app.webhook_secret, app.client_secret
+    connecting.connect_app(request.service, _address(request), app.app_id, *keys)
+    return done(request, "Connected.", SET_UP_PAGE)
+
+
+@takes(f"{SET_UP_PAGE}/github/token")
+def connect_token(request: Visit) -> Reply:
+    connecting.connect_token(request.service, _address(request), request.text("token"))
+    return done(request, "Connected. Now add a repository.", SET_UP_PAGE)
+
+
+@takes(f"{SET_UP_PAGE}/github/add")
+def add_repo(request: Visit) -> Reply:
+    connecting.add_repo(request.service, request.text("repo").strip(), webhook="webhook" in request.sent)
+    return done(request, "Added. okl is reading its past pull requests.", SET_UP_PAGE)
+
+
+@takes(f"{SET_UP_PAGE}/github/disconnect")
+def disconnect(request: Visit) -> Reply:
+    connecting.disconnect(request.service)
+    return done(request, "The credentials are forgotten. Lessons stay.", SET_UP_PAGE)
+
+
+def _address(request: Visit) -> str:
+    return request.text("address").strip() or GITHUB
+
+
+_handlers = [show, create_app, app_created, connect_app, connect_token, add_repo, disconnect]
+routes = [Router("/", route_handlers=_handlers, opt={"role": "admin"})]

@@ -1,0 +1,89 @@
+"""The templates, and the filters that they share."""
+
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+from typing import Any, get_args
+from urllib.parse import urlencode
+from zlib import crc32
+
+import msgspec
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from app.dashboard.markup import diff_lines, inline, prose
+from app.dashboard.visit import Visit
+from okl.lessons.values import Kind
+from okl.repos.registry import web_address
+from okl.text.languages import LANGUAGES
+from okl.times import DAY, HOUR, MINUTE
+from okl.triage.queues import stamp_of
+
+STATIC = Path(__file__).with_name("static")
+
+
+@cache
+def static(name: str) -> str:
+    """The address changes with the file, so browsers may keep it."""
+    return f"/static/{name}?v={crc32((STATIC / name).read_bytes()):x}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def when(moment: datetime) -> Markup:
+    ago = (datetime.now(UTC) - moment).total_seconds()
+    if abs(ago) < MINUTE:
+        text = "just now"
+    elif abs(ago) < 14 * DAY:
+        size, unit = next(
+            each for each in ((DAY, "day"), (HOUR, "hour"), (MINUTE, "minute")) if abs(ago) >= each[0]
+        )
+        text = ("{} ago" if ago > 0 else "in {}").format(counted(int(abs(ago) // size), unit))
+    else:
+        text = f"{moment.day} {moment:%b %Y}"
+    exact = f"{moment:%Y-%m-%d %H:%M} UTC"
+    return Markup('<time datetime="{}" title="{}">{}</time>').format(moment.isoformat(), exact, text)
+
+
+def plain(value: object) -> str:
+    """One field of a lesson, as its history or a proposal holds it."""
+    if isinstance(value, dict):
+        return "\n".join(f"{name}: {part}" for name, part in value.items() if part)
+    return (", ".join(value) if isinstance(value, list) else str(value or "")) or "none"
+
+
+def with_query(request: Visit, **changes: Any) -> str:
+    """This page's address with other parameters. An empty one is dropped."""
+    query = {name: value for name, value in (dict(request.query_params) | changes).items() if value}
+    return request.url.path + (f"?{urlencode(query)}" if query else "")
+
+
+templates = Environment(
+    loader=PackageLoader(__package__),
+    autoescape=True,
+    auto_reload=False,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+templates.globals |= {
+    "static": static,
+    "diff_lines": diff_lines,
+    "languages": sorted(LANGUAGES),
+    "kinds": get_args(Kind),
+}
+templates.filters |= {
+    "counted": counted,
+    "inline": inline,
+    "json": lambda value: msgspec.json.encode(value).decode(),
+    "longest": lambda texts: max(texts, key=len),
+    "number": "{:,}".format,
+    "plain": plain,
+    "prose": prose,
+    "stamp": stamp_of,
+    "web_address": web_address,
+    "when": when,
+    "with_query": with_query,
+}

@@ -1,0 +1,97 @@
+"""Counts of what happened in a repository. Nothing here estimates, or claims a cause."""
+
+from collections.abc import Iterable
+from typing import Any, cast
+
+from msgspec import Struct
+from sqlalchemy import ColumnElement, case, func, literal_column, select
+from sqlalchemy.orm import InstrumentedAttribute
+
+from okl.briefing.tables import LoggedBriefing
+from okl.detectors.tables import StoredFinding
+from okl.insights.series import Count, Series, series_of
+from okl.lessons.tables import Change, Lesson, Source
+from okl.lessons.values import LIVE
+from okl.store.session import Db
+from okl.times import DAY
+
+STATES = ("active", "candidate", "quarantined", "disabled", "retired", "discarded")
+FATES = ("fixed", "dismissed", "waived", "ignored", "open")
+BEFORE, AFTER = "before it went live", "after it went live"
+_ENOUGH_HISTORY = 7 * DAY
+
+
+class Growth(Struct, frozen=True):
+    """`recorded` says that these are the states as they were, and not today's by when each was raised."""
+
+    series: Series | None
+    recorded: bool
+
+
+def growth(db: Db, repo_id: int) -> Growth:
+    """A backfill records years in minutes, so a young store shows when its lessons were first raised."""
+    first = db.scalar(select(Lesson.created_at).filter_by(repo_id=repo_id).order_by(Lesson.id).limit(1))
+    recorded = first is not None and db.now - first >= _ENOUGH_HISTORY
+    counts = _changes_of_state(db, repo_id) if recorded else _first_raised(db, repo_id)
+    return Growth(series_of(counts, STATES, running=True), recorded)
+
+
+def most_repeated(db: Db, repo_id: int, limit: int = 8) -> list[Lesson]:
+    repeated = select(Lesson).where(Lesson.repo_id == repo_id, Lesson.state.in_(LIVE), Lesson.seen > 1)
+    return list(db.scalars(repeated.order_by(Lesson.seen.desc(), Lesson.id).limit(limit)))
+
+
+def repeats(db: Db, repo_id: int) -> Series | None:
+    """A repeat is a live lesson's point, made by a trusted person on another pull request."""
+    at = func.min(Source.created_at)
+    raised = (
+        select(Lesson.live_at, at.label("at"))
+        .add_columns(func.row_number().over(partition_by=Lesson.id, order_by=at).label("turn"))
+        .join(Source, Source.lesson_id == Lesson.id)
+        .where(Lesson.repo_id == repo_id, Lesson.state.in_(LIVE), Lesson.kind != "ci")
+        .where(Source.trusted, ~Source.withdrawn, Source.pr.is_not(None))
+        .group_by(Lesson.id, Source.pr)
+        .subquery()
+    )
+    # A recorded lesson has no first pull request: whatever came after it went live is a repeat.
+    late = raised.c.at > raised.c.live_at
+    keys = _day(raised.c.at), case((late, AFTER), else_=BEFORE).label("side")
+    counts = select(*keys, func.count()).where((raised.c.turn > 1) | late).group_by("day", "side")
+    return series_of(cast(Iterable[Count], db.execute(counts)), (BEFORE, AFTER))
+
+
+def finding_fates(db: Db, repo_id: int) -> dict[str, int]:
+    """Of the findings that people saw. One that a push removed is open until the merge settles it."""
+    counts = select(StoredFinding.fate, func.count()).filter_by(repo_id=repo_id, shown=True)
+    fates = dict.fromkeys(FATES, 0)
+    for fate, count in db.execute(counts.group_by(StoredFinding.fate)):
+        fates[fate if fate in fates else "open"] += count
+    return fates
+
+
+def briefings_given(db: Db, repo_id: int, days: int) -> int:
+    recent = LoggedBriefing.repo_id == repo_id, LoggedBriefing.at >= db.now - days * DAY
+    return db.scalar(select(func.count()).where(*recent)) or 0
+
+
+def _changes_of_state(db: Db, repo_id: int) -> Iterable[Count]:
+    states = Change.before["state"].as_string().label("left"), Change.after["state"].as_string().label("met")
+    changes = (
+        select(_day(Change.at), *states, func.count())
+        .join(Lesson)
+        .where(Lesson.repo_id == repo_id, ~Lesson.void, Change.action.in_(("created", "state")))
+    )
+    for day, left, entered, count in db.execute(changes.group_by("day", "left", "met")):
+        yield from ((day, left, -count), (day, entered, count))
+    yield int(db.now // DAY), STATES[0], 0
+
+
+def _first_raised(db: Db, repo_id: int) -> Iterable[Count]:
+    first = select(func.min(Source.created_at)).where(Source.lesson_id == Lesson.id).scalar_subquery()
+    counts = select(_day(func.coalesce(first, Lesson.created_at)), Lesson.state, func.count())
+    counts = counts.where(Lesson.repo_id == repo_id, ~Lesson.void).group_by("day", Lesson.state)
+    return cast(Iterable[Count], db.execute(counts))
+
+
+def _day(seconds: ColumnElement[float] | InstrumentedAttribute[float]) -> ColumnElement[Any]:
+    return func.floor(seconds / literal_column(str(DAY))).label("day")

@@ -1,0 +1,1 @@
+"""The review queue: all that waits for a maintainer's decision."""
