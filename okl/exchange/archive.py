@@ -1,4 +1,4 @@
-"""okl's own export: a repository's lessons, each with its sources, signals, history, links and detector.
+"""okl's own export: a repository's lessons, each with its threads, signals, history, links and detector.
 
 Proofs are left out, because a proof is only good where it was run.
 """
@@ -9,12 +9,12 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
-from sqlalchemy import select
+from sqlalchemy import and_, select
 
 from okl.detectors.tables import StoredDetector
 from okl.lessons.tables import Change, Lesson, Link, Signal, Source
 from okl.repos.tables import Repo
-from okl.reviews.tables import Pull
+from okl.reviews.tables import Comment, Pull
 from okl.service import Service
 from okl.store.base import Base
 from okl.store.session import Db, chunks
@@ -28,6 +28,7 @@ LOCAL = {"repo_id", "lesson_id", "version", "point", "digest", "advice"}
 class Archived(Struct):
     lesson: Row
     sources: list[Row] = []
+    comments: list[Row] = []
     signals: list[Row] = []
     history: list[Row] = []
     links: list[Row] = []
@@ -75,6 +76,12 @@ def _archived(db: Db, ids: Sequence[int]) -> list[Archived]:
             found[row["lesson_id"] or lesson_of.get(row["source_id"], 0)].setdefault(name, []).append(
                 _portable(row)
             )
+    in_thread = and_(
+        Comment.repo_id == Source.repo_id, Comment.kind == Source.kind, Comment.thread_id == Source.comment_id
+    )
+    threads = select(Source.lesson_id, Comment.__table__).where(in_thread, Source.lesson_id.in_(ids))
+    for comment in db.execute(threads.where(~Comment.ours).order_by(Comment.id)).mappings():
+        found[comment["lesson_id"]].setdefault("comments", []).append(_portable(dict(comment)))
     for row in _rows(db, StoredDetector, StoredDetector.lesson_id.in_(ids)):
         found[row["lesson_id"]]["detector"] = _portable(row)
     return [Archived(_portable(row), **found[row["id"]]) for row in _rows(db, Lesson, Lesson.id.in_(ids))]

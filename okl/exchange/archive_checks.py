@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, get_args, get_type_hints
 import msgspec
 from msgspec import Meta, Struct
 
+from okl.commands.parser import Command
 from okl.detectors.tables import StoredDetector
 from okl.detectors.values import Backtest, Origin, Outcome
 from okl.errors import Invalid
@@ -18,7 +19,7 @@ from okl.lessons.links import LinkKind
 from okl.lessons.tables import WORDING, Change, Lesson, Link, Signal, Source, as_json
 from okl.lessons.values import Draft, Retirement, State, Verdict
 from okl.repos.registry import GitHubId, web_address
-from okl.reviews.tables import Pull
+from okl.reviews.tables import Comment, Pull
 from okl.store.base import Base
 from okl.text.sanitise import clean_value
 
@@ -32,6 +33,7 @@ _BOUNDED: dict[Any, Any] = {
 _NARROWER: dict[type[Base], dict[str, Any]] = {
     Lesson: {"id": Annotated[int, Meta(ge=1, le=10**12)], "state": State},
     Source: {"chosen": Verdict, "verdict": Verdict, "wording": Draft | None},
+    Comment: {"commands": list[Command] | None},
     Link: {"kind": LinkKind},
     Pull: {"state": Literal["open", "merged", "closed"]},
     StoredDetector: {

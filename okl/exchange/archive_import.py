@@ -11,7 +11,7 @@ from okl.exchange.archive import Archive, Archived, Row
 from okl.lessons.ids import lesson_label, lesson_number
 from okl.lessons.tables import Change, Lesson, Link, Signal, Source
 from okl.repos.tables import Repo
-from okl.reviews.tables import Pull
+from okl.reviews.tables import Comment, Pull
 from okl.store.base import Base
 from okl.store.session import Db, chunks
 
@@ -59,8 +59,9 @@ def store_archive(
         ]
         rows[StoredDetector] += [each.detector | own | {"repo_id": repo.id}] if each.detector else []
     rows[Pull] = [pull | {"repo_id": repo.id} for pull in archive.pulls]
+    rows[Comment] = [_without_id(row) | {"repo_id": repo.id} for each in new for row in each.comments]
     for table, some in rows.items():
-        if some:  # a pull request that this store knows keeps the state that GitHub gave it
+        if some:  # pull requests and comments that this store knows stay as GitHub gave them
             db.connection().execute(db.upsert(table).on_conflict_do_nothing(), some)
     return {identity(each): ids[each.lesson["id"]] for each in new}
 

@@ -61,8 +61,6 @@ def _save(db: Db, repo: Repo, conversation: Conversation, teaching: Teaching) ->
     remembered = conversation.remembered()
     speaker = remembered[0] if remembered and remembered[1] else first
     source = source_keyed(db, repo, key.kind, key.thread_id)
-    if conversation.root is None and teaching.draft is None and source.wording:
-        return source  # it was imported without its comments, and a reply must not blank it
     before = _placement_inputs(source)
     source.pr, source.comment_id, source.url = conversation.pull.number, key.thread_id, first.url
     source.created_at, source.live = first.created_at, first.live

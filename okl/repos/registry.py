@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Annotated
 
 from msgspec import Meta, Struct
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from okl.errors import Invalid
 from okl.repos.tables import Repo, RepoName
@@ -17,6 +17,7 @@ from okl.work.events import emit
 _NAME = r"^[A-Za-z0-9_.-]{1,100}/[A-Za-z0-9_.-]{1,100}$"
 Name = Annotated[str, Meta(pattern=_NAME, description="owner/name")]
 GitHubId = Annotated[int, Meta(ge=0, le=2**63 - 1)]
+_NAMED = select(Repo).join(RepoName).where(RepoName.name == bindparam("name"))
 
 
 class Described(Struct):
@@ -38,7 +39,7 @@ class RepoTransferred:
 def repo_named(db: Db, name: str) -> Repo | None:
     if not re.fullmatch(_NAME, name):
         raise Invalid(f"A repository is named owner/name, not {name[:80]!r}.")
-    return db.scalar(select(Repo).join(RepoName).where(RepoName.name == name.lower()))
+    return db.scalar(_NAMED, {"name": name.lower()})
 
 
 def ensure_repo(db: Db, name: str) -> Repo:
