@@ -86,7 +86,7 @@ class Server:
                 response = self._respond(request, path)
             if fault:
                 response = reply({"message": fault.message}, fault.status or 500, fault.headers)
-            self._record(request, path, response)
+            self._record(request, path, response, is_genuine=not fault)
         if fault and fault.status is None:
             environ["werkzeug.socket"].shutdown(socket.SHUT_RDWR)
         return response(environ, start_response)
@@ -98,8 +98,11 @@ class Server:
             return f"/repos/{names.get(int(by_id[1]), 'nobody/nothing')}{path[by_id.end() :]}"
         return path
 
-    def _record(self, request, path, response):
-        body, answer = request.get_json(silent=True), response.data if response.is_json else None
+    def _record(self, request, path, response, is_genuine):
+        body, answer = (
+            request.get_json(silent=True),
+            response.data if response.is_json and is_genuine else None,
+        )
         sent = (request.method, path, request.args.to_dict(), dict(request.headers), body)
         self.hub.requests.append(Exchange(*sent, response.status_code, answer, request.path.startswith(API)))
 
