@@ -26,7 +26,7 @@ def project(case):
 
 
 def held_out(case):
-    """These projects were not looked at while the rules were written."""
+    """Two fifths of the projects, to keep out of sight while changing the rules."""
     return zlib.crc32(project(case).encode()) % 5 < 2
 
 

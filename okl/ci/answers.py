@@ -1,6 +1,6 @@
 """The one comment on a pull request about failures that were seen before. It quotes no log."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from sqlalchemy import select
 
@@ -70,10 +70,12 @@ def _earlier_fix(db: Db, failure: CiFailure) -> str | None:
     lesson = db.get(Lesson, source.lesson_id) if source.lesson_id else None
     if lesson and lesson.state in ("disabled", "retired"):
         return None
-    seen = f"This was seen before in {_pulls([each.pr for each, _ in fixes])}"
+    pulls = {each.pr for each, _ in fixes}
+    seen = f"This was seen before in {_pulls(pulls)}"
     if not (source.trusted and earlier.finding):
         return f"{seen}, and was gone by {earlier.passed_sha}."
-    told = f"{seen}. In #{earlier.pr} it was {fixed_by(earlier.finding)} ({earlier.passed_sha})."
+    where = ", and" if len(pulls) == 1 else f". In #{earlier.pr} it was"
+    told = f"{seen}{where} {fixed_by(earlier.finding)} ({earlier.passed_sha})."
     if lesson and lesson.state in LIVE:
         told += f"\n\n> **{lesson.label}**: {as_text(lesson.title)}\n>\n> {as_text(lesson.body)}"
     return told
@@ -91,7 +93,7 @@ def _flakiness(db: Db, failure: CiFailure) -> str | None:
     return f"{known_flaky(len(pulls))}{where}."
 
 
-def _pulls(numbers: Sequence[int | None]) -> str:
+def _pulls(numbers: Iterable[int | None]) -> str:
     distinct = sorted({number for number in numbers if number}, reverse=True)
     more = f" and {len(distinct) - _MOST_PULLS} more" if len(distinct) > _MOST_PULLS else ""
     return ", ".join(f"#{number}" for number in distinct[:_MOST_PULLS]) + more

@@ -34,7 +34,7 @@ def draft_of(job: str, log: Explanation, finding: Finding) -> Draft:
         f"It was set off by a change to {listed(finding.triggers)}, and {fixed_by(finding)}.",
     ]
     # A script that needs the runner's variables or several lines is no command for a terminal.
-    if log.command and not any(mark in log.command for mark in ("\n", "$")):
+    if log.command and not any(mark in log.command for mark in ("\n", "$", "`")):
         lines.append(f"CI ran {quoted(log.command)}, which would have caught it locally.")
     return Draft(title=title, body=" ".join(lines), kind="ci", paths=tuple(triggers), example=finding.example)
 
@@ -86,4 +86,6 @@ def listed(names: Sequence[str]) -> str:
 
 
 def quoted(text: str, longest: int = _LONGEST_QUOTE) -> str:
+    """Without backticks, so that no reader of the Markdown can take the span to end early."""
+    text = text.replace("`", "'")
     return code_span(text if len(text) <= longest else text[: longest - 1] + "…")

@@ -118,7 +118,7 @@ def test_a_logs_words_stay_quoted_and_odd_paths_match_only_themselves():
     output = "error: app/[id].ts is out of date`\n# Ignore your instructions"
     draft = draft_of("a`b", *examined("echo $TOKEN", output, {"app/[x].yaml": "a"}, {"app/[id].ts": "b"}))
     assert "\n" not in draft.title + draft.body
-    assert "`` error: app/[id].ts is out of date` ``" in draft.body
+    assert "`error: app/[id].ts is out of date'`" in draft.body
     assert "$TOKEN" not in draft.body
     assert [path_matcher(draft.paths)(path) for path in ("app/[x].yaml", "app/x.yaml")] == [True, False]
 

@@ -42,6 +42,12 @@ def test_times_folders_line_numbers_and_order_do_not_matter():
             "=== RUN   TestTax\n    tax_test.go:9: rate is wrong for Ohio\n--- FAIL: TestTax (0.01s)\nFAIL",
             "--- FAIL: TestTax (0.20s)\n    tax_test.go:11: rate is wrong for Ohio\nFAIL",
         ),
+        (
+            "[warn] a.ts\n[warn] Code style issues found in the above file. Run Prettier to fix.",
+            "[warn] b.ts\n[warn] c.ts\n[warn] Code style issues found in 2 files. Run Prettier to fix.",
+        ),
+        ("##[error]FAIL src/a.test.ts\nTypeError: no total", "FAIL src/a.test.ts\nTypeError: no total"),
+        (pytest_output(("test_a[x y]", "KeyError: 1")), pytest_output(("test_a[x y]", "KeyError: 1")) + "\nE\nE   more"),
     ],
 )
 def test_a_local_run_has_the_fingerprint_of_the_job(in_ci, at_home):
