@@ -4,6 +4,7 @@ from sqlalchemy import select
 
 from okl.ci.payloads import WorkflowRun
 from okl.ci.tables import CiCommit
+from okl.github.connection import link_of
 from okl.repos.tables import Repo
 from okl.reviews.tables import Pull
 from okl.store.session import Db
@@ -24,7 +25,7 @@ def commit_of(db: Db, repo: Repo, sha: str, at: float) -> CiCommit:
         db.add(commit := CiCommit(repo_id=repo.id, sha=sha, pushed_at=at or db.now, noted_at=db.now))
         if pull:
             commit.pr, commit.base_sha = pull.number, pull.base_sha
-        elif repo.connected:
+        elif link_of(db, repo.id):
             enqueue(db, LOCATE, f"{repo.id}:{sha}")
         db.flush()
     return commit

@@ -14,7 +14,7 @@ from okl.ci.results import PASSED, Report, note_job, note_log, note_result, read
 from okl.ci.settling import settle, settle_recent
 from okl.ci.tables import CiCommit, CiFailure
 from okl.ci.teaching import vouch
-from okl.github.connection import app_id
+from okl.github.connection import app_id, link_of
 from okl.inbox.handlers import Arrival, handles
 from okl.lessons.refresh import LessonChanged
 from okl.lessons.sources import source_changed
@@ -49,7 +49,7 @@ def job_completed(db: Db, event: JobEvent, arrival: Arrival) -> None:
 def run_completed(db: Db, event: RunEvent, arrival: Arrival) -> None:
     repo, run = arrival.repo, event.workflow_run
     note_run(db, repo, run)
-    if repo.connected and run.conclusion in PASSED:
+    if link_of(db, repo.id) and run.conclusion in PASSED:
         # Polling may see a run only after its re-run, and the attempt before is what shows a flaky job.
         for attempt in range(max(run.run_attempt - 1, 1), run.run_attempt + 1):
             enqueue(db, LIST_JOBS, f"{repo.id}:{run.id}:{attempt}:{'live' if arrival.live else 'past'}")

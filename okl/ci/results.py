@@ -13,6 +13,7 @@ from okl.ci.payloads import Finished, Job
 from okl.ci.tables import CiFailure, CiResult
 from okl.lessons.tables import as_json
 from okl.repos.registry import web_address
+from okl.github.connection import link_of
 from okl.repos.tables import Repo
 from okl.store.session import Db
 from okl.text.sanitise import clean_code
@@ -80,7 +81,7 @@ def note_job(db: Db, repo: Repo, job: Finished, live: bool) -> None:
 
 def read_or_note(db: Db, repo: Repo, result: CiResult, check_id: int, known: Explanation) -> None:
     """Ask GitHub for more than is `known`, if okl has credentials."""
-    if repo.connected:
+    if link_of(db, repo.id):
         enqueue(db, READ, f"{repo.id}:{result.id}:{check_id}")
     else:
         note_log(db, result, known)

@@ -47,7 +47,10 @@ def test_times_folders_line_numbers_and_order_do_not_matter():
             "[warn] b.ts\n[warn] c.ts\n[warn] Code style issues found in 2 files. Run Prettier to fix.",
         ),
         ("##[error]FAIL src/a.test.ts\nTypeError: no total", "FAIL src/a.test.ts\nTypeError: no total"),
-        (pytest_output(("test_a[x y]", "KeyError: 1")), pytest_output(("test_a[x y]", "KeyError: 1")) + "\nE\nE   more"),
+        (
+            pytest_output(("test_a[x y]", "KeyError: 1")),
+            pytest_output(("test_a[x y]", "KeyError: 1")) + "\nE\nE   more",
+        ),
     ],
 )
 def test_a_local_run_has_the_fingerprint_of_the_job(in_ci, at_home):
