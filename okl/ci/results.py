@@ -11,9 +11,9 @@ from okl.ci.explain import Explanation
 from okl.ci.fingerprint import resembles
 from okl.ci.payloads import Finished, Job
 from okl.ci.tables import CiFailure, CiResult
+from okl.github.connection import link_of
 from okl.lessons.tables import as_json
 from okl.repos.registry import web_address
-from okl.github.connection import link_of
 from okl.repos.tables import Repo
 from okl.store.session import Db
 from okl.text.sanitise import clean_code

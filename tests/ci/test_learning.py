@@ -174,6 +174,8 @@ def test_a_pass_on_the_same_commit_is_flaky_and_never_a_fix(okl, connected):
     red(later, BUG)
     connected.settle()
     assert "known to be flaky: it went away once" in later.bot_comments[0].body
+    [notice] = okl.post("/brief", {"repo": "acme/shop", "error": BUG.decode()})["notices"]
+    assert "known to be flaky" in notice
 
 
 @pytest.mark.parametrize("base_first", [True, False])
