@@ -6,7 +6,7 @@ from okl.lessons.tables import Lesson, Source
 
 NO_LESSON = "This thread no longer makes a lesson. `/okl remember` keeps it all the same."
 _MOST_LINKS = 3
-_MARKUP = re.compile(r"(`[^`]+`)|([\\`*_\[\]<>~|$])")
+_MARKUP = re.compile(r"(?P<code>(?<!`)(`++).{1,500}?(?<!`)\2(?!`))|[\\`*_\[\]<>~|$&]")
 
 
 def note_for(source: Source, lesson: Lesson, earlier: list[Source], is_merged: bool) -> str:
@@ -22,7 +22,7 @@ def note_for(source: Source, lesson: Lesson, earlier: list[Source], is_merged: b
 
 def as_text(line: str) -> str:
     """Code spans stay. Any other markup is shown as it was typed."""
-    return _MARKUP.sub(lambda found: found[1] or f"\\{found[2]}", " ".join(line.split()))
+    return _MARKUP.sub(lambda found: found["code"] or f"\\{found[0]}", " ".join(line.split()))
 
 
 def _waiting(source: Source, lesson: Lesson) -> str:

@@ -5,9 +5,11 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from markdown_it import MarkdownIt
 
 from okl.github import outbox
 from okl.github.harmless import harmless
+from okl.github.notes import as_text
 from okl.repos.registry import ensure_repo
 from okl.work import leases
 from okl.work.worker import Worker
@@ -137,3 +139,9 @@ def test_our_own_instructions_and_paths_can_still_be_copied():
 def test_harmless_text_reads_the_same_and_mentions_nobody(text):
     assert harmless(text).replace("\u200b", "") == text
     assert not re.search(r"@\w", harmless(text))
+
+
+@given(st.lists(st.sampled_from(["`", "``", " ", "\\", "*a*", "[a](b)", "<b>", "&lt;", "\n"])).map("".join))
+def test_quoted_words_become_no_markup_but_code(text):
+    [line] = MarkdownIt().parseInline(as_text(text))
+    assert {token.type for token in line.children} <= {"text", "code_inline"}
