@@ -5,6 +5,8 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import repeat
 
 import numpy as np
 
@@ -29,13 +31,13 @@ class Bag:
 
 
 def bag_of(counts: Mapping[str, float], model: Model, rarity: Floats) -> Bag:
-    rows = np.array([model.rows.get(word, 0) for word in counts], np.intp)
+    rows = np.fromiter(map(model.rows.get, counts, repeat(0)), np.intp, len(counts))
     raw = np.fromiter(counts.values(), np.float32, len(counts))
     return Bag(hashed(counts), rows, np.minimum(raw, 1 + np.log(np.maximum(raw, 1))), rarity[rows])
 
 
 def hashed(terms: Iterable[str]) -> Hashes:
-    return np.array([zlib.crc32(term.encode()) for term in terms], np.uint32)
+    return np.fromiter(map(zlib.crc32, map(str.encode, terms)), np.uint32)
 
 
 def prose_bag(found: Sequence[str], model: Model) -> Bag:
@@ -50,22 +52,24 @@ def phrase_bag(found: Sequence[str]) -> Bag:
     return Bag(pairs, np.zeros(len(pairs), np.intp), ones, ones * 7)
 
 
-def code_counts(lines: Sequence[str]) -> tuple[dict[str, float], dict[str, float]]:
+def code_counts(lines: Sequence[str], fading: bool = True) -> tuple[dict[str, float], dict[str, float]]:
     """The words and the punctuation of diff lines, each line beginning with its `+`, `-` or space."""
     names: dict[str, float] = {}
     syntax: dict[str, float] = {}
     for distance, line in enumerate(reversed(lines)):
-        weight = (_FLOOR + (1 - _FLOOR) * _FADE**distance) * (1 if line[:1] == "+" else _UNCHANGED)
-        code = line[1:_LONGEST_LINE]
-        for counts, terms in ((names, words(code)), (syntax, _syntax_of(code))):
-            for term in dict.fromkeys(terms):
+        weight = _FLOOR + (1 - _FLOOR) * _FADE**distance if fading else 1
+        weight *= 1 if line[:1] == "+" else _UNCHANGED
+        for counts, terms in zip((names, syntax), _terms_of(line[1:_LONGEST_LINE]), strict=True):
+            for term in terms:
                 counts[term] = counts.get(term, 0) + weight
     return names, syntax
 
 
-def _syntax_of(code: str) -> list[str]:
+@lru_cache(maxsize=1024)  # a diff's passages overlap
+def _terms_of(code: str) -> tuple[Iterable[str], Iterable[str]]:
     marks = ["~0" if t[0].isdigit() else "~a" if t[0].isalnum() else f"~{t}" for t in _SYNTAX.findall(code)]
-    return [*marks, f"~^{marks[0]}", f"~${marks[-1]}"] if marks else ["~"]
+    marks += [f"~^{marks[0]}", f"~${marks[-1]}"] if marks else ["~"]
+    return dict.fromkeys(words(code)), dict.fromkeys(marks)
 
 
 def ending_of(path: str) -> str:

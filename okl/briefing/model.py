@@ -21,7 +21,7 @@ Hashes = NDArray[np.uint32]
 Rows = NDArray[np.intp]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Model:
     """Row 0 of each array stands for every word outside the vocabulary."""
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -38,16 +39,22 @@ def task_probe(text: str, model: Model, ignoring: frozenset[str] = SMALL_TALK) -
 
 
 def change_probe(path: str, lines: Sequence[str], model: Model, is_end: bool = True) -> Probe:
-    names, syntax = (bags.bag_of(counts, model, model.code_rarity) for counts in bags.code_counts(lines))
-    signals = {
-        "file type": (Field.FILE, _flags(bags.file_types(path), [_SAME_ENDING, _SAME_LANGUAGE])),
-        "test or source": (Field.FILE, _flags([bags.role_of(path)], [1])),
-        "path": (Field.PATH, path_bag(path, model)),
+    names, syntax = (bags.bag_of(each, model, model.code_rarity) for each in bags.code_counts(lines, is_end))
+    signals = _about_file(path, model) | {
         "code": (Field.CODE, names),
         "syntax": (Field.SYNTAX, syntax),
         "code in its words": (Field.TEXT, names),
     }
     return Probe(signals, bags.embed(model, names, syntax), path, is_end)
+
+
+@lru_cache(maxsize=1024)
+def _about_file(path: str, model: Model) -> dict[str, tuple[Field, Bag]]:
+    return {
+        "file type": (Field.FILE, _flags(bags.file_types(path), [_SAME_ENDING, _SAME_LANGUAGE])),
+        "test or source": (Field.FILE, _flags([bags.role_of(path)], [1])),
+        "path": (Field.PATH, path_bag(path, model)),
+    }
 
 
 def _flags(names: list[str], weights: list[float]) -> Bag:

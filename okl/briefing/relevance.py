@@ -27,7 +27,7 @@ _COUNTS_FOR_CLARITY = {
     "mid-change": 0.5,
 }
 # Reviewers mostly comment where a change ends.
-_MID_CHANGE = 1.5
+_MID_CHANGE = 1.0
 # A person or a reviewer said where the lesson applies, and this file is there.
 _IN_ITS_PATHS, _IN_ITS_LANGUAGE = 1.0, 0.5
 _FILE_MIX = {"file type": 2.0, "test or source": 0.5, "path": 4.0}
