@@ -35,7 +35,7 @@ _PHRASINGS = [
     r"(?:instead of|rather than|in place of) _ OLD _ NEW",
     r"(?:prefer|favou?r) _ NEW _ (?:over|to) _ OLD",
     r"NEW _ (?:preferred|preferable|better|safer|recommended) (?:over|to|than) _ OLD",
-    r"(?:USE|be) _ NEW _ (?:not|never) (?:USE )?OLD",
+    r"(?:USE|be) THE NEW _ (?:not|never) (?:USE )?OLD",
     r"NEW (?:should|must) be used, not OLD",
     r"(?:replace|replacing|swap|substitute) THE OLD _ (?:with|by|for) _ NEW",
     r"(?:change|switch|migrate|moved?|convert) THE OLD _ to _ NEW",

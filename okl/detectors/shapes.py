@@ -35,9 +35,17 @@ def spelling(code: str, language: str) -> list[Detector]:
     """These tokens, however they are spaced: in code, or else in comments, or else in strings too."""
     anywhere = language in PROSE or language not in PARSED
     places: tuple[Within, ...] = ("anywhere",) if anywhere else ("code", "comments", "anywhere")
-    pattern, unless = _regex(code), _OTHER_TYPES.get(code)
+    pattern = _regex(code)
+    # In prose, a word in quotes is a value, and a line with a link often names someone else's work.
+    in_prose = f"""https?://|["'`]{pattern}["'`]""" if _is_word(code) else None
     return [
-        Detector(kind="regex", pattern=pattern, language=language, within=place, unless=unless)
+        Detector(
+            kind="regex",
+            pattern=pattern,
+            language=language,
+            within=place,
+            unless=_OTHER_TYPES.get(code) if place == "code" else in_prose,
+        )
         for place in places
     ]
 
