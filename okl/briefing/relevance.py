@@ -27,7 +27,7 @@ _COUNTS_FOR_CLARITY = {
     "mid-change": 0.5,
 }
 # Reviewers mostly comment where a change ends.
-_MID_CHANGE = 1.0
+_MID_CHANGE = 1.5
 # A person or a reviewer said where the lesson applies, and this file is there.
 _IN_ITS_PATHS, _IN_ITS_LANGUAGE = 1.0, 0.5
 _FILE_MIX = {"file type": 2.0, "test or source": 0.5, "path": 4.0}
@@ -67,6 +67,8 @@ def grounds_of(probe: Probe, measures: Measures, lessons: int) -> dict[str, Floa
     counted = min(content, _MOST_CONTENT)
     return {
         "shared words": np.sqrt(shared * math.sqrt(counted)),
+        "further words": np.sqrt(signals["further words"].clip(min=0) * math.sqrt(counted)),
+        "task covered": signals["task covered"],
         "meaning": signals["meaning"],
         "content": math.log(counted),
         "unknown words": float(bag.rarity[bag.rows == 0].sum()) / content,

@@ -18,7 +18,7 @@ from okl.briefing.probes import Probe
 SHORTLIST = 128
 # How rare a word is in a small store is mostly told by how rare it is elsewhere.
 _LESSONS_OF_PRIOR = 10
-_TELLING_RARITY = 4
+_TELLING_RARITY = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +70,10 @@ def measure(
     held = _held(found, rows, ends[-1], len(matrix))
     signals = {name: each @ held[spans[name]] for name, each in weights.items()}
     signals |= {name: each[:, rows].astype(np.float32) for name, each in dense.items()}
+    if "task covered" in mix:
+        asking, having = weights["words"], held[spans["words"]]
+        signals["task covered"] = (asking * asking) @ (having > 0)
+        signals["further words"] = signals["words"] - (asking.T * having).max(axis=0, initial=0)
     if "repeats its code" in mix:
         signals["repeats its code"] = _repeated(asked["code"], held[spans["code"]])
     if "crowding" in mix:
@@ -115,7 +119,7 @@ def _repeated(asked: _Asked, held: Floats) -> Floats:
     """Near 1 where a probe has all of a lesson's code, whatever else it has. Common words count for less."""
     present = (asked.counts > 0) * np.minimum(asked.rarity / _TELLING_RARITY, 1)
     share: Floats = np.minimum(present @ (held * held), 1)
-    return share * share
+    return share**4
 
 
 def _held(found: Matches, rows: Rows, terms: int, size: int) -> Floats:

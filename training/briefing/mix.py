@@ -22,10 +22,8 @@ from training.briefing.corpus import Repo, held_out, index_of, one_projects_thre
 IDLE_PROMPTS = Path(__file__).with_name("idle_prompts.txt").read_text().splitlines()
 _NEED_AN_EXAMPLE = ("file type", "test or source", "path", "syntax", "code meaning")
 _PRICE_OF_NO_EXAMPLE = 1.0
-# The written rules have no example code, so the data alone would give that signal no weight.
-_LEAST_WEIGHT = 1.5
-# The data has few outright repeats of a lesson's code, and those must never be missed.
-_LEAST_FOR_A_REPEAT = 3.0
+# The data has few tasks that name a lesson's code and few outright repeats of it, yet those must be found.
+_LEAST = {"words in its code": 1.5, "code": 1.0, "repeats its code": 5.0}
 # What a mistake costs in each group. Missing a rule that a long remark plainly asks for costs the most.
 _IMPORTANCE = {
     "rules": 20,
@@ -34,7 +32,7 @@ _IMPORTANCE = {
     "alone": 1,
     "idle, one lesson": 2,
     "idle, few": 3,
-    "idle, many": 3,
+    "idle, many": 6,
 }
 
 
@@ -77,10 +75,12 @@ def fit_clarity(groups: dict[str, list[Case]], weights: Floats) -> dict[str, flo
     return dict(zip(groups["rules"][0].grounds, fitted.coef_[0], strict=True))
 
 
+def _least(names: list[str]) -> list[float]:
+    return [_LEAST.get(name, -np.inf) for name in names]
+
+
 def fit_change(changes: list[Case], names: list[str]) -> dict[str, float]:
-    weights = fit_weights(
-        changes, [_LEAST_FOR_A_REPEAT if name == "repeats its code" else -np.inf for name in names]
-    )
+    weights = fit_weights(changes, _least(names))
     mix = dict(zip(names, weights, strict=True))
     # A lesson with no example starts nearly level with a typical one whose example is of the same type.
     signals = np.concatenate([case.signals for case in changes])
@@ -110,7 +110,7 @@ def main(data: Path, work: Path) -> None:
     repos = list(held_out(read_repos(data), work))
     names = {kind: list(signals) for kind, signals in repos[0][1].mix.items()}
     groups = task_groups(repos, one_projects_threads(data))
-    task = fit_weights(groups["rules"] + groups["threads"], [_LEAST_WEIGHT] * len(names["task"]))
+    task = fit_weights(groups["rules"] + groups["threads"], _least(names["task"]))
     changes = [case for each in repos for case in cases.change_cases(*each)]
     mix = {
         "task": dict(zip(names["task"], task, strict=True)),
