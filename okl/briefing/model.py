@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 VECTORS_FILE = Path(__file__).with_name("vectors.npz")
 MIX_FILE = Path(__file__).with_name("mix.json")
 DIMENSIONS = 128
+# Raise it when a lesson's entry or features are made differently, so that stored ones are passed over.
+_EDITION = 1
 
 Floats = NDArray[np.float32]
 Hashes = NDArray[np.uint32]
@@ -43,5 +45,5 @@ def load_model(vectors_file: Path = VECTORS_FILE) -> Model:
             prose_rarity=stored["prose_rarity"],
             code_rarity=stored["code_rarity"],
             mix=json.loads(MIX_FILE.read_bytes()),
-            version=zlib.crc32(stored["scales"].tobytes()),
+            version=zlib.crc32(stored["scales"].tobytes(), _EDITION),
         )

@@ -85,7 +85,8 @@ def like_passages(index: Index, allowed: Mask, passages: Sequence[Probe]) -> Ite
         weighed = measures.weighed(mix)
         weighed["scope"] = _scope(index, measures, probes)
         alike = np.zeros_like(weighed["scope"])
-        weighed["mid-change"] = alike - [[0 if probe.is_end else _MID_CHANGE] for probe in probes]
+        weighed["mid-change"] = alike.copy()
+        weighed["mid-change"][[not probe.is_end for probe in probes]] = -_MID_CHANGE
         weighed["bar"] = alike - bar
         clarity = np.sum([part * _COUNTS_FOR_CLARITY.get(name, 1) for name, part in weighed.items()], axis=0)
         weighed["bar"] -= _USUAL_FOR_ITS_TYPE

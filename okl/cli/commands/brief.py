@@ -64,7 +64,7 @@ def command(
         "diff": diff and _read(diff),
         "error": _read(error) if error == "-" else error,
     }
-    if task is diff is error is path is None:
+    if all(given is None for given in (task, path, diff, error)):
         about = work_in_progress(config.root) if config.root else {}
         about["overview"] = not about.get("paths")
     options = {"pr": pr, "limit": limit, "budget": budget, "explain": explain, "checklist": checklist}
