@@ -98,6 +98,11 @@ services:
   beat:
     <<: *okl
     command: [okl, beat]
+    healthcheck:
+      # Beat rewrites its schedule file every three minutes.
+      test: [CMD, sh, -c, 'find "$${TMPDIR:-/tmp}" -name "beat*" -mmin -10 | grep -q .']
+      interval: 60s
+      start_period: 60s
 
 volumes:
   data:

@@ -9,7 +9,6 @@ from okl.lessons.listing import WaitingAuthor, state_counts, waiting_authors
 from okl.repos.settings import RepoSettings, settings_of
 from okl.repos.tables import Repo
 from okl.repos.trust import trusted_reviewers
-from okl.reviews.tables import Comment
 from okl.store.session import Db
 from okl.work.overview import queue_counts, workers
 
@@ -34,11 +33,11 @@ class RepoSummary(Struct):
 def status_of(db: Db, principal: Principal) -> Status:
     """The queue belongs to no repository, so its two counts are the same for every caller."""
     queue = queue_counts(db)
-    comments = select(func.count()).where(Comment.kind == "review_comment")
+    comments = select(func.sum(Repo.review_comments))
     if principal.repo_ids is not None:
-        comments = comments.where(Comment.repo_id.in_(principal.repo_ids))
+        comments = comments.where(Repo.id.in_(principal.repo_ids))
     return Status(
-        queue.pending, queue.failed, db.scalar(comments) or 0, sum(each.alive for each in workers(db))
+        queue.pending, queue.failed, int(db.scalar(comments) or 0), sum(each.alive for each in workers(db))
     )
 
 

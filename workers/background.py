@@ -2,9 +2,11 @@
 
 import logging
 import threading
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Sequence
 
 log = logging.getLogger(__name__)
+_PATIENCE_SECONDS = 20
 
 
 class Repeater:
@@ -39,3 +41,12 @@ class Repeater:
                 self._stopped.wait(1)
             self._woken.wait(self._interval)
             self._woken.clear()
+
+
+def stop_all(threads: Sequence[Repeater]) -> None:
+    """Lets running jobs finish. One that takes too long is left to the next worker."""
+    for thread in threads:
+        thread.stop()
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    for thread in threads:
+        thread.join(max(deadline - time.monotonic(), 0))

@@ -1,6 +1,7 @@
 """The Celery runtime. A message only names a lane; which jobs are due is the database's to say."""
 
 import threading
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,7 +12,7 @@ from okl.service import Service
 from okl.startup import start_service
 from okl.work.registry import LANES, Lane
 from okl.work.worker import SWEEP_SECONDS, Worker, sweep
-from workers.background import Repeater
+from workers.background import Repeater, stop_all
 from workers.waker import DRAIN, WAKE_EXPIRES_SECONDS, Waker
 
 SWEEP = "okl.sweep"
@@ -37,11 +38,9 @@ def run_worker() -> None:
     def sweep_task() -> None:
         sweep(service)
 
-    def work_unbidden() -> None:
-        """With Redis or beat away, or a consumer stalled after reconnecting, work goes on, only later."""
-        sweep(service)
-        for lane in LANES:
-            drain.run(lane)
+    # With Redis or beat away, or a consumer stalled after reconnecting, work goes on, only later.
+    fallbacks = [Repeater(f"fallback-{lane}", partial(drain.run, lane), _FALLBACK_SECONDS) for lane in LANES]
+    fallbacks.append(Repeater("fallback-sweep", sweep_task.run, _FALLBACK_SECONDS))
 
     @signals.worker_shutting_down.connect(weak=False)
     def stop(**_: object) -> None:
@@ -51,9 +50,15 @@ def run_worker() -> None:
     service.wake = waker.wake
     waker.start()
     Repeater("heartbeat", worker.heartbeat, worker.heartbeat_seconds).start()
-    Repeater("fallback", work_unbidden, _FALLBACK_SECONDS).start()
+    for thread in fallbacks:
+        thread.start()
     quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-    celery.worker_main(["--quiet", "worker", "--pool=threads", f"--concurrency={len(LANES) + 2}", *quiet])
+    try:
+        celery.worker_main(["--quiet", "worker", "--pool=threads", f"--concurrency={len(LANES) + 2}", *quiet])
+    finally:
+        stopping.set()
+        stop_all(fallbacks)
+        worker.sign_off()
 
 
 def run_beat() -> None:

@@ -1,7 +1,6 @@
 """The embedded runtime: the lanes run as threads of the web process."""
 
 import threading
-import time
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
@@ -13,9 +12,7 @@ from okl.service import Service
 from okl.work import leases
 from okl.work.registry import LANES
 from okl.work.worker import SWEEP_SECONDS, Worker, sweep
-from workers.background import Repeater
-
-_PATIENCE_SECONDS = 20
+from workers.background import Repeater, stop_all
 
 
 class EmbeddedRuntime:
@@ -42,13 +39,8 @@ class EmbeddedRuntime:
             thread.start()
 
     def stop(self) -> None:
-        """Lets running jobs finish. One that takes too long is left to the next start."""
         self._stopping.set()
-        for thread in self._threads:
-            thread.stop()
-        deadline = time.monotonic() + _PATIENCE_SECONDS
-        for thread in self._threads:
-            thread.join(max(deadline - time.monotonic(), 0))
+        stop_all(self._threads)
         self._worker.sign_off()
         self._lock.release()
 

@@ -80,7 +80,9 @@ def list_page(
     with request.service.read() as db:
         if (found := find_repo(db, request.user, repo)) is None:
             return LessonPage([], None, unknown_repo(repo))
-        only = LessonFilter(states=states or (), kind=kind, pr=pr, waiting=waiting)
+        only = LessonFilter(
+            states=states or (), kind=kind, pr=pr, waiting=waiting, trusted=request.user.is_agent
+        )
         return list_lessons(db, found.id, only, cursor, limit)
 
 
@@ -130,10 +132,11 @@ def update(request: OklRequest, id: FromPath[str], data: JSONBody[Edit]) -> Less
 
 
 @post("/lessons/{id:str}/approve", status_code=200, sync_to_thread=True)
-def approve(request: OklRequest, id: FromPath[str]) -> LessonView:
-    """Make it active, once its pull request has merged."""
+def approve(request: OklRequest, id: FromPath[str], revision: FromQuery[str | None] = None) -> LessonView:
+    """Make it active, once its pull request has merged. With `revision`, only if its words are still those."""
     with request.service.write() as db:
-        curation.approve(db, lesson := require_lesson(db, request.user, id, "maintainer"), request.user.name)
+        lesson = require_lesson(db, request.user, id, "maintainer")
+        curation.approve(db, lesson, request.user.name, revision)
         return view_of(db, lesson)
 
 

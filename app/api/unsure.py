@@ -27,10 +27,12 @@ def list_page(
 
 
 @post("/unsure/{id:int}/accept", status_code=200, sync_to_thread=True)
-def accept(request: OklRequest, id: SourceId) -> LessonView:
-    """Make a lesson of it."""
+def accept(request: OklRequest, id: SourceId, revision: FromQuery[str | None] = None) -> LessonView:
+    """Make a lesson of it. With `revision`, only if its words are still those."""
     with request.service.write() as db:
-        return view_of(db, unsure.accept(db, require_source(db, request.user, id), request.user.name))
+        return view_of(
+            db, unsure.accept(db, require_source(db, request.user, id), request.user.name, revision)
+        )
 
 
 @post("/unsure/{id:int}/reject", status_code=204, sync_to_thread=True)

@@ -25,6 +25,11 @@ class Principal:
     # None means every repository.
     repo_ids: frozenset[int] | None = None
 
+    @property
+    def is_agent(self) -> bool:
+        """What an agent reads goes into its prompt, so it reads no words that wait for an endorsement."""
+        return self.role == "agent"
+
     def has(self, role: Role) -> bool:
         return ROLES.index(self.role) >= ROLES.index(role)
 

@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 
 import msgspec
+from sqlalchemy import select
 
 from okl.commands.call import OFFERS, Call
-from okl.commands.parser import MOST_COMMANDS, Command, nearest
+from okl.commands.parser import Command, nearest
 from okl.errors import OklError
 from okl.learning.conversation import Conversation
 from okl.lessons.signals import remove_signals
-from okl.lessons.tables import Source
+from okl.lessons.tables import Signal, Source
 from okl.repos.tables import Repo
 from okl.repos.trust import fresh_enough_to_command, standing_of
 from okl.reviews.tables import Comment, Pull
@@ -42,14 +43,15 @@ def run_commands(db: Db, repo: Repo, conversation: Conversation, source: Source)
         if comment.commands_done or (comment.revision, comment.deleted) != (seen.revision, seen.deleted):
             continue  # it changed since it was read, so this job will run again
         comment.commands_done = True
-        keys = [f"command:{comment.id}:{position}" for position in range(MOST_COMMANDS)]
-        remove_signals(db, repo.id, keys)
+        prefix = f"command:{comment.id}:"
+        earlier = select(Signal.key).where(Signal.repo_id == repo.id, Signal.key.startswith(prefix))
+        remove_signals(db, repo.id, db.scalars(earlier).all())
         if standing == "stranger" or comment.deleted:
             continue
         commands = msgspec.convert(comment.commands or [], list[Command])
         calls = [
-            Call(db, repo, pull, comment, source, command, standing == "maintainer", key)
-            for command, key in zip(commands, keys, strict=False)
+            Call(db, repo, pull, comment, source, command, standing == "maintainer", f"{prefix}{position}")
+            for position, command in enumerate(commands)
             # In old history, an id may be another store's.
             if comment.live or command.lesson is None
         ]

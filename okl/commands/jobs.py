@@ -21,7 +21,13 @@ def remember(call: Call) -> str:
     """Learning has already read the command. What is left is its author's word for the lesson."""
     if call.source.wording is None:
         raise Invalid("Say what to remember, as in `/okl remember Close files with a context manager`.")
+    texts = [each["text"] for each in call.comment.commands or () if each["name"] == "remember"]
+    if call.command.text not in ("", texts[-1]):
+        raise Invalid(
+            "A comment makes one lesson, so only its last `remember` was taken. Post the other by itself."
+        )
     _signal(call, call.source, "approve" if call.by_maintainer else "endorse")
+    _keep(call)
     return (
         "Noted " + _told(call.db.get_one(Lesson, call.source.lesson_id))
         if call.source.lesson_id
@@ -65,7 +71,7 @@ def reword(call: Call) -> str:
     call.require_maintainer()
     if not call.command.text:
         raise Invalid("Give the new wording, as in `/okl edit L-42 Close files with a context manager`.")
-    lesson, draft = call.lesson(), word_text(call.command.text)
+    lesson, draft = _lesson_to_change(call), word_text(call.command.text)
     edit(
         call.db,
         lesson,
@@ -85,7 +91,7 @@ def scope(call: Call) -> str:
     if len(languages) > 1:
         raise Invalid("A lesson has one language. For several, use patterns such as `*.c *.lua`.")
     paths = [word for word in words if word.lower() not in ("all", *languages)]
-    lesson, changes = call.lesson(), Edit(paths=paths, language=next(iter(languages), None))
+    lesson, changes = _lesson_to_change(call), Edit(paths=paths, language=next(iter(languages), None))
     edit(call.db, lesson, changes, call.actor, f"Scoped on #{call.pull.number}.")
     where = ", ".join(f"`{path}`" for path in lesson.paths) or "the whole repository"
     return f"{lesson.label} now applies to {f'{lesson.language} in ' if lesson.language else ''}{where}."
@@ -115,9 +121,7 @@ def _back(call: Call, kind: str) -> str:
         _signal(call, call.source, kind)
         if call.source.wording is None:
             raise NotFound("This thread has no words to make a lesson of. `/okl remember` takes a text.")
-        if call.source.lesson_id is None or call.lesson().void:
-            _endorse(call, call.source, "accept")
-            place(call.db, call.source)
+        _keep(call)
         return _told(call.lesson())
     lesson = call.lesson()
     if lesson.lead_source_id and not lesson.trusted:
@@ -126,14 +130,29 @@ def _back(call: Call, kind: str) -> str:
     return _told(lesson)
 
 
+def _keep(call: Call) -> None:
+    """Make a lesson of this thread, if the chooser or a person had passed it over."""
+    if call.source.lesson_id is None or call.db.get_one(Lesson, call.source.lesson_id).void:
+        _endorse(call, call.source, "accept")
+        place(call.db, call.source)
+
+
+def _lesson_to_change(call: Call) -> Lesson:
+    lesson = call.lesson()
+    if call.command.lesson is None and lesson.released and call.pull.state != "merged":
+        raise Invalid(
+            f"{lesson.label} is already in use beyond this pull request. "
+            f"To change it now, name it: `/okl {call.command.name} {lesson.label} ...`."
+        )
+    return lesson
+
+
 def _signal(call: Call, about: Lesson | Source, kind: str, note: str = "") -> None:
     set_signal(call.db, about, call.key, kind, call.actor, at=call.comment.revised_at, note=note)
 
 
 def _endorse(call: Call, source: Source, kind: str) -> None:
-    set_signal(
-        call.db, source, f"endorse:{source.id}:{call.actor}", kind, call.actor, at=call.comment.revised_at
-    )
+    set_signal(call.db, source, f"{call.key}:{source.id}", kind, call.actor, at=call.comment.revised_at)
 
 
 def _told(lesson: Lesson) -> str:

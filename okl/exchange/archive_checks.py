@@ -21,7 +21,7 @@ from okl.lessons.values import Draft, Retirement, State, Verdict
 from okl.repos.registry import GitHubId, web_address
 from okl.reviews.tables import Comment, Pull
 from okl.store.base import Base
-from okl.text.sanitise import clean_value
+from okl.text.sanitise import clean_prose, clean_value
 
 _Time = Annotated[float, Meta(ge=-1, le=10**11)]
 _BOUNDED: dict[Any, Any] = {
@@ -80,9 +80,11 @@ def _checked(archived: Archived) -> Archived:
         change["before"] = {name: earlier[name] for name in WORDING if name in change["before"]}
     if (detector := archived.detector and _row(StoredDetector, archived.detector)) and detector["spec"]:
         validate(msgspec.convert(detector["spec"], Detector))
-    return Archived(
-        lesson, sources, signals, history, [_row(Link, link) for link in archived.links], detector
-    )
+    comments = [_row(Comment, comment) for comment in archived.comments]
+    for comment in comments:
+        comment.update(body=clean_prose(comment["body"]), live=False, commands_done=True)
+    links = [_row(Link, link) for link in archived.links]
+    return Archived(lesson, sources, comments, signals, history, links, detector)
 
 
 def _worded(fields: Row) -> Row:

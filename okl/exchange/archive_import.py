@@ -4,13 +4,16 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from msgspec.structs import replace
 from sqlalchemy import delete, func, insert, select
 
 from okl.detectors.tables import StoredDetector
 from okl.exchange.archive import Archive, Archived, Row
 from okl.lessons.ids import lesson_label, lesson_number
 from okl.lessons.tables import Change, Lesson, Link, Signal, Source
+from okl.lessons.values import LIVE
 from okl.repos.tables import Repo
+from okl.reviews.comments import recount_review_comments
 from okl.reviews.tables import Comment, Pull
 from okl.store.base import Base
 from okl.store.session import Db, chunks
@@ -18,6 +21,19 @@ from okl.store.session import Db, chunks
 
 def identity(archived: Archived) -> str:
     return f"okl {archived.lesson['id']} {archived.lesson['created_at']!r}"
+
+
+def transplanted(archive: Archive, actor: str) -> Archive:
+    """For another repository, where the same pull request numbers mean other changes."""
+    fresh = {"origin": "import", "recorded_by": actor, "state": "", "live_at": None, "shared_with": None}
+    lessons = [
+        Archived(
+            each.lesson | fresh, links=each.links, detector=each.detector and each.detector | {"pulls": []}
+        )
+        for each in archive.lessons
+        if each.lesson["state"] in LIVE
+    ]
+    return replace(archive, lessons=lessons, pulls=[])
 
 
 def already_here(db: Db, repo: Repo, archive: Archive) -> dict[str, int]:
@@ -63,6 +79,7 @@ def store_archive(
     for table, some in rows.items():
         if some:  # pull requests and comments that this store knows stay as GitHub gave them
             db.connection().execute(db.upsert(table).on_conflict_do_nothing(), some)
+    recount_review_comments(db, repo)
     return {identity(each): ids[each.lesson["id"]] for each in new}
 
 

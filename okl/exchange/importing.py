@@ -8,7 +8,7 @@ from sqlalchemy import insert, select
 
 from okl.access.principal import Principal, find_repo, require_repo
 from okl.exchange.archive import Archive
-from okl.exchange.archive_import import already_here, identity, store_archive
+from okl.exchange.archive_import import already_here, identity, store_archive, transplanted
 from okl.exchange.jobs import ADMIT
 from okl.exchange.reading import read_file
 from okl.exchange.tables import Imported
@@ -16,7 +16,7 @@ from okl.exchange.values import File, ImportReport, Incoming, Previewed, Reading
 from okl.lessons.ids import lesson_label
 from okl.lessons.links import suspect
 from okl.lessons.tables import Lesson, Signal, as_json
-from okl.repos.registry import ensure_repo
+from okl.repos.registry import ensure_repo, repo_named
 from okl.repos.tables import Repo
 from okl.service import Service
 from okl.store.session import Db
@@ -44,7 +44,12 @@ def import_files(
         for file_name, found in read:
             if isinstance(found, Reading):
                 notes += [f"{file_name}: {clean_code(note)}" for note in found.notes]
-            elif repo:
+            elif not _is_from(db, repo, name, found):
+                notes.append(
+                    f"{file_name} is from another repository, so only its live lessons' words and detectors are taken."
+                )
+                found = transplanted(found, principal.name)
+            if isinstance(found, Archive) and repo:
                 known = already_here(db, repo, found) | known
             before = dict(known)
             lessons += _preview(file_name, found, known)
@@ -52,6 +57,10 @@ def import_files(
                 known |= _store(db, repo, principal, file_name, found, before)
     new = sum(lesson.new for lesson in lessons)
     return ImportReport(lessons, new, len(lessons) - new, notes, apply)
+
+
+def _is_from(db: Db, repo: Repo | None, name: str, archive: Archive) -> bool:
+    return archive.repo.lower() == name.lower() or (repo is not None and repo_named(db, archive.repo) is repo)
 
 
 def _preview(file: str, found: Reading | Archive, known: dict[str, int]) -> list[Previewed]:

@@ -91,7 +91,9 @@ def store(db: Db, deliveries: Iterable[Checked], *, live: bool) -> None:
         again = {"live": Delivery.live | insert.excluded.live, "handled_at": None}
         upsert = insert.on_conflict_do_update(index_elements=["digest"], set_=again)
         _statements[db.dialect] = upsert.returning(Delivery.id)
-    for delivery_id in db.connection().execute(_statements[db.dialect], list(unique.values())).scalars():
+    # Web processes that got the same deliveries must lock them in the same order.
+    rows = [unique[digest] for digest in (sorted(unique) if live else unique)]
+    for delivery_id in db.connection().execute(_statements[db.dialect], rows).scalars():
         enqueue(db, "inbox.handle", f"{delivery_id:012}", priority=LIVE if live else BULK)
 
 

@@ -6,6 +6,7 @@ from sqlalchemy import ColumnElement, func, select
 from okl.access.principal import Principal, Role
 from okl.errors import Conflict, NotFound
 from okl.learning.placement import place
+from okl.lessons.checks import require_revision, revision_of
 from okl.lessons.evidence import ON_ITS_PULL
 from okl.lessons.listing import cursor_number
 from okl.lessons.signals import remove_signals, set_signal
@@ -21,6 +22,7 @@ class UnsureThread(Struct):
     source: SourceView
     draft: Draft
     confidence: float
+    revision: str
 
 
 class UnsurePage(Struct):
@@ -34,7 +36,8 @@ def list_unsure(db: Db, repo_id: int, cursor: str | None = None, limit: int = 50
     unsure = unsure.where(Source.id < cursor_number(cursor)) if cursor else unsure
     rows = db.execute(unsure.order_by(Source.id.desc()).limit(limit + 1)).all()
     items = [
-        UnsureThread(source_view(row), row[0].draft, round(row[0].confidence, 3)) for row in rows[:limit]
+        UnsureThread(source_view(row), row[0].draft, round(row[0].confidence, 3), revision_of(row[0].draft))
+        for row in rows[:limit]
     ]
     return UnsurePage(items, str(items[-1].source.id) if len(rows) > limit else None)
 
@@ -58,10 +61,11 @@ def require_source(db: Db, principal: Principal, source_id: int, role: Role = "m
     return source
 
 
-def accept(db: Db, source: Source, actor: str) -> Lesson:
+def accept(db: Db, source: Source, actor: str, revision: str | None = None) -> Lesson:
     """Keep the thread and endorse it. Its lesson still waits for the merge."""
-    if source.wording is None:
+    if (draft := source.draft) is None:
         raise Conflict("That thread has no words to make a lesson of.")
+    require_revision(draft, revision)
     set_signal(db, source, _key(source), "accept", actor, at=source.revised_at)
     place(db, source)
     return db.get_one(Lesson, source.lesson_id)

@@ -1,10 +1,11 @@
 """Check and clean the wording that a person, a program or a file gives for a lesson."""
 
+import hashlib
 from typing import Any
 
 import msgspec
 
-from okl.errors import Invalid, TooLarge
+from okl.errors import Conflict, Invalid, TooLarge
 from okl.gate.paths import compiled_paths
 from okl.lessons.tables import as_json
 from okl.lessons.values import Draft
@@ -24,6 +25,16 @@ def checked_draft(draft: Draft) -> Draft:
 def checked_fields(fields: dict[str, Any]) -> dict[str, Any]:
     """Takes and returns some of a Draft's fields, as JSON values."""
     return {name: _CHECKS[name](value) if name in _CHECKS else value for name, value in fields.items()}
+
+
+def revision_of(draft: Draft) -> str:
+    return hashlib.sha256(msgspec.json.encode(draft)).hexdigest()[:16]
+
+
+def require_revision(draft: Draft, read: str | None) -> None:
+    """A stranger can edit their comment while a maintainer is still reading the lesson made of it."""
+    if read is not None and read != revision_of(draft):
+        raise Conflict("Its words have changed since you read them. Read it again first.")
 
 
 def _within(text: str, limit: int, what: str) -> str:

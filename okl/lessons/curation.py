@@ -8,7 +8,7 @@ from msgspec import UNSET, Struct, UnsetType
 from sqlalchemy import select
 
 from okl.errors import Conflict, Invalid, NotFound
-from okl.lessons.checks import checked_fields
+from okl.lessons.checks import checked_fields, require_revision
 from okl.lessons.history import Cause, log_change
 from okl.lessons.policy import WordKind
 from okl.lessons.refresh import refresh_lesson, rewrite
@@ -57,8 +57,9 @@ def give_word(db: Db, lesson: Lesson, kind: WordKind, actor: str, value: str = "
     set_signal(db, lesson, f"word:{secrets.token_hex(8)}", kind, actor, value=value, note=note)
 
 
-def approve(db: Db, lesson: Lesson, actor: str) -> None:
+def approve(db: Db, lesson: Lesson, actor: str, revision: str | None = None) -> None:
     """Active now or, if it comes from an open pull request, once that merges."""
+    require_revision(lesson.draft, revision)
     endorse(db, lesson, actor)
     give_word(db, lesson, "approve", actor)
 

@@ -8,6 +8,7 @@ from msgspec.structs import asdict, replace
 from sqlalchemy import select
 
 from okl.access.principal import Principal
+from okl.errors import Forbidden
 from okl.lessons.evidence import signals_of
 from okl.lessons.links import links_of
 from okl.lessons.tables import Change, Lesson
@@ -61,8 +62,13 @@ class LessonDetail(LessonView, kw_only=True):
 
 def detail_of(db: Db, principal: Principal, lesson: Lesson) -> LessonDetail:
     view = view_of(db, lesson)
-    if not principal.reaches(lesson.repo_id):
-        return LessonDetail(**asdict(as_shared(view)), history=[], signals=[], links=[], recurrences=[])
+    if principal.is_agent and not lesson.trusted:
+        raise Forbidden(
+            f"{lesson.label} has not been endorsed by a trusted person, so agents may not read it."
+        )
+    if principal.is_agent or not principal.reaches(lesson.repo_id):
+        view = view if principal.reaches(lesson.repo_id) else as_shared(view)
+        return LessonDetail(**asdict(view), history=[], signals=[], links=[], recurrences=[])
     changes = db.scalars(select(Change).where(Change.lesson_id == lesson.id).order_by(Change.id)).all()
     history = [_change_view(change) for change in changes]
     since = moment(lesson.live_at) if lesson.live_at else None

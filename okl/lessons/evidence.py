@@ -34,8 +34,12 @@ def gather_evidence(db: Db, lesson: Lesson) -> tuple[Evidence, dict[int, Source]
     rows = db.execute(_SOURCES, {"lesson": lesson.id}).all()
     facts = [_fact(source, state, reverted) for source, state, reverted in rows]
     unmerged = {fact.id for fact in facts if fact.pull != "merged"}
+    sources = {source.id: source for source, _, _ in rows}
     opinions, words = [], []
     for signal in signals_of(db, lesson):
+        source = sources.get(signal.source_id or 0)
+        if source and not source.vouched and signal.at < source.revised_at:
+            continue  # it was said of other words, and an edit may even have moved them to this lesson
         waits = signal.source_id in unmerged
         if signal.kind in FOR or signal.kind in AGAINST:
             opinions.append(Opinion(signal.person, signal.kind in FOR, signal.at, waits))
@@ -49,7 +53,7 @@ def gather_evidence(db: Db, lesson: Lesson) -> tuple[Evidence, dict[int, Source]
         recorded_by=lesson.recorded_by,
         last_activity=lesson.active_at,
     )
-    return evidence, {source.id: source for source, _, _ in rows}
+    return evidence, sources
 
 
 def pull_state(source: Source, state: str | None) -> Any:

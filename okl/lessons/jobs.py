@@ -2,11 +2,16 @@
 
 from sqlalchemy import select
 
+from okl.lessons.evidence import AGAINST, FOR
+from okl.lessons.history import Cause
 from okl.lessons.refresh import refresh_lesson
 from okl.lessons.sharing import set_shared
-from okl.lessons.tables import Lesson, Source
+from okl.lessons.signals import remove_signals
+from okl.lessons.tables import Lesson, Signal, Source
 from okl.repos.registry import RepoTransferred, lock_repo
+from okl.repos.trust import TrustChanged, standing_of
 from okl.reviews.pulls import PullChanged
+from okl.reviews.tables import Comment
 from okl.service import Service
 from okl.store.session import Db
 from okl.times import DAY, HOUR
@@ -25,6 +30,18 @@ def follow_pull(db: Db, event: PullChanged) -> None:
         )
         for lesson in db.scalars(select(Lesson).where(Lesson.id.in_(taught))).all():
             refresh_lesson(db, lesson)
+
+
+@on(TrustChanged)
+def withdraw_their_backing(db: Db, event: TrustChanged) -> None:
+    """Someone who is no longer trusted endorses nothing, and their thumbs stop counting."""
+    theirs = select(Signal.key).where(Signal.repo_id == event.repo.id, Signal.person == event.login)
+    if not (keys := db.scalars(theirs.where(Signal.kind.in_((*FOR, *AGAINST, "accept")))).all()):
+        return
+    said = select(Comment).where(Comment.repo_id == event.repo.id, Comment.author == event.login)
+    latest = db.scalar(said.order_by(Comment.created_at.desc()).limit(1))
+    if latest and standing_of(db, event.repo, latest.person) == "stranger":
+        remove_signals(db, event.repo.id, keys, Cause(f"{event.login} is no longer trusted."))
 
 
 @on(RepoTransferred)

@@ -19,6 +19,7 @@ class LessonFilter(Struct, frozen=True, kw_only=True):
     kind: Kind | None = None
     pr: int | None = None
     waiting: bool = False  # for a trusted person
+    trusted: bool = False
 
 
 class LessonPage(Struct):
@@ -45,6 +46,8 @@ def conditions(repo_id: int, only: LessonFilter) -> list[ColumnElement[bool]]:
     found = [Lesson.repo_id == repo_id, ~Lesson.void]
     if only.states:
         found.append(Lesson.state.in_(only.states))
+    if only.trusted:
+        found.append(Lesson.trusted.is_(True))
     if only.kind:
         found.append(Lesson.kind == only.kind)
     if only.pr is not None:

@@ -33,12 +33,10 @@ def refresh_lesson(db: Db, lesson: Lesson, cause: Cause | None = None, *, reword
     backing, facts = backing_of(evidence.sources)
     recorded = lesson.recorded_by is not None
     released = recorded or backing == "merged"
-    if released and not lesson.released:
-        lesson.active_at = db.now  # the time in quarantine is not idleness
-    lesson.released, lesson.trusted = released, released or backing == "open"
-    lesson.seen = len(
-        {s.pr for s in evidence.sources if s.pull == "merged" and s.trusted and not s.withdrawn}
-    )
+    seen = len({s.pr for s in evidence.sources if s.pull == "merged" and s.trusted and not s.withdrawn})
+    if seen > lesson.seen or (released and not lesson.released):
+        lesson.active_at = db.now
+    lesson.seen, lesson.released, lesson.trusted = seen, released, released or backing == "open"
     touched = recorded or evidence.words or lesson.edited
     lesson.void = not (touched or teaches(evidence.sources))
     if not recorded:

@@ -3,7 +3,7 @@
 from okl.errors import Conflict
 from okl.lessons.history import Cause, log_change
 from okl.lessons.refresh import publish, refresh_lesson
-from okl.lessons.tables import Lesson
+from okl.lessons.tables import WORDING, Lesson
 from okl.lessons.values import LIVE
 from okl.repos.registry import lock_repo
 from okl.store.session import Db
@@ -21,4 +21,6 @@ def set_shared(db: Db, lesson: Lesson, shared: bool, actor: str) -> None:
     )
     publish(db, lesson)  # for the organisation that loses it
     lesson.shared_with = organisation
+    if shared:
+        lesson.edited = sorted(WORDING)  # the admin shared these words, not whatever its thread comes to say
     refresh_lesson(db, lesson)

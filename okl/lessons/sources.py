@@ -12,7 +12,11 @@ _ENDORSEMENTS = ("endorse", "thumb_up", "approve", "accept")
 _KEYED = select(Source).where(
     Source.repo_id == bindparam("repo"), Source.kind == bindparam("kind"), Source.key == bindparam("key")
 )
-_SIGNALS = select(Signal.kind, Signal.at).where(Signal.source_id == bindparam("source")).order_by(Signal.id)
+_SIGNALS = (
+    select(Signal.kind, Signal.at)
+    .where(Signal.source_id == bindparam("source"))
+    .order_by(Signal.at, Signal.id)
+)
 
 
 def find_source(db: Db, repo: Repo, kind: str, key: object) -> Source | None:
@@ -65,6 +69,4 @@ def attach(db: Db, source: Source, lesson: Lesson | None) -> None:
     if left and left != source.lesson_id:
         refresh_lesson(db, db.get_one(Lesson, left))
     if lesson:
-        if left != lesson.id:
-            lesson.active_at = db.now
         source_changed(db, source)

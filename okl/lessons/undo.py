@@ -19,7 +19,7 @@ def undo(db: Db, lesson: Lesson, actor: str, change_id: int | None = None) -> No
     change = _change(db, lesson, change_id)
     cause = Cause(f"Undid change {change.id}.", actor)
     if change.action == "text":
-        set_wording(db, lesson, change.before, cause)
+        _restore_words(db, lesson, change, cause)
     elif change.action == "sources":
         origin = db.get_one(Lesson, lesson_number(change.before["lesson"]))
         move_sources(db, change.after["sources"], lesson, origin, cause)
@@ -44,6 +44,18 @@ def _change(db: Db, lesson: Lesson, change_id: int | None) -> Change:
     if change.undone or change.action not in UNDOABLE:
         raise Conflict(f"Change {change_id} {'is undone already' if change.undone else 'cannot be undone'}.")
     return change
+
+
+def _restore_words(db: Db, lesson: Lesson, change: Change, cause: Cause) -> None:
+    """A field whose only edit is undone goes back to learning. Undoing learning's own change is an edit."""
+    set_wording(db, lesson, change.before, cause)
+    if change.actor != Cause().actor and not lesson.shared_with:
+        edits = select(Change.after).where(
+            Change.lesson_id == lesson.id, Change.action == "text", ~Change.undone
+        )
+        earlier = db.scalars(edits.where(Change.id < change.id, Change.actor != Cause().actor))
+        freed = set(change.before).difference(*earlier)
+        lesson.edited = [name for name in lesson.edited if name not in freed]
 
 
 def _take_back(db: Db, lesson: Lesson, key: str, cause: Cause) -> None:

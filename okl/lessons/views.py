@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-import msgspec
 from msgspec import Struct
 from sqlalchemy import select
 
+from okl.lessons.checks import revision_of
 from okl.lessons.evidence import ON_ITS_PULL, pull_state
 from okl.lessons.ids import lesson_label
 from okl.lessons.tables import Lesson, Source
 from okl.lessons.values import LIVE, Example
 from okl.repos.tables import Repo
-from okl.reviews.tables import Pull
+from okl.reviews.tables import Pull, Resolution
 from okl.store.session import Db, chunks
 from okl.times import moment
 
@@ -31,6 +31,7 @@ class SourceView(Struct, kw_only=True):
     trusted: bool
     withdrawn: bool
     applied: bool
+    resolved: bool
     created_at: datetime
 
 
@@ -46,6 +47,8 @@ class LessonView(Struct, kw_only=True):
     paths: list[str]
     language: str | None
     example: Example | None
+    # Of the words above. Approving with it fails if they have changed since.
+    revision: str
     origin: str
     confidence: float
     seen: int
@@ -60,7 +63,11 @@ class LessonView(Struct, kw_only=True):
 
 
 SOURCE_COLUMNS = (
-    *(getattr(Source, name) for name in SourceView.__struct_fields__ if name != "pull"),
+    *(getattr(Source, name) for name in SourceView.__struct_fields__ if name not in ("pull", "resolved")),
+    select(Resolution.resolved)
+    .where(Resolution.repo_id == Source.repo_id, Resolution.thread_id == Source.comment_id)
+    .scalar_subquery()
+    .label("resolved"),
     Pull.state.label("pull"),
 )
 
@@ -86,11 +93,14 @@ def views_of(db: Db, lessons: Sequence[Lesson]) -> list[LessonView]:
 def source_view(row: Any) -> SourceView:
     """From a row that has SOURCE_COLUMNS."""
     fields = {name: getattr(row, name) for name in SourceView.__struct_fields__}
-    fields.update(pull=pull_state(row, row.pull), created_at=moment(row.created_at))
+    fields.update(
+        pull=pull_state(row, row.pull), resolved=bool(row.resolved), created_at=moment(row.created_at)
+    )
     return SourceView(**fields)
 
 
 def _view(lesson: Lesson, repo: str, sources: list[SourceView]) -> LessonView:
+    draft = lesson.draft
     return LessonView(
         id=lesson.label,
         repo=repo,
@@ -102,7 +112,8 @@ def _view(lesson: Lesson, repo: str, sources: list[SourceView]) -> LessonView:
         severity=lesson.severity,
         paths=lesson.paths,
         language=lesson.language,
-        example=msgspec.convert(lesson.example, Example) if lesson.example else None,
+        example=draft.example,
+        revision=revision_of(draft),
         origin=lesson.origin,
         confidence=round(lesson.confidence, 3),
         seen=lesson.seen,

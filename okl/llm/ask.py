@@ -57,8 +57,8 @@ def _paid_for(service: Service, settings: ModelSettings, question: Question) -> 
     try:
         reply = send(settings, question)
         used = reply.tokens or asked + len(reply.text) // _CHARACTERS_PER_TOKEN
-    except ModelAway:
-        used = asked
+    except ModelAway as error:
+        used = asked if error.may_have_cost else 0
         raise
     finally:
         with service.write() as db:

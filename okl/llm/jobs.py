@@ -18,7 +18,7 @@ from okl.lessons.sources import attach
 from okl.lessons.tables import Lesson, Source, as_json
 from okl.lessons.values import Draft
 from okl.llm.ask import ask
-from okl.llm.providers import BadAnswer, ModelAway
+from okl.llm.providers import BadAnswer, ModelAway, Refused
 from okl.llm.reading import INSTRUCTIONS, Readings, as_advice, as_data
 from okl.llm.settings import has_model
 from okl.llm.tables import Answer
@@ -46,6 +46,8 @@ class _Unread(NamedTuple):
     source: Source
     thread: Thread
     draft: Draft
+    # Who may share a call with it. Unmerged code may be a stranger's, so it stays with its own pull request.
+    company: tuple[int, int]
 
 
 @on(ThreadLearned)
@@ -64,10 +66,9 @@ def read_later(db: Db, event: ThreadLearned) -> None:
 def read_threads(service: Service, keys: list[str]) -> None:
     with service.read() as db:
         wanted = select(Source).where(Source.id.in_([int(key) for key in keys]), Source.vouched)
-        unread = [
-            found for s in db.scalars(wanted.order_by(Source.repo_id, Source.id)) if (found := _unread(db, s))
-        ]
-    for repo_id, group in groupby(unread if has_model() else (), lambda each: each.source.repo_id):
+        unread = [found for s in db.scalars(wanted.order_by(Source.id)) if (found := _unread(db, s))]
+    unread.sort(key=lambda each: each.company)
+    for (repo_id, _), group in groupby(unread if has_model() else (), lambda each: each.company):
         batch = list(group)
         try:
             asked = {
@@ -78,11 +79,13 @@ def read_threads(service: Service, keys: list[str]) -> None:
         except ModelAway as error:
             raise _postponed(service, error) from None
         except BadAnswer as error:
+            if isinstance(error, Refused) and len(batch) > 1:
+                raise  # the worker then tries each thread alone
             log.warning("%s", error)
             readings = {}
         with service.write() as db:
             lock_repo(db, repo_id)
-            for number, (source, thread, draft) in enumerate(batch, 1):
+            for number, (source, thread, draft, _) in enumerate(batch, 1):
                 advice = (
                     as_advice(readings[number], thread, draft, source.digest) if number in readings else None
                 )
@@ -90,15 +93,14 @@ def read_threads(service: Service, keys: list[str]) -> None:
 
 
 def _unread(db: Db, source: Source) -> _Unread | None:
-    conversation = read_conversation(db, _key(source))
-    thread = conversation and conversation.thread(trusted_replies_only=True)
-    wanted = source.digest and (source.advice or {}).get("digest") != source.digest
-    draft = source.draft
-    return (
-        _Unread(source, thread, draft)
-        if wanted and thread and draft and _failures(source) < _MOST_BAD_ANSWERS
-        else None
-    )
+    is_read = (source.advice or {}).get("digest") == source.digest
+    if not source.digest or is_read or _failures(source) >= _MOST_BAD_ANSWERS:
+        return None
+    conversation, draft = read_conversation(db, _key(source)), source.draft
+    if not (conversation and draft and (thread := conversation.thread(trusted_replies_only=True))):
+        return None
+    pull = conversation.pull
+    return _Unread(source, thread, draft, (source.repo_id, 0 if pull.state == "merged" else pull.number))
 
 
 def _keep_advice(db: Db, source_id: int, advice: Advice | None) -> None:

@@ -19,9 +19,17 @@ LONGEST_ANSWER_TOKENS = 3000
 class ModelAway(Unavailable):
     """It is not configured, did not answer, or has used up the day's tokens."""
 
+    def __init__(self, message: str, may_have_cost: bool = False) -> None:
+        super().__init__(message)
+        self.may_have_cost = may_have_cost
+
 
 class BadAnswer(Unavailable):
     """It answered, but not in the form asked for."""
+
+
+class Refused(BadAnswer):
+    """It would not take the question. A shorter one may do."""
 
 
 class Question(NamedTuple):
@@ -57,7 +65,7 @@ def _run_command(settings: ModelSettings, question: Question) -> Reply:
             env={name: value for name, value in os.environ.items() if not name.startswith("OKL_")},
         )
     except (OSError, ValueError, subprocess.SubprocessError) as error:
-        raise ModelAway(f"OKL_LLM_COMMAND failed: {type(error).__name__}.") from None
+        raise ModelAway(f"OKL_LLM_COMMAND failed: {type(error).__name__}.", may_have_cost=True) from None
     return Reply(done.stdout.decode(errors="replace"))
 
 
@@ -73,8 +81,12 @@ async def _call_server(settings: ModelSettings, question: Question) -> Reply:
     try:
         async with client, asyncio.timeout(settings.timeout):
             result = await agent.run(question.data, model_settings={"max_tokens": LONGEST_ANSWER_TOKENS})
-    except (ModelAPIError, TimeoutError) as error:
-        raise ModelAway(f"The language model did not answer: {str(error)[:200] or 'it timed out'}.") from None
+    except TimeoutError:
+        raise ModelAway("The language model did not answer in time.", may_have_cost=True) from None
+    except ModelAPIError as error:
+        if getattr(error, "status_code", None) in (400, 413, 422):  # such as too long for its context
+            raise Refused(f"The language model refused the question: {str(error)[:200]}.") from None
+        raise ModelAway(f"The language model did not answer: {str(error)[:200]}.") from None
     except UnexpectedModelBehavior as error:
         raise BadAnswer(f"The language model's answer is not usable: {error.message}.") from None
     return Reply(json.dumps(result.output), result.usage.total_tokens or None)

@@ -1,1 +1,1 @@
-"""Looking after a store: backups, erasure and metrics."""
+"""Looking after a store: backups and erasure."""

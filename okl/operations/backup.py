@@ -11,7 +11,7 @@ import zlib
 from base64 import b64decode
 from collections.abc import Iterator
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import NamedTemporaryFile, TemporaryDirectory
 from typing import Any, Literal
 
 import msgspec
@@ -49,7 +49,8 @@ def back_up(engine: Engine, settings: Settings, path: Path) -> int:
     """Reads one snapshot, so the service may keep running. Returns the number of rows."""
     with (
         engine.connect() as connection,
-        NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.") as temporary,
+        TemporaryDirectory(dir=path.parent, prefix=".okl-") as folder,
+        NamedTemporaryFile(dir=folder, delete=False) as temporary,
     ):
         if engine.dialect.name == "sqlite":
             connection.exec_driver_sql("BEGIN")
@@ -62,7 +63,7 @@ def back_up(engine: Engine, settings: Settings, path: Path) -> int:
             total = sum(_write_table(connection, table, out) for table in _tables(connection).values())
         temporary.flush()
         os.fsync(temporary.fileno())
-        os.link(temporary.name, path)  # unlike a rename, this never replaces an earlier backup
+        Path(temporary.name).replace(path)
     return total
 
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import delete, or_, select, update
+from sqlalchemy import delete, exists, or_, select, update
 
 from okl.access.tables import Token
 from okl.errors import Invalid
@@ -18,10 +18,13 @@ from okl.lessons.values import Draft
 from okl.repos.registry import lock_repo
 from okl.repos.tables import Permission, Repo, TrustedReviewer
 from okl.repos.trust import GHOST
+from okl.reviews.comments import recount_review_comments
 from okl.reviews.tables import Comment, Pull
 from okl.service import Service
 from okl.store.session import Db, chunks
 from okl.work.events import emit
+
+_BLANK = Draft(title="Erased")
 
 
 @dataclass(frozen=True)
@@ -71,7 +74,11 @@ def _erase_deliveries(service: Service, login: str) -> None:
     """Deliveries that are still to be handled stay, since they hold other people's work too."""
     named = f'"{login}"'.encode()
     with service.read() as db:
-        stored = select(Delivery.id, Delivery.body).where(Delivery.handled_at.is_not(None))
+        took_part = or_(*(exists().where(t.repo_id == Repo.id, t.author == login) for t in (Comment, Pull)))
+        stored = select(Delivery.id, Delivery.body).where(
+            Delivery.handled_at.is_not(None),
+            Delivery.github_repo_id.in_(select(Repo.github_id).where(took_part)),
+        )
         ids = [
             number
             for number, body in db.execute(stored.execution_options(yield_per=50))
@@ -86,6 +93,7 @@ def _erase_words(db: Db, repo: Repo, login: str) -> int:
     theirs = (Comment.repo_id == repo.id, Comment.author == login)
     comments = db.execute(select(Comment.kind, Comment.thread_id).where(*theirs)).all()
     _run(db, delete(Comment).where(*theirs))
+    recount_review_comments(db, repo)
     for kind, thread_id in set(comments):
         relearn(db, ThreadKey(repo.id, kind, thread_id))
     threads = {(kind, str(thread_id)) for kind, thread_id in comments}
@@ -93,18 +101,19 @@ def _erase_words(db: Db, repo: Repo, login: str) -> int:
     touched = [row.id for row in db.execute(in_repo) if row.author == login or (row.kind, row.key) in threads]
     for source in (db.get_one(Source, source_id) for source_id in touched):
         lesson = db.get(Lesson, source.lesson_id) if source.lesson_id else None
-        source.advice = None
+        # Their reply may have given the reason, so the thread has no words until it is learned again.
+        source.advice, source.draft = None, _BLANK if source.wording else None
         if source.author == login:
             db.delete(source)
         if lesson:
-            _unword(db, lesson, source.author == login and lesson.lead_source_id == source.id)
+            _unword(db, lesson, lesson.lead_source_id == source.id)
     return len(comments)
 
 
-def _unword(db: Db, lesson: Lesson, was_theirs: bool) -> None:
-    if was_theirs:
+def _unword(db: Db, lesson: Lesson, was_lead: bool) -> None:
+    if was_lead:
         lesson.lead_source_id = None
-        for name, blank in as_json(Draft(title="Erased")).items():
+        for name, blank in as_json(_BLANK).items():
             if name not in lesson.edited:
                 setattr(lesson, name, blank)
     refresh_lesson(db, lesson, reworded=True)

@@ -24,6 +24,7 @@ class Repo(Base):
     # With credentials, trust comes from GitHub's permission endpoint and not from `author_association`.
     connected: Mapped[bool] = mapped_column(default=False)
     settings: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    review_comments: Mapped[int] = mapped_column(default=0)
     # Goes up with each change to one of its lessons, in commit order.
     version: Mapped[int] = mapped_column(default=0)
 

@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass
 
 import msgspec
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, func, select, update
 
 from okl.commands.parser import split_commands
 from okl.learning.thread import ThreadKind
 from okl.repos.registry import web_address
 from okl.repos.tables import Repo
+from okl.repos.trust import GHOST
 from okl.reviews.payloads import Posted
 from okl.reviews.tables import Comment, Pull
 from okl.store.session import Db
@@ -30,6 +31,15 @@ _STORED = select(Comment).where(
     Comment.repo_id == bindparam("repo"),
     Comment.kind == bindparam("kind"),
     Comment.github_id == bindparam("id"),
+)
+
+# Commands in replies that overtook their thread's first comment had nothing to work on.
+_REOPEN_COMMANDS = (
+    update(Comment)
+    .where(Comment.repo_id == bindparam("repo"), Comment.kind == "review_comment")
+    .where(Comment.thread_id == bindparam("thread"), Comment.commands.is_not(None))
+    .values(commands_done=False)
+    .execution_options(synchronize_session=False)
 )
 
 
@@ -57,7 +67,15 @@ def note_comment(
     comment = db.scalar(_STORED, {"repo": repo.id, "kind": kind, "id": seen.id})
     if comment is None:
         db.add(comment := _new(repo, pull, kind, seen, live))
+        repo.review_comments += kind == "review_comment"
+        if kind == "review_comment" and not seen.in_reply_to_id:
+            db.execute(_REOPEN_COMMANDS, {"repo": repo.id, "thread": seen.id})
     changed = comment.revision < 0 or (deleted and not comment.deleted)
+    if comment.author == GHOST and seen.person.login != GHOST:  # written before the account was deleted
+        comment.author, comment.author_id, comment.author_is_bot, comment.association = seen.person
+        changed, comment.commands_done = True, not comment.commands
+    if live and not comment.live and comment.commands:  # history was read first, and obeys no ids
+        changed, comment.commands_done = True, False
     comment.deleted = comment.deleted or deleted
     if revision > comment.revision:
         comment.revision = revision
@@ -67,6 +85,11 @@ def note_comment(
         if comment.deleted and comment.commands:
             comment.commands_done = False
         emit(db, CommentChanged(repo, pull, comment))
+
+
+def recount_review_comments(db: Db, repo: Repo) -> None:
+    counted = select(func.count()).where(Comment.repo_id == repo.id, Comment.kind == "review_comment")
+    repo.review_comments = db.scalar(counted) or 0
 
 
 def _new(repo: Repo, pull: Pull, kind: ThreadKind, seen: Posted, live: bool) -> Comment:

@@ -1,5 +1,7 @@
 """GitHub's review events, turned into stored facts."""
 
+from datetime import UTC, datetime
+
 from msgspec.structs import replace
 
 from okl.inbox.handlers import Arrival, handles
@@ -49,8 +51,12 @@ def review_changed(db: Db, event: ReviewEvent, arrival: Arrival) -> None:
     pull = note_pull(db, arrival.repo, event.pull_request, arrival.live)
     # Most reviews only carry their inline comments. An empty edit or dismissal must still be remembered.
     if event.review.body or event.action != "submitted":
-        # A review has no time of its last edit, so its pull request's stands in.
-        edited = event.review.updated_at or event.pull_request.updated_at
+        # A review may lack the time of its last edit. Its arrival stands in or, in history, its pull request's.
+        edited = event.review.updated_at or (
+            datetime.fromtimestamp(arrival.received_at, UTC)
+            if arrival.live
+            else event.pull_request.updated_at
+        )
         at = edited if event.action == "edited" else event.review.submitted_at
         # GitHub also dismisses approvals by itself after a push, so a dismissal takes back no advice.
         _note(db, arrival, pull, "review", replace(event.review, updated_at=at), event.action)

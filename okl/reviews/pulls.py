@@ -49,7 +49,8 @@ def note_pull(db: Db, repo: Repo, seen: PullRequest, live: bool, action: str | N
     if revision > pull.revision:
         pull.revision = revision
         _describe(pull, seen)
-    if seen.head and (revision >= pull.revision or not pull.head_sha):
+    if seen.head and revision >= pull.head_revision:
+        pull.head_revision = revision
         _place(repo, pull, seen)
     if seen.merged or seen.merged_at:  # a merge is final, whatever its payload's age
         pull.state = "merged"

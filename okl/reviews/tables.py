@@ -33,6 +33,8 @@ class Pull(Base):
     reverted: Mapped[bool] = mapped_column(default=False)
     # GitHub's `updated_at`, plus a fraction that settles ties within its one-second resolution.
     revision: Mapped[float] = mapped_column(default=-1)
+    # The same for its head and base, of which a general comment's payload says nothing.
+    head_revision: Mapped[float] = mapped_column(default=-1)
 
     @property
     def person(self) -> Person:

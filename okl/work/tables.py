@@ -1,6 +1,6 @@
 """The job queue, the schedules' next turns, and the workers' heartbeats."""
 
-from sqlalchemy import Index, UniqueConstraint
+from sqlalchemy import Index, Text, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from okl.store.base import Base, Id
@@ -18,7 +18,8 @@ class Job(Base):
 
     id: Mapped[Id]
     name: Mapped[str]
-    key: Mapped[str]
+    # Sorted as Python sorts it, so that all writers lock rows in one order.
+    key: Mapped[str] = mapped_column(Text().with_variant(Text(collation="C"), "postgresql"))
     lane: Mapped[str]
     priority: Mapped[int]
     timer: Mapped[bool]

@@ -106,3 +106,17 @@ def test_each_question_gets_one_answer(okl, reply, answers, body, answer):
     okl.send(delivery | {"delivery": "again"})
     reply("Thanks.")
     assert len(answers) == 1 and answer in answers[0]
+
+
+@pytest.mark.parametrize("command", ["/okl remember", "/okl approve"])
+def test_a_command_that_overtakes_its_thread_still_counts(okl, command):
+    pull = Pull("acme/shop", 1)
+    comment = pull.comment("Maybe sort these by name?")
+    okl.send(pull.reply(comment, command), pull.merge())
+    okl.send(comment)
+    assert okl.states() == ["active"]
+
+
+def test_a_second_remember_in_one_comment_is_not_dropped_in_silence(okl, answers):
+    okl.send(Pull("acme/shop", 1).say("/okl remember Sort imports.\n/okl remember Sort the changelog."))
+    assert "Post the other by itself" in answers[0] and "Noted L-1: Sort the changelog" in answers[0]

@@ -104,13 +104,23 @@ def test_an_export_imports_again_without_loss_and_goes_on_learning(okl_on_both, 
     assert second.record("One more") == "L-5"
 
 
-def test_taken_ids_are_replaced_wherever_they_stand(okl):
+def test_taken_ids_are_replaced_wherever_they_stand(okl, tmp_path):
     populate(okl)
-    bring(okl, repo="acme/fork", export_json=okl.request("GET", "/export", repo="acme/shop").text)
-    assert [(each["id"], each["replaced_by"]) for each in okl.lessons("acme/fork")][2:] == [
-        ("L-7", None),
-        ("L-8", "L-7"),
-    ]
+    with InProcess(tmp_path / "second") as second:
+        second.record("Here first")
+        bring(second, export_json=okl.request("GET", "/export", repo="acme/shop").text)
+        assert [(each["id"], each["replaced_by"]) for each in second.lessons()][3:] == [
+            ("L-4", None),
+            ("L-5", "L-4"),
+        ]
+
+
+def test_another_repository_gets_live_lessons_and_keeps_its_own_quarantine(okl):
+    populate(okl)
+    report = bring(okl, repo="acme/fork", export_json=okl.request("GET", "/export", repo="acme/shop").text)
+    assert "another repository" in report["notes"][0]
+    okl.send(Pull("acme/fork", 1).comment("/okl remember Name migrations after their date."))
+    assert okl.states("acme/fork") == ["active", "active", "quarantined"]
 
 
 @pytest.mark.parametrize(

@@ -155,3 +155,11 @@ def test_paging_gives_every_lesson_once(okl):
     while (page := okl.get("/lessons", repo="acme/shop", limit=2, **query))["next_cursor"]:
         seen, query = seen + page["items"], {"cursor": page["next_cursor"]}
     assert [each["id"] for each in seen + page["items"]] == recorded[::-1]
+
+
+def test_undoing_an_edit_hands_the_field_back_to_learning(okl):
+    okl.send(*(story := merged_advice(1)))
+    okl.call("PATCH", "/lessons/L-1", {"title": "My own words"})
+    okl.post("/lessons/L-1/undo")
+    okl.send(Pull("acme/shop", 1).edit(story[0], OTHER))
+    assert "logging.info" in okl.show("L-1")["title"]

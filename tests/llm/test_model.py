@@ -131,3 +131,10 @@ def test_half_a_configuration_is_named_at_start(monkeypatch):
     monkeypatch.setenv("OKL_LLM_PROVIDER", "openai")
     with pytest.raises(Invalid, match="OKL_LLM_MODEL"):
         check_model_settings()
+
+
+def test_a_call_that_is_too_long_is_made_again_thread_by_thread(okl, model):
+    model.status = 400
+    okl.send(*merged_advice(1), *merged_advice(2, REPEATS[1]))
+    okl.advance(3 * MINUTE)
+    assert [request["messages"][-1]["content"].count('"thread"') for request in model.requests] == [2, 1, 1]

@@ -66,7 +66,12 @@ def test_the_services_run_the_loop_from_a_wheel_and_the_demo_runs_from_a_git_url
         for theirs, ours in stand_ins.items():
             text = text.replace(theirs, str(ours))
         arguments, settings = json.loads(text)
-        env = okl.env | settings | {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}"}
+        env = (
+            okl.env
+            | settings
+            | {"TMPDIR": str(okl.folder)}
+            | {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}"}
+        )
         return subprocess.Popen(arguments, env=env, cwd=okl.folder)
 
     def is_healthy(name):
@@ -81,7 +86,7 @@ def test_the_services_run_the_loop_from_a_wheel_and_the_demo_runs_from_a_git_url
         assert start("migrate").wait() == 0
         assert not is_healthy("worker")
         okl.processes = {name: start(name) for name in ("web", "worker", "beat")}
-        wait_until(lambda: is_listening(okl.port) and is_healthy("web") and is_healthy("worker"), "health")
+        wait_until(lambda: is_listening(okl.port) and all(map(is_healthy, okl.processes)), "health")
         okl.send(*merged_advice(1))
         assert okl.post("/brief", {"repo": "acme/shop", "task": "call os.system"})["lessons"]
     finally:

@@ -3,7 +3,7 @@
 import pytest
 from sqlalchemy import select
 
-from okl.reviews.tables import Resolution
+from okl.reviews.tables import Pull as StoredPull
 from tests.support.deliveries import ADVICE, Pull
 
 
@@ -71,9 +71,9 @@ def test_a_resolved_thread_brings_its_comments_and_the_latest_resolution_wins(ok
         pull.event("pull_request_review_thread", a, thread=thread) for a in ("resolved", "unresolved")
     )
     okl.send(unresolved, resolved)
-    with okl.service.read() as db:
-        assert db.scalars(select(Resolution.resolved)).all() == [False]
-    assert okl.states() == ["quarantined"]
+    assert okl.lessons()[0]["sources"][0]["resolved"] is False
+    okl.send(pull.event("pull_request_review_thread", "resolved", thread=thread))
+    assert okl.lessons()[0]["sources"][0]["resolved"] is True
 
 
 def test_a_link_that_is_no_web_address_is_dropped(okl):
@@ -81,3 +81,24 @@ def test_a_link_that_is_no_web_address_is_dropped(okl):
     comment["payload"]["comment"]["html_url"] = "javascript:alert(1)"
     okl.send(comment)
     assert okl.lessons()[0]["sources"][0]["url"] == ""
+
+
+def test_a_push_is_not_lost_behind_a_later_general_comment(okl):
+    pull = Pull("acme/shop", 1)
+    opened = pull.open()
+    pull.pull["head"] = pull.pull["head"] | {"sha": "b" * 40}
+    pushed = pull.event("pull_request", "synchronize")
+    for delivery in (opened, pull.say("The build has started."), pushed):
+        okl.send(delivery)
+    with okl.service.read() as db:
+        assert db.scalar(select(StoredPull.head_sha)) == "b" * 40
+
+
+def test_an_account_deleted_later_still_wrote_its_comment(okl):
+    pull = Pull("acme/shop", 1)
+    comment = pull.comment(ADVICE)
+    edit = pull.edit(comment, ADVICE + " Thanks.")
+    edit["payload"]["comment"]["user"] = None
+    for delivery in (edit, comment, pull.merge()):
+        okl.send(delivery)
+    assert okl.states() == ["candidate"]

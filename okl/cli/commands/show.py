@@ -46,6 +46,7 @@ def _source(source: Json) -> str:
     marks = {
         "untrusted": not source["trusted"],
         "withdrawn": source["withdrawn"],
+        "resolved": source["resolved"],
         "fix applied": source["applied"],
     }
     notes = ", ".join([source["pull"], *(mark for mark, holds in marks.items() if holds)])
