@@ -6,20 +6,21 @@ from msgspec.structs import replace
 
 from okl.agents.briefings import Briefings
 from okl.agents.edits import LARGEST_FILE, Edit, text_of
-from okl.client.config import Config
 from okl.diff import FileDiff
-from okl.errors import NotFound
-from okl.gate.engine import check_edit
+from okl.errors import Unavailable
+from okl.gate.engine import check_edit, in_scope
 from okl.gate.output import as_text
-from okl.gate.rules import Rules, load_rules, stored_rules
+from okl.gate.rules import load_rules, stored_rules
 from okl.gate.settings import SETTINGS_FILE, gate_settings
 from okl.gate.values import Detector, Report, Unchecked, joined
 
 
 def findings_in(edits: dict[str, Edit], root: str, server: Briefings) -> tuple[bool, str]:
     """Whether a finding blocks, and the report if there is anything in it. `edits` is keyed by path."""
-    rules = server.from_server(lambda: _current_rules(server.config)) or stored_rules(server.config)
-    if rules is None or not rules.detectors:
+    rules = server.from_server(lambda: load_rules(server.config)) or stored_rules(server.config)
+    if rules is None:
+        raise Unavailable(f"No detector could be run on this edit. {server.outage}")
+    if not rules.detectors:
         return False, ""
     settings = gate_settings(text_of(os.path.join(root, SETTINGS_FILE)))
     watched = settings.watched(FileDiff(path, []) for path in edits)
@@ -29,14 +30,9 @@ def findings_in(edits: dict[str, Edit], root: str, server: Briefings) -> tuple[b
     return report.verdict == "block", "" if report.verdict == "pass" else as_text(report)
 
 
-def _current_rules(config: Config) -> Rules:
-    try:
-        return load_rules(config)
-    except NotFound:  # the briefing says so
-        return Rules((), ())
-
-
 def _check(detectors: tuple[Detector, ...], path: str, edit: Edit, root: str) -> Report:
+    if all(detector.kind == "companion" for detector in in_scope(detectors, path)):
+        return Report()
     if edit.after is None:
         return _unchecked(path, "The edit does not match the file exactly.")
     if max(len(edit.before), len(edit.after)) > LARGEST_FILE:

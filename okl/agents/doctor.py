@@ -11,7 +11,7 @@ from msgspec import Struct
 from okl.agents.briefings import refresh_snapshots
 from okl.agents.deadline import hook_seconds
 from okl.agents.hosts import HOSTS, Host
-from okl.agents.trials import try_gate, try_hooks, try_mcp
+from okl.agents.trials import try_hooks, try_mcp, try_pre_push
 from okl.agents.wiring.entries import command_for
 from okl.agents.wiring.plan import Plan
 from okl.client.config import Config
@@ -135,7 +135,9 @@ def _checkout(root: Path, run_adapted: bool) -> Iterator[Checkup]:
         yield Checkup("MCP server", "fault", trouble, _ON_THE_PATH)
     else:
         yield Checkup("MCP server", "ok", "It starts and lists its tools.")
-    yield _attempt("Pre-push hook", lambda: _pre_push(root), "Run `okl init` in a git checkout.")
+    yield _attempt(
+        "Pre-push hook", lambda: check_pre_push(root, run_adapted), "Run `okl init` in a git checkout."
+    )
 
 
 def _agent(root: Path, host: Host, run_adapted: bool) -> Checkup:
@@ -155,11 +157,13 @@ def _agent(root: Path, host: Host, run_adapted: bool) -> Checkup:
     return Checkup(host.title, "ok", f"All {len(commands)} hooks answered.")
 
 
-def _pre_push(root: Path) -> Checkup:
-    if not pre_push.is_installed(root):
-        return Checkup(
-            "Pre-push hook", "warning", "Not installed, so pushes go unchecked.", "Run `okl init`."
-        )
-    if trouble := try_gate(root):
-        return Checkup("Pre-push hook", "fault", trouble, _ON_THE_PATH)
-    return Checkup("Pre-push hook", "ok", "It is installed, and its gate runs.")
+def check_pre_push(root: Path, run_adapted: bool) -> Checkup:
+    name = "Pre-push hook"
+    if (hook := pre_push.installed_hook(root)) is None:
+        return Checkup(name, "warning", "Not installed, so pushes go unchecked.", "Run `okl init`.")
+    if not (run_adapted or pre_push.is_as_written(hook, root)):
+        remedy = f"Run `okl init`. Or read {hook}, then run `okl doctor --run-adapted`."
+        return Checkup(name, "warning", "It is not what `okl init` writes, so it was not run.", remedy)
+    if trouble := try_pre_push(root, hook):
+        return Checkup(name, "fault", trouble, _ON_THE_PATH)
+    return Checkup(name, "ok", "It judged a trial push.")

@@ -56,8 +56,12 @@ class Event:
         self.folder = self._text("cwd") or next(iter(payload.get("workspace_roots") or []), os.getcwd())
         self._tool = self._text("tool_name", "toolName").lower()
 
+    def target(self) -> str:
+        """The one file that the tool reads or edits, if any."""
+        return target_of(self._arguments(), self.folder) if self._tool in _READ_TOOLS | _EDIT_TOOLS else ""
+
     def file_read(self) -> str:
-        return target_of(self._arguments(), self.folder) if self._tool in _READ_TOOLS else ""
+        return self.target() if self._tool in _READ_TOOLS else ""
 
     def edits(self) -> list[Edit]:
         if self.moment != BEFORE_TOOL or self._tool not in _EDIT_TOOLS:

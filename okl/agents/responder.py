@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from okl.agents.briefings import SNAPSHOT, Briefings
-from okl.agents.checkout import inside, work_in_progress
+from okl.agents.checkout import inside, wired_checkout_of, work_in_progress
 from okl.agents.conversation import Conversation
 from okl.agents.deadline import hook_seconds
 from okl.agents.edits import Edit
@@ -24,7 +24,8 @@ _LONGEST_TEXT = 20_000
 _WORDS_IN_A_SHORT_PROMPT = 10
 _FEW = 3
 _SECONDS_BEFORE_RETRYING = 30
-_EDITED, _ASKED, _WARNED, _AWAY = "edited", "asked", "warned", "away"
+_EDITED, _ASKED, _WARNED, _FAILED, _AWAY = "edited", "asked", "warned", "failed", "away"
+_REFUSED = "This edit repeats a known mistake, so it was not made."
 _CLOSING_QUESTION = (
     "One question from okl, which keeps this project's lessons. {shown}Did this work teach a lasting rule "
     "that no lesson holds, such as a correction from the user? okl's `record` tool proposes it to the "
@@ -54,6 +55,7 @@ class Responder:
             return Reply()
         if self._event.moment == PROMPT:
             self._conversation.forget(_WARNED)
+            self._conversation.forget(_FAILED)
         try:
             return self._consult() or self._delivery()
         except OklError as error:
@@ -63,13 +65,13 @@ class Responder:
         """Tell both the agent and the user, since silence would mean that nothing applies."""
         if refusal := self._strict_refusal(cause):
             return refusal
-        self._warn(f"{COULD_NOT_CHECK} {cause} `okl doctor` says how to mend it.")
+        self._warn(_FAILED, f"{COULD_NOT_CHECK} {cause} `okl doctor` says how to mend it.")
         return self._delivery()
 
     def _consult(self) -> Reply | None:
         """Gather what there is to say. Returns a reply only to refuse something."""
         event = self._event
-        self._config = config = Config(event.folder)
+        self._config = config = Config(wired_checkout_of(event.target()) or event.folder)
         self._root = config.root or event.folder
         self._strict = config.table.get("strict") is True
         self._briefings = Briefings(config, "hook", patience(config))
@@ -107,9 +109,8 @@ class Responder:
 
     def _prompt(self) -> None:
         prompt = self._event.prompt[:_LONGEST_TEXT].strip()
-        if prompt.startswith(
-            _CLOSING_QUESTION.partition("{")[0]
-        ):  # some hosts put it to the agent as a prompt
+        # Some hosts put the closing question to the agent as a prompt.
+        if prompt.startswith(_CLOSING_QUESTION.partition("{")[0]):
             return
         if prompt and self._brief(task=prompt):
             return
@@ -122,9 +123,7 @@ class Responder:
 
         blocked, findings = findings_in(edits, self._root, self._briefings)
         if blocked:
-            return Reply(
-                objection=f"This edit repeats a known mistake, so it was not made.\n\n{findings}"[:ROOM]
-            )
+            return Reply(objection=f"{_REFUSED}\n\n{findings}"[:ROOM])
         self._conversation.note(_EDITED)
         if findings:
             self._texts.append(f"okl's detectors on this edit:\n\n{findings}"[:ROOM])
@@ -137,7 +136,7 @@ class Responder:
         if self._briefings.outage:
             if self._strict_refusal(""):
                 raise OklError(self._briefings.outage)
-            self._warn(" ".join(reply["notices"]))
+            self._warn(_WARNED, " ".join(reply["notices"]))
         else:
             self._mention(reply["notices"])
         cards: list[str] = []
@@ -148,9 +147,9 @@ class Responder:
             self._texts.append(page(cards))
         return bool(cards)
 
-    def _warn(self, text: str) -> None:
-        """Once for each prompt, however many tools are called."""
-        if self._conversation.note(_WARNED):
+    def _warn(self, kind: str, text: str) -> None:
+        """Each kind once for each prompt, however many tools are called."""
+        if self._conversation.note(kind):
             self._notices.append(text)
 
     def _mention(self, notices: list[str]) -> None:
@@ -184,7 +183,7 @@ class Responder:
         if not (conversation.knows(_EDITED) and self._event.finished_by_itself()):
             return Reply()
         # While the server is away, the answer would have nowhere to go.
-        if conversation.knows(_WARNED) or not conversation.note(_ASKED):
+        if conversation.knows(_WARNED) or conversation.knows(_FAILED) or not conversation.note(_ASKED):
             return Reply()
         shown = _ABOUT_SHOWN.format(ids=", ".join(ids)) if (ids := conversation.shown()) else ""
         return Reply(objection=_CLOSING_QUESTION.format(shown=shown))

@@ -1,14 +1,17 @@
 """Run okl's commands as an agent would, and say what went wrong. Empty text means that nothing did."""
 
 import json
+import shlex
 import shutil
 import subprocess
 import tempfile
 import uuid
 from pathlib import Path
 
+from okl import git
 from okl.agents.hosts import STOP, Host
 from okl.agents.responder import COULD_NOT_CHECK
+from okl.gate.hook import TRIAL
 
 _SECONDS = 60
 # Made-up words, so that no lesson is shown and counted, and too many for the prompt to pass as small talk.
@@ -36,9 +39,28 @@ def try_hooks(root: Path, host: Host, commands: dict[str, str]) -> str:
     return ""
 
 
-def try_gate(root: Path) -> str:
-    """Not through the hook's file, which would also run the hook that was there before."""
-    return _run("okl gate --diff -", root, "", quiet=False)[1]
+def try_pre_push(root: Path, hook: Path) -> str:
+    """Offer the hook a commit that is on no branch, and that no detector or proof has a say in."""
+    commit = _trial_commit(root)
+    refs = f"HEAD {commit} refs/heads/okl-doctor {'0' * len(commit)}\n"
+    output, trouble = _run(f"{TRIAL}=1 {shlex.quote(str(hook))} origin origin", root, refs)
+    if not trouble and "Used the snapshot" in output:
+        return "It could not get the rules from the server."
+    return trouble or ("" if "okl gate: passed" in output else "It ends without running the gate.")
+
+
+def _trial_commit(root: Path) -> str:
+    """Always the same one, which git clears away by itself."""
+    person = {"NAME": "okl", "EMAIL": "okl@localhost", "DATE": "@0 +0000"}
+    env = {f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in person.items()}
+
+    def stored(*command: str, content: str) -> str:
+        return git.run_bytes(*command, cwd=root, stdin=content.encode(), env=env).decode().strip()
+
+    blob = stored("hash-object", "-w", "--stdin", content="")
+    folder = stored("mktree", content=f"100644 blob {blob}\tdoctor\n")
+    tree = stored("mktree", content=f"040000 tree {folder}\t.okl\n")
+    return stored("commit-tree", "--no-gpg-sign", tree, content="okl doctor\n")
 
 
 def try_mcp(root: Path) -> str:
@@ -60,8 +82,8 @@ def try_mcp(root: Path) -> str:
         return "`okl mcp` does not start. Run it to see why."
 
 
-def _run(command: str, root: Path, stdin: str, quiet: bool = True) -> tuple[str, str]:
-    """The output, and the trouble. A `quiet` command writes to standard error only when it fails."""
+def _run(command: str, root: Path, stdin: str) -> tuple[str, str]:
+    """The output, and the trouble. okl writes to standard error only when something is wrong."""
     try:
         done = subprocess.run(
             command, shell=True, cwd=root, input=stdin.encode(), capture_output=True, timeout=_SECONDS
@@ -69,9 +91,7 @@ def _run(command: str, root: Path, stdin: str, quiet: bool = True) -> tuple[str,
     except subprocess.TimeoutExpired:
         return "", f"`{command}` did not finish in {_SECONDS} s."
     output, complaint = (stream.decode(errors="replace").strip() for stream in (done.stdout, done.stderr))
-    if done.returncode or (quiet and complaint):
-        return (
-            output,
-            f"`{command}` failed: {(complaint or output)[-300:] or f'exit status {done.returncode}'}",
-        )
+    if done.returncode or complaint:
+        cause = (complaint or output)[-300:] or f"exit status {done.returncode}"
+        return output, f"`{command}` failed: {cause}"
     return output, ""

@@ -5,6 +5,7 @@ from binascii import crc32
 
 from okl.client.config import Config
 from okl.client.http import Client
+from okl.errors import Unavailable
 from okl.home import home, write_private
 
 
@@ -40,6 +41,9 @@ def refresh_snapshot(client: Client, name: str, route: str) -> bytes:
     if stored and status == 304:
         os.utime(path)
         return stored[1]
+    # A sign-in page or a proxy's answer must not replace the copy that is kept for just such a time.
+    if not headers.get("content-type", "").startswith("application/"):
+        raise Unavailable(f"{client.config.url} did not answer as an okl server does.")
     write_private(path, headers.get("etag", "").encode() + b"\n" + content)
     return content
 

@@ -8,7 +8,7 @@ from okl.client.config import Config
 from okl.client.http import Client
 from okl.client.snapshot import read_snapshot
 from okl.diff import FileDiff
-from okl.errors import OklError
+from okl.errors import OklError, Unavailable
 from okl.gate.values import Advice, Detector, Report
 
 _MOST_LESSONS, _MOST_LINES, _LONGEST_LINE = 3, 1000, 300
@@ -55,7 +55,7 @@ def _from_snapshot(config: Config, query: dict[str, Any]) -> Any:
     from okl.agents.briefings import SNAPSHOT
 
     if (stored := read_snapshot(config, SNAPSHOT)) is None:
-        return []
+        raise Unavailable("There is no snapshot of them on this machine.")
     from okl.briefing.offline import brief_offline
 
     return brief_offline(stored[0], query)["lessons"]

@@ -8,6 +8,7 @@ from okl import git
 from okl.diff import FileDiff, parse_diff
 from okl.errors import Invalid, TooLarge
 from okl.gate.versions import Commit, Index, Version, WorkingTree
+from okl.text.languages import language_of
 
 LARGEST_DIFF = 200_000_000
 _PATCH = ("--patch", "--unified=0", "--find-renames", "-l5000", "--full-index")
@@ -20,6 +21,7 @@ class Change(NamedTuple):
     settings_from: Version
     ref: str | None = None  # of a push
     given: bool = False  # as a diff, so that `after` may be some other version
+    notice: str | None = None
 
     def contents(self, files: list[FileDiff]) -> dict[str, str]:
         """The whole new text of these files, where the checkout has it."""
@@ -33,13 +35,16 @@ class Change(NamedTuple):
     def _in_checkout(self) -> bool:
         return (self.after.root / ".git").exists()
 
-    def earlier_paths(self) -> list[str]:
-        """What the branch has changed since it left the default branch."""
+    def paths_on_branch(self) -> list[str]:
+        """All that has changed since the branch left the default branch, excluded files too."""
         root = self.after.root
         tip = self.after.revision if isinstance(self.after, Commit) else "HEAD"
         base = default_branch(root) if not self.given or self._in_checkout() else None
         fork = base and git.ask("merge-base", base, tip, cwd=root)
-        return git.listed_paths("diff-tree", "-r", "--name-only", "-z", fork, tip, cwd=root) if fork else []
+        earlier = (
+            git.listed_paths("diff-tree", "-r", "--name-only", "-z", fork, tip, cwd=root) if fork else []
+        )
+        return [file.path for file in self.files] + earlier
 
 
 def default_branch(root: Path) -> str | None:
@@ -117,15 +122,25 @@ def branch_points(root: Path, tip: str, known: Iterable[str]) -> list[str] | Non
 
 def added_to_all(root: Path, bases: list[str], tip: str) -> list[FileDiff]:
     """The change that is new to every base, so that lines merged in from one of them are nobody's fault."""
-    diffs = (
-        read_diff(git.run_bytes("diff-tree", "-r", *_PATCH, base, f"{tip}^{{tree}}", "--", cwd=root))
-        for base in bases or [_empty_tree(root)]
-    )
+    diffs = (_between(root, base, f"{tip}^{{tree}}") for base in bases or [_empty_tree(root)])
     files = next(diffs)
     for other in diffs:
         added = {file.path: {number for number, _ in file.added()} for file in other}
         files = [_keeping(file, added[file.path]) for file in files if file.path in added]
     return files
+
+
+def _between(root: Path, base: str, tip: str) -> list[FileDiff]:
+    command = ("--literal-pathspecs", "diff-tree", "-r", *_PATCH, base, tip)
+    files = read_diff(git.run_bytes(*command, "--", cwd=root))
+    hidden = [file for file in files if file.binary and language_of(file.path)]
+    if not (hidden and any(file.path.rpartition("/")[2] == ".gitattributes" for file in files)):
+        return files
+    # A change must not hide its own code by marking it as binary.
+    paths = [path for file in hidden for path in (file.path, file.old_path) if path]
+    forced = read_diff(git.run_bytes(*command, "--text", "--", *paths, cwd=root))
+    texts = {file.path: file for file in forced if not any("\0" in text for _, text in file.added())}
+    return [texts.get(file.path, file) for file in files]
 
 
 def _keeping(file: FileDiff, added: set[int]) -> FileDiff:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from okl import git
 from okl.client.config import Config
 from okl.diff import FileDiff
+from okl.errors import NotFound
 from okl.gate.advice import advice_query, ask_for_advice
 from okl.gate.changes import Change, working_tree
 from okl.gate.engine import Engine
@@ -24,11 +25,15 @@ def check_working_tree(root: Path, base: str | None = None) -> Report:
 
 
 def check_changes(config: Config, changes: Sequence[Change]) -> Report:
+    """Raises NotFound if the server does not know the repository."""
+    notices = tuple({change.notice: None for change in changes if change.notice})
     changes = [change for change in changes if change.files]
     if not changes:
-        return Report(notices=("There are no changes to check.",))
+        return Report(notices=notices or ("There are no changes to check.",))
     rules = load_rules(config)
-    reports = [Report(notices=(rules.notice,) if rules.notice else ())]
+    if not rules.known:
+        raise NotFound(rules.notice)
+    reports = [Report(notices=(*notices, rules.notice) if rules.notice else notices)]
     settings = [gate_settings(change.settings_from.text(SETTINGS_FILE)) for change in changes]
     watched = [chosen.watched(change.files) for chosen, change in zip(settings, changes, strict=True)]
     advised = [
@@ -50,7 +55,7 @@ def _advice(config: Config, rules: Rules, files: list[FileDiff]) -> Report:
 
 def _check(change: Change, files: list[FileDiff], engine: Engine, rules: Rules) -> Report:
     contents = change.contents([file for file in files if engine.wants(file)])
-    report = joined([engine.check(files, contents, change.earlier_paths), _drift(change, rules)])
+    report = joined([engine.check(files, contents, change.paths_on_branch), _drift(change, rules)])
     return replace(report, findings=tuple(replace(finding, ref=change.ref) for finding in report.findings))
 
 

@@ -11,7 +11,7 @@ import msgspec
 
 from okl import git
 from okl.client.config import Config
-from okl.errors import Invalid, OklError
+from okl.errors import Invalid, NotFound, OklError
 from okl.gate import changes, pushes
 from okl.gate.client import check_changes
 from okl.gate.output import as_text, shown
@@ -53,11 +53,14 @@ def main(arguments: list[str]) -> int:
     try:
         config = Config(repo=options.repo)
         found = _changes(options, config)
-        if pushing and not any(change.files for change in found):
+        if pushing and not any(change.files or change.notice for change in found):
             return 0
         report = check_changes(config, found)
     except KeyboardInterrupt:
         return INTERRUPTED
+    except NotFound as error:  # a repository with no lessons yet is no reason to hold its pushes
+        _could_not_check(error, pushing=False)
+        return 0 if pushing else COULD_NOT_CHECK
     except Exception as error:  # Python's own exit code for a crash would read as a blocking finding
         return _could_not_check(error, pushing)
     note = f"\n{_PUSH_ANYWAY}" if pushing and report.exit_code == COULD_NOT_CHECK else ""

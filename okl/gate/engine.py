@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from okl.diff import FileDiff, Hunk, split_lines
 from okl.errors import Invalid, OklError
 from okl.gate.companions import missing_companion
+from okl.gate.excuses import Excuses
 from okl.gate.findings import finding_of
 from okl.gate.grammars import grammar_for, languages_of
 from okl.gate.matching import matches, may_match
@@ -59,7 +60,9 @@ class Engine:
 
         A companion may have changed earlier on the same branch; `earlier_paths` is asked only if it matters.
         """
-        outcomes, earlier = list(self.outcomes(files, contents or {})), cache(earlier_paths)
+        excuses, earlier = Excuses(files), cache(earlier_paths)
+        found = self.outcomes(files, contents or {})
+        outcomes = [each for each in found if not (isinstance(each, Finding) and excuses.cover(each))]
         outcomes += filter(
             None, (missing_companion(detector, files, earlier) for detector in self._companions)
         )

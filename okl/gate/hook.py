@@ -6,10 +6,13 @@ import shlex
 import sysconfig
 from itertools import count
 from pathlib import Path
+from zlib import crc32
 
 from okl import git
 from okl.errors import Invalid
+from okl.gate.pushes import WIRED_AT
 
+TRIAL = "OKL_HOOK_TRIAL"  # set by `okl doctor`, which must not set off the hook that was there
 _MARK = "# okl's pre-push hook."
 _KEPT = "pre-push.before-okl"
 _OPT_IN = "okl.prePush"
@@ -19,7 +22,7 @@ _SCRIPT = """\
 {mark} `okl init` writes it; put your own steps in {kept_name}.
 input=$(cat; echo .)
 kept={kept}
-if [ -x "$kept" ]; then
+if [ -x "$kept" ] && [ -z "${trial}" ]; then
     printf %s "${{input%.}}" | {run_kept} "$@" || exit
 fi
 {opt_in}okl={okl}
@@ -28,7 +31,7 @@ if ! command -v "$okl" >/dev/null; then
     echo "okl gate: could not check: okl is not installed. Install it, or use git push --no-verify." >&2
     exit 2
 fi
-printf %s "${{input%.}}" | "$okl" gate --pre-push
+printf %s "${{input%.}}" | "$okl" gate --pre-push || exit
 """
 
 
@@ -39,19 +42,21 @@ def install(root: Path, dry_run: bool = False) -> str:
         raise Invalid(f"Hooks are switched off: core.hooksPath is {folder}, which is not a folder.")
     hook, kept = _our_hook(folder) or folder / "pre-push", folder / _KEPT
     displaces = os.path.lexists(hook) and _MARK not in _text(hook)
-    shared = _is_shared(folder, root)
-    script = _script(hook if displaces else kept, shared, committed=shared and folder.is_relative_to(root))
-    if is_installed(root) and _text(hook) == script:
+    script = _script(hook if displaces else kept, root)
+    if installed_hook(root) and _text(hook) == script:
         return f"The pre-push hook is already in {hook}."
+    edited = _is_edited(hook)
     if not dry_run:
         folder.mkdir(parents=True, exist_ok=True)
         if displaces:
             _set_aside(kept)
             hook.rename(kept)
-        hook.write_text(script, encoding="utf-8", newline="\n")
+        if not edited:
+            hook.write_text(script, encoding="utf-8", newline="\n")
         hook.chmod(0o755)
-        if shared:
-            git.run("config", "--local", _OPT_IN, "true", cwd=root)
+        _configure(root, _is_shared(folder, root))
+    if edited:
+        return f"The pre-push hook in {hook} was edited, so it stays as it is."
     done = f"{'Would install' if dry_run else 'Installed'} the pre-push hook in {hook}."
     return f"{done} The hook that was there runs first, from {_KEPT}." if displaces else done
 
@@ -61,12 +66,13 @@ def uninstall(root: Path, dry_run: bool = False) -> str:
     hook, kept = _our_hook(folder), folder / _KEPT
     if hook is None:
         return "There is no okl pre-push hook."
-    if not dry_run:
-        git.ask("config", "--local", "--unset", _OPT_IN, cwd=root)
+    for setting in () if dry_run else (_OPT_IN, WIRED_AT):
+        git.ask("config", "--local", "--unset", setting, cwd=root)
     if _is_shared(folder, root) and not folder.is_relative_to(root):
-        return (
-            f"{'Would switch' if dry_run else 'Switched'} off {hook} here. Other repositories share the file."
-        )
+        verb = "Would switch" if dry_run else "Switched"
+        return f"{verb} off {hook} here. Other repositories share the file."
+    if _is_edited(hook):
+        return f"The pre-push hook in {hook} was edited, so it stays. Take okl's lines out of it yourself."
     if not dry_run:
         hook.unlink()
         if os.path.lexists(kept) and not (hook.suffix == ".legacy" and _is_pre_commits(kept)):
@@ -74,12 +80,35 @@ def uninstall(root: Path, dry_run: bool = False) -> str:
     return f"{'Would remove' if dry_run else 'Removed'} okl's pre-push hook from {hook}."
 
 
-def is_installed(root: Path) -> bool:
+def installed_hook(root: Path) -> Path | None:
+    """okl's script, if git would run it for this checkout."""
     folder = git.hooks_folder(root)
     hook = _our_hook(folder)
     if hook is None or not os.access(hook, os.X_OK):
-        return False
-    return not _is_shared(folder, root) or git.ask("config", "--bool", _OPT_IN, cwd=root) == "true"
+        return None
+    wanted = not _is_shared(folder, root) or git.ask("config", "--bool", _OPT_IN, cwd=root) == "true"
+    return hook if wanted else None
+
+
+def is_as_written(hook: Path, root: Path) -> bool:
+    """Whether this is exactly what `okl init` would write now, and so safe to run."""
+    return _text(hook) == _script(hook.with_name(_KEPT), root)
+
+
+def _configure(root: Path, shared: bool) -> None:
+    if shared:
+        git.run("config", "--local", _OPT_IN, "true", cwd=root)
+    if not git.ask("config", "--local", WIRED_AT, cwd=root) and (head := git.commit_of("HEAD", root)):
+        git.run("config", "--local", WIRED_AT, head, cwd=root)
+
+
+def _sealed(script: str) -> str:
+    return f"{script}# Checksum {crc32(script.encode()):08x}: okl leaves this file alone once it is edited.\n"
+
+
+def _is_edited(hook: Path) -> bool:
+    text = _text(hook)
+    return _MARK in text and text != _sealed(text.rpartition("# Checksum ")[0])
 
 
 def _our_hook(folder: Path) -> Path | None:
@@ -98,13 +127,15 @@ def _is_shared(folder: Path, root: Path) -> bool:
     return not folder.is_relative_to(git.common_folder(root))
 
 
-def _script(earlier: Path, shared: bool, committed: bool) -> str:
-    text = _text(earlier)
+def _script(earlier: Path, root: Path) -> str:
+    text, shared = _text(earlier), _is_shared(earlier.parent, root)
+    committed = shared and earlier.is_relative_to(root)
     shell = _SHELL.match(text)
     # Dispatchers such as husky's look at their own file name, so they are run under the one they had.
     by_name = shell and re.search(r"\$\{?0|husky|/h\"", text) and "BASH_SOURCE" not in text
     sourced = shell and by_name and not earlier.is_symlink()
-    return _SCRIPT.format(
+    script = _SCRIPT.format(
+        trial=TRIAL,
         mark=_MARK,
         kept_name=_KEPT,
         # Once pre-commit has installed itself again over this script, its older copy must not run too.
@@ -113,6 +144,7 @@ def _script(earlier: Path, shared: bool, committed: bool) -> str:
         opt_in=f'[ "$(git config --bool {_OPT_IN})" = true ] || exit 0\n' if shared else "",
         okl="okl" if committed else shlex.quote(str(Path(sysconfig.get_path("scripts"), "okl"))),
     )
+    return _sealed(script)
 
 
 def _set_aside(kept: Path) -> None:

@@ -13,10 +13,11 @@ from okl.gate.source import Source
 from okl.gate.values import Detector
 
 if TYPE_CHECKING:
-    from ast_grep_py import Config, Range
+    from ast_grep_py import Config, Range, SgNode
 
 _MOST_TRIES_A_LINE = 20
 _MOST_COLUMNS = 500_000_000
+_LAYOUT = str.maketrans("'", '"', " \t\n,;")  # what a formatter may change
 
 
 class Match(NamedTuple):
@@ -41,39 +42,51 @@ def matches(detector: Detector, source: Source, grammar: str | None) -> list[Mat
 def may_match(patterns: Iterable[str], source: Source, grammar: str) -> bool:
     """Try many plain patterns in one walk of the tree, since most changes match none of them."""
     try:
-        spans = _spans(
-            {"rule": {"any": [rule_for(pattern, grammar)["rule"] for pattern in patterns]}}, source, grammar
-        )
+        rules = [rule_for(pattern, grammar)["rule"] for pattern in patterns]
+        hits = _hits({"rule": {"any": rules}}, source, grammar)
     except OklError:
         return True  # trying each alone says which one is at fault
-    return any(source.first_fresh(span.start.line, span.end.line) is not None for span in spans)
+    return any(source.first_fresh(span.start.line, span.end.line) is not None for _, span in hits)
 
 
-def _spans(rule: "Config", source: Source, grammar: str) -> list["Range"]:
+def _hits(rule: "Config", source: Source, grammar: str) -> list[tuple["SgNode", "Range"]]:
     nodes = source.tree(grammar).find_all(rule)
     # ast-grep counts the columns of a line again for each match on it.
     if len(nodes) > 100 and len(nodes) * max(map(len, source.lines)) > _MOST_COLUMNS:
         raise TooLarge("The file has too many matches on very long lines. Exclude it if it is minified.")
-    return [span for node in nodes if (span := node.range()).start.line < len(source.lines)]
+    return [(node, span) for node in nodes if (span := node.range()).start.line < len(source.lines)]
 
 
 def _ast_matches(detector: Detector, source: Source, grammar: str) -> list[Match]:
     doubtful = not source.whole and (source.reading(grammar).doubtful or looks_around(detector.pattern))
     rule = rule_for(detector.pattern, grammar)
-    spans, found = _spans(rule, source, grammar), []
-    for span in spans:
+    hits, found = _hits(rule, source, grammar), []
+    for node, span in hits:
         first, end = span.start.line, span.end
         last = max(first, end.line - (end.column == 0))
         if (row := source.first_fresh(first, last)) is not None:
             unsure = doubtful or (not source.whole and _depends_on_the_rest(span, source, grammar))
-            found.append(Match(row, first, min(last, len(source.lines) - 1), unsure))
-    if all(match.row == match.first_row for match in found):
-        return found
-    # An edit inside code that matched already did not make the mistake.
-    old = source.before
-    gained = Counter(source.lines[span.start.line].strip() for span in spans)
-    gained.subtract(old.lines[span.start.line].strip() for span in _spans(rule, old, grammar))
-    return [m for m in found if m.row == m.first_row or gained[source.lines[m.first_row].strip()] > 0]
+            found.append((node, Match(row, first, min(last, len(source.lines) - 1), unsure)))
+    if not found or (not source.removes and all(match.row == match.first_row for _, match in found)):
+        return [match for _, match in found]
+    # Reformatting code that matched already, or an edit beside or inside it, did not make the mistake.
+    gained = _tally(hits, source) - _tally(_hits(rule, source.before, grammar), source.before)
+    return [
+        match
+        for node, match in found
+        if ("code", _unformatted(node)) in gained
+        and (match.row == match.first_row or ("head", source.lines[match.first_row].strip()) in gained)
+    ]
+
+
+def _tally(hits: list[tuple["SgNode", "Range"]], source: Source) -> Counter[tuple[str, str]]:
+    """How often each piece of code matches, and each line starts a match."""
+    heads = Counter(("head", source.lines[span.start.line].strip()) for _, span in hits)
+    return heads + Counter(("code", _unformatted(node)) for node, _ in hits)
+
+
+def _unformatted(node: "SgNode") -> str:
+    return node.text().translate(_LAYOUT)
 
 
 def _depends_on_the_rest(span: "Range", source: Source, grammar: str) -> bool:

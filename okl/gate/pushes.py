@@ -10,7 +10,9 @@ from okl.errors import Invalid
 from okl.gate.changes import Change, added_to_all, branch_points
 from okl.gate.versions import Commit
 
+WIRED_AT = "okl.wiredAt"  # in git's config: the commit at which the hook was installed
 _LINE = re.compile(r".+ ([0-9a-f]{40,64}) (\S+) ([0-9a-f]{40,64})")
+_OLD_HISTORY = "This history is new to the remote. Its commits from before `okl init` were not checked."
 
 
 class Update(NamedTuple):
@@ -49,9 +51,15 @@ def pushed_changes(root: Path, updates: list[Update]) -> list[Change]:
         bases = branch_points(root, update.new, known)
         if bases is None:
             continue
+        notice = None
+        if not (bases or update.old) and (wired_at := git.ask("config", WIRED_AT, cwd=root)):
+            # The first push of a project brings years of code that nobody is writing now.
+            bases = branch_points(root, update.new, [wired_at])
+            notice = None if bases == [] else _OLD_HISTORY
+            bases = [update.new] if bases is None else bases
         # After a rebase or an amend, the remote has the old tip's lines already.
         if update.old and update.old not in bases and git.commit_of(update.old, root):
             bases.append(update.old)
         tip = Commit(root, update.new)
-        changes.append(Change(added_to_all(root, bases, update.new), tip, tip, update.ref))
+        changes.append(Change(added_to_all(root, bases, update.new), tip, tip, update.ref, notice=notice))
     return changes

@@ -19,6 +19,7 @@ class Rules(msgspec.Struct, frozen=True, omit_defaults=True):
     detectors: tuple[Detector, ...]
     proofs: tuple[Proof, ...]
     notice: str | None = None  # that these are only a copy, or that the server does not know the repository
+    known: bool = True
 
 
 def load_rules(config: Config, timeout: float | None = None) -> Rules:

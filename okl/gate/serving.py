@@ -8,12 +8,13 @@ from msgspec.structs import replace
 
 from okl.access.principal import Principal, find_repo, unknown_repo
 from okl.briefing.serving import Request, brief
+from okl.detectors.findings import EVERYTHING
 from okl.detectors.queries import current_detectors
 from okl.diff import parse_diff
 from okl.gate.advice import advice_in, advice_query
 from okl.gate.engine import Engine
 from okl.gate.rules import Rules
-from okl.gate.values import Report, joined
+from okl.gate.values import Report, Unchecked, joined, report_of
 from okl.proofs.queries import current_proofs
 from okl.proofs.standing import check_proofs
 from okl.repos.tables import Organisation, Repo
@@ -52,12 +53,13 @@ def check_diff(service: Service, principal: Principal, request: GateRequest) -> 
     with service.read() as db:
         repo, now = find_repo(db, principal, request.repo), moment(db.now)
         gate = gate_of(db, repo, request.repo)
+    if not gate.rules.known:
+        return report_of([], [Unchecked(path=EVERYTHING, reason=unknown_repo(request.repo), level="warn")])
     if request.advice and (query := advice_query(files, gate.rules.detectors)):
         briefing = brief(service, principal, Request(repo=request.repo, **query))
         advice = Report(advice=advice_in(msgspec.to_builtins(briefing.lessons)))
-    notice = Report(notices=(gate.rules.notice,) if gate.rules.notice else ())
     proofs = check_proofs(gate.rules.proofs, files, None, now)
-    return joined([gate.engine.check(files, request.files), proofs, advice, notice])
+    return joined([gate.engine.check(files, request.files), proofs, advice])
 
 
 def rules_of(db: Db, repo: Repo) -> Rules:
@@ -67,7 +69,7 @@ def rules_of(db: Db, repo: Repo) -> Rules:
 def gate_of(db: Db, repo: Repo | None, name: str) -> Gate:
     """A repository with no lessons yet is no reason to hold its pushes, but its name may be a misspelling."""
     if repo is None:
-        return Gate(Rules((), (), f"Nothing was checked: {unknown_repo(name)}"))
+        return Gate(Rules((), (), unknown_repo(name), known=False))
     organisation = db.get(Organisation, repo.owner)
     version = repo.version, repo.owner, organisation and organisation.version
     slot = _slot(db.get_bind(), repo.id)

@@ -46,6 +46,10 @@ class Source:
         return self.words if len(self.fresh) == len(self.lines) else words_in(self.fresh_text)
 
     @cached_property
+    def removes(self) -> bool:
+        return any(line[0] == "-" for hunk in self._hunks for line in hunk.lines)
+
+    @cached_property
     def before(self) -> "Source":
         """The same stretch of the file before the change."""
         lines: list[str] = []

@@ -108,7 +108,10 @@ def _unchecked(touched: list[tuple[Proof, str]], reason: str, level: Level = "wa
 
 
 def _finding(proof: Proof, path: str, drift: Drift, has_command: bool) -> Finding:
-    fix = f"Run `okl reverify {proof.lesson_id}` on this content, with no other edits to those files."
+    fix = (
+        f"Run `okl reverify {proof.lesson_id}` on this content, with no other edits to those files. "
+        "That takes a maintainer's token."
+    )
     if not has_command:
         fix = f"This version's {CHECKS_FILE} has no command for it. Merge or commit the one that has.\n{fix}"
     return Finding(

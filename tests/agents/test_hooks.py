@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -148,6 +149,18 @@ def test_a_warning_and_an_unchecked_edit_reach_the_agent(wired, hook):
     assert "Not checked: old.py" in context(hook("claude", "PreToolUse", tool_name="Edit", tool_input=loose))
 
 
+def test_an_edit_that_no_detector_would_read_is_not_called_unchecked(wired, hook):
+    loose = {"file_path": "notes.txt", "old_string": "absent", "new_string": "qzx"}
+    assert hook("claude", "PreToolUse", tool_name="Edit", tool_input=loose) == {}
+
+
+def test_an_edit_is_judged_by_its_own_checkout_wherever_the_agent_stands(wired, hook):
+    wired.write(".okl/config.toml", "")
+    wired.git("init", "library")
+    edit = write(wired.path / "new/a.py", MISTAKE)
+    assert "deny" in json.dumps(hook("claude", "PreToolUse", cwd=str(wired.path / "library"), **edit))
+
+
 def test_the_closing_question_comes_once_and_only_after_edits(wired, hook):
     hook("claude", "UserPromptSubmit", prompt=TASK)
     assert hook("claude", "Stop") == {}
@@ -182,6 +195,8 @@ def test_with_the_server_away_the_snapshot_briefs_and_blocks(wired, hook, tmp_pa
     assert "snapshot" in context(reply) and "cannot be reached" in reply["systemMessage"]
     assert "deny" in json.dumps(hook("claude", "PreToolUse", **write("new.py", MISTAKE)))
     assert "systemMessage" not in hook("claude", "PreToolUse", **write("new.py", "x = 1\n"))
+    Path(snapshot_path(Config(), "gate.json")).unlink()
+    assert "No detector could be run" in context(hook("claude", "PreToolUse", **write("new.py", MISTAKE)))
     wired.write(".okl/config.toml", "strict = true\n")
     assert hook("claude", "UserPromptSubmit", prompt=TASK)["decision"] == "block"
     wired.write(".okl/config.toml", "")

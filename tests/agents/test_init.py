@@ -4,6 +4,7 @@ import pty
 import subprocess
 import tomllib
 
+from okl.agents.doctor import check_pre_push
 from okl.gate import hook as pre_push
 from tests.support.harness import TOKEN
 from tests.support.servers import free_port
@@ -21,16 +22,16 @@ def doctor(checkout, *options):
 def test_dry_run_install_rerun_and_uninstall(wired):
     pre_push.uninstall(wired.path)
     assert '+            "command": "okl hook claude",' in wired.okl("init", "--dry-run").stdout
-    assert (untracked(wired), pre_push.is_installed(wired.path)) == ([], False)
+    assert (untracked(wired), pre_push.installed_hook(wired.path)) == ([], None)
 
     assert wired.okl("init").returncode == 0
-    assert pre_push.is_installed(wired.path)
+    assert pre_push.installed_hook(wired.path)
     assert not any(TOKEN in (wired.path / name).read_text() for name in untracked(wired))
     assert tomllib.loads((wired.path / ".okl/config.toml").read_text()) == {"repo": wired.repo}
     assert "need no change" in wired.okl("init").stdout
 
     assert wired.okl("init", "--uninstall").returncode == 0
-    assert (untracked(wired), pre_push.is_installed(wired.path)) == ([".okl/config.toml"], False)
+    assert (untracked(wired), pre_push.installed_hook(wired.path)) == ([".okl/config.toml"], None)
 
 
 def test_a_checkout_is_wired_before_there_is_a_server(wired, monkeypatch):
@@ -93,3 +94,15 @@ def test_doctor_tells_a_wrong_token_from_an_absent_server(wired, monkeypatch):
     monkeypatch.setenv("OKL_URL", f"http://127.0.0.1:{free_port()}")
     status, checkups = doctor(wired)
     assert status == 1 and "okl serve" in checkups["Server"]["remedy"]
+
+
+def test_the_pre_push_hook_is_really_run_but_not_the_one_that_was_there(wired):
+    def checkup(run_adapted=False):
+        return check_pre_push(wired.path, run_adapted)
+
+    wired.write(".git/hooks/pre-push.before-okl", "#!/bin/sh\ntouch ran\n").chmod(0o755)
+    assert (checkup().status, untracked(wired)) == ("ok", [])
+    hook = pre_push.installed_hook(wired.path)
+    hook.write_text(hook.read_text().replace("input=", "exit 0\ninput="))
+    assert "not run" in checkup().detail
+    assert "without running the gate" in checkup(run_adapted=True).detail

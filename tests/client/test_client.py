@@ -10,6 +10,8 @@ from okl.client.http import Client
 from okl.client.logins import save_login
 from okl.client.snapshot import read_snapshot, refresh_snapshot, snapshot_tag
 from okl.errors import Forbidden, Invalid, Unauthenticated, Unavailable
+from tests.support.harness import OKL
+from tests.support.servers import free_port
 
 
 @pytest.fixture(autouse=True)
@@ -107,10 +109,13 @@ def test_a_token_with_a_line_break_is_refused_and_not_shown(answering, monkeypat
     assert "second" not in str(raised.value)
 
 
-def test_an_unchanged_snapshot_is_not_fetched_again(answering):
-    answers = b'HTTP/1.1 200 OK\r\nETag: "7"\r\n\r\nfirst\nline', b"HTTP/1.1 304 Not Modified\r\n\r\n"
-    with answering(*answers) as (client, requests):
-        assert [refresh_snapshot(client, "copy", "/snapshot") for _ in answers] == [b"first\nline"] * 2
+def test_a_snapshot_is_not_fetched_again_nor_replaced_by_a_sign_in_page(answering):
+    first = b'HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nETag: "7"\r\n\r\nfirst\nline'
+    page = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n<html>"
+    with answering(first, b"HTTP/1.1 304 Not Modified\r\n\r\n", page) as (client, requests):
+        assert [refresh_snapshot(client, "copy", "/snapshot") for _ in range(2)] == [b"first\nline"] * 2
+        with pytest.raises(Unavailable, match="as an okl server"):
+            refresh_snapshot(client, "copy", "/snapshot")
     assert 'If-None-Match: "7"' in requests[1]
     assert (snapshot_tag(client.config, "copy"), read_snapshot(client.config, "copy")[0]) == (
         "7",
@@ -138,3 +143,10 @@ def test_the_repository_comes_from_the_remote(tmp_path, address):
         Config("src").repo  # noqa: B018
     subprocess.run(["git", "remote", "add", "origin", address], check=True)
     assert Config("src").repo == "acme/shop"
+
+
+def test_a_piped_token_is_not_sent_to_the_server_that_a_checkout_names(tmp_path):
+    (tmp_path / ".okl").mkdir()
+    (tmp_path / ".okl/config.toml").write_text(f'url = "http://127.0.0.1:{free_port()}"')
+    done = subprocess.run([OKL, "login"], input="secret\n", capture_output=True, text=True)
+    assert done.returncode == 2 and "Name the server" in done.stderr

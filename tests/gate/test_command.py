@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 import yaml
 
+from okl.agents.briefings import refresh_snapshots
+from okl.client.config import Config
 from tests.gate.checkout import MISTAKE, Checkout
 
 
@@ -110,7 +112,7 @@ def _shipped(name):
     return (Path(__file__).parents[2] / name).read_text()
 
 
-def test_advice_is_listed_and_can_be_switched_off(wired):
+def test_advice_comes_from_the_server_or_the_snapshot_and_can_be_switched_off(wired, monkeypatch):
     code = "reply = requests.get(url, verify=False)\n"
     lesson = wired.record(
         "Certificates matter: `requests.get` with `verify=False`", example={"path": "a.py", "before": code}
@@ -118,5 +120,29 @@ def test_advice_is_listed_and_can_be_switched_off(wired):
     wired.write('a "b".py', code)
     done = wired.okl("gate")
     assert done.returncode == 0 and f"May apply: {lesson}" in done.stdout
+    with monkeypatch.context() as revoked:
+        revoked.setenv("OKL_TOKEN", "revoked")
+        assert "were not compared" in wired.okl("gate").stdout
+    refresh_snapshots(Config())
+    with monkeypatch.context() as revoked:
+        revoked.setenv("OKL_TOKEN", "revoked")
+        assert all(text in wired.okl("gate").stdout for text in (f"May apply: {lesson}", "Used the snapshot"))
     wired.write(".okl/config.toml", "[gate]\nadvice = false\n")
     assert wired.okl("gate").stdout == "okl gate: passed.\n"
+
+
+def test_an_excluded_file_still_counts_as_a_companion(wired):
+    detector = {"kind": "companion", "pattern": "generated/", "level": "block"}
+    wired.record("Regenerate the stubs", paths=["*.proto"], detector=detector)
+    wired.write(".okl/config.toml", '[gate]\nexclude = ["generated/"]\n')
+    wired.write("a.proto", "message A {}\n")
+    assert found(wired) == ["a.proto:1"]
+    wired.write("generated/a.py", "class A: ...\n")
+    assert found(wired) == []
+
+
+def test_exported_lessons_may_name_their_mistake(wired):
+    wired.record("Never write FIXME", detector={"kind": "regex", "pattern": "FIXME", "level": "block"})
+    wired.write("AGENTS.md", "FIXME\n")
+    assert wired.okl("export", "agents").returncode == wired.okl("export", "cursor").returncode == 0
+    assert found(wired) == ["AGENTS.md:1"]

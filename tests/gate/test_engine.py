@@ -129,6 +129,19 @@ def test_moving_or_indenting_old_code_is_not_writing_it(after):
     assert check_edit([UTCNOW], "a.py", "x = datetime.utcnow()\ny = 1\n", after).verdict == "pass"
 
 
+@pytest.mark.parametrize(
+    ("after", "lines"),
+    [
+        ("log(get('a', 1))  # the old host\n", []),
+        ('reply = log(\n    get(\n        "a",\n        1,\n    )\n)\n', []),
+        ("log(get('b', 1))\n", [1]),
+        ("log(get('a', 1))\nagain = get('a', 1)\n", [2]),
+    ],
+)
+def test_reformatting_an_old_match_or_editing_beside_it_is_not_writing_it(after, lines):
+    assert lines_of(check_edit([ast("get($$$)")], "a.py", "log(get('a', 1))\n", after)) == lines
+
+
 def test_an_edit_inside_a_match_counts_only_if_it_made_the_match():
     detector = ast("get($$$, verify=False)")
     call = "get(\n    {},\n    verify={}\n)\n".format

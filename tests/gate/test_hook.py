@@ -29,11 +29,11 @@ def test_an_earlier_hook_keeps_its_name_input_and_say(wired, folder, monkeypatch
 
 def test_installing_twice_and_removing_leaves_what_was_there(checkout):
     theirs = add_hook(checkout, ".git/hooks")
-    assert "Would install" in hook.install(checkout.path, dry_run=True) and not hook.is_installed(
+    assert "Would install" in hook.install(checkout.path, dry_run=True) and not hook.installed_hook(
         checkout.path
     )
     assert "runs first" in hook.install(checkout.path)
-    assert "already" in hook.install(checkout.path) and hook.is_installed(checkout.path)
+    assert "already" in hook.install(checkout.path) and hook.installed_hook(checkout.path)
     hook.uninstall(checkout.path)
     assert "no okl" in hook.uninstall(checkout.path)
     assert (list(theirs.parent.iterdir()), theirs.read_text()) == ([theirs], RECORDER)
@@ -51,7 +51,7 @@ def test_a_folder_of_hooks_for_all_repositories_gates_only_those_that_asked(wire
     hook.install(wired.path)
     wired.commit({"a.py": MISTAKE})
     assert wired.push("origin", "main").returncode
-    assert "share" in hook.uninstall(wired.path) and not hook.is_installed(wired.path)
+    assert "share" in hook.uninstall(wired.path) and not hook.installed_hook(wired.path)
     assert wired.push("origin", "main").returncode == 0
 
 
@@ -69,3 +69,12 @@ def test_a_hook_that_pre_commit_moved_is_still_found_and_undone(checkout):
     assert "already" in hook.install(checkout.path)
     hook.uninstall(checkout.path)
     assert legacy.read_text() == RECORDER
+
+
+def test_steps_added_to_the_hook_are_kept_and_do_not_undo_its_verdict(wired):
+    wired.append(".git/hooks/pre-push", "touch ../ran\n")
+    assert "edited" in hook.install(wired.path) and "edited" in hook.uninstall(wired.path)
+    wired.commit({"a.py": MISTAKE})
+    assert wired.push("origin", "main").returncode
+    wired.commit({"a.py": ""})
+    assert wired.push("origin", "main").returncode == 0 and (wired.path.parent / "ran").exists()

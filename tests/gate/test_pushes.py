@@ -140,4 +140,28 @@ def test_a_repository_that_okl_has_not_heard_of_is_not_held(wired, monkeypatch):
     monkeypatch.setenv("OKL_REPO", "acme/unheard-of")
     wired.commit({"a.py": MISTAKE})
     push = wired.push("origin", "main")
-    assert not held(push) and "Nothing was checked" in push.stdout
+    assert not held(push) and "could not check" in push.stderr and "passed" not in push.stdout
+    assert wired.okl("gate", "HEAD~..").returncode == 2
+
+
+def test_the_first_push_of_a_project_answers_for_what_came_after_okl_init(wired):
+    wired.git("remote", "remove", "origin")
+    wired.git("init", "--bare", "../new.git")
+    wired.commit({"a.py": MISTAKE})
+    assert held(wired.push("../new.git", "main")) == ["a.py:1"]
+    push = wired.push("../new.git", "main~:refs/heads/main")
+    assert not held(push) and "before `okl init` were not checked" in push.stdout
+
+
+def test_splitting_a_file_is_not_adding_its_code(wired):
+    old = (wired.path / "old.py").read_text()
+    wired.commit({"old.py": old + "".join(f"x{n} = {n}\n" for n in range(20))})
+    wired.git("push", "origin", "main")
+    wired.commit({"old.py": (wired.path / "old.py").read_text().removeprefix(old), "split.py": old + MISTAKE})
+    assert held(wired.push("origin", "main")) == ["split.py:6"]
+
+
+def test_a_change_cannot_hide_its_code_as_binary(wired):
+    wired.commit({".gitattributes": "*.py binary\n", "a.py": MISTAKE, "wide.py": MISTAKE.encode("utf-16")})
+    push = wired.push("origin", "main")
+    assert held(push) == ["a.py:1"] and "Not checked: wide.py" in push.stdout

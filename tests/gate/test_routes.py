@@ -33,7 +33,8 @@ def test_what_could_not_be_checked_is_said(okl):
     okl.record("Elsewhere", repo="acme/other")
     stranger = okl.token("maintainer", "acme/other")
     assert okl.request("POST", "/gate", {"repo": "acme/shop", "diff": "hello"}).status_code == 400
-    assert "not heard of acme/typo" in gate(okl, repo="acme/typo")["notices"][0]
+    unknown = gate(okl, repo="acme/typo")
+    assert unknown["verdict"] == "warn" and "not heard of acme/typo" in unknown["unchecked"][0]["reason"]
     assert okl.request("POST", "/gate", {"repo": "acme/shop", "diff": DIFF}, stranger).status_code == 403
     assert okl.request("GET", "/gate/rules", token=stranger, repo="acme/shop").status_code == 403
 

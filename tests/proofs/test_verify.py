@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from okl.repos.trust import GHOST
+
 CHECK = "grep -c UTC src/clock.py"
 
 
@@ -96,3 +98,13 @@ def test_an_agent_cannot_verify(wired, clock, monkeypatch):
     monkeypatch.setenv("OKL_TOKEN", wired.server.token("agent", wired.repo))
     done = wired.okl("verify", clock, "--run", "touch ran")
     assert done.returncode == 2 and "maintainer" in done.stderr and not (wired.path / "ran").exists()
+
+
+def test_erasing_a_person_takes_their_name_off_their_runs(wired, clock, monkeypatch):
+    wired.okl("verify", clock, "--run", "true")
+    monkeypatch.setenv("OKL_TOKEN", wired.server.token("maintainer", wired.repo))
+    wired.okl("reverify", clock)
+    theirs, other = (run["by"] for run in proof(wired, clock)["runs"])
+    wired.server.post("/erase/person", {"login": theirs})
+    after = proof(wired, clock)
+    assert ([run["by"] for run in after["runs"]], after["standing"]) == ([GHOST, other], "holds")

@@ -15,10 +15,12 @@ def command(url: str | None = None, /, *, forget: bool = False) -> None:
     Parameters
     ----------
     url
-        The server's address. By default, the one that this checkout or the last login names.
+        The server's address. At a terminal, by default, the one that this checkout or the last login names.
     forget
         Remove the stored token instead.
     """
+    if not (url or forget or sys.stdin.isatty()):  # nobody would see where a checkout sends the token
+        raise Invalid("Name the server that the token is for: `okl login https://okl.example.com`.")
     url = normal_url(url) if url else Config().url
     if forget:
         save_login(url, None)
