@@ -15,7 +15,7 @@ SAME_FAILURE = "same failure"
 SEVERITY = {"low": 0, "medium": 1, "high": 2}
 
 _CLEARLY = 0.5  # the clarity that a lesson needs until it is active
-_CLOSELY = 2.0  # and that advice at the gate needs
+_CLOSELY = 2.0  # and for advice at the gate, or an error, whose output is full of stray words
 _FAR_BEHIND = 6.0
 _ACTIVE, _MOST_BOOST = 0.15, 0.5
 _CERTAIN = 100.0
@@ -37,7 +37,8 @@ def rank(index: Index, question: Question, limit: int) -> list[Likeness]:
     if (error := question.texts.get("error")) and not known:
         # Failures are told apart by fingerprint. Their words are much alike.
         alike = like_text(index, allowed, error, "matches the error")
-        groups.append(each for each in alike if not index.entries[each.row].fingerprints)
+        close = (each for each in alike if each.clarity >= _CLOSELY)
+        groups.append(each for each in close if not index.entries[each.row].fingerprints)
     groups += [like_passages(index, allowed, question.passages), like_files(index, allowed, question.files)]
     least = _CLOSELY if query.advice else 0
     found = _combined([each for each in group if _applies(index, each, least)] for group in groups)
