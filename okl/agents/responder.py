@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from binascii import crc32
 
 from okl.agents.briefings import SNAPSHOT, Briefings
 from okl.agents.checkout import inside, wired_checkout_of, work_in_progress
@@ -153,9 +154,8 @@ class Responder:
             self._notices.append(text)
 
     def _mention(self, notices: list[str]) -> None:
-        """A standing condition of the server is told once in a conversation."""
-        if notices and self._conversation.note("noticed"):
-            self._notices += notices
+        """Each of the server's notices is told once in a conversation."""
+        self._notices += [text for text in notices if self._conversation.note(f"told.{crc32(text.encode())}")]
 
     def _strict_refusal(self, cause: str) -> Reply | None:
         event = self._event

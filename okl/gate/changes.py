@@ -1,6 +1,7 @@
 """Ask git what changed. Only plumbing commands, so that nobody's diff settings alter the answer."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from okl.text.languages import language_of
 
 LARGEST_DIFF = 200_000_000
 _PATCH = ("--patch", "--unified=0", "--find-renames", "-l5000", "--full-index")
+_MARK_AS_NEW = ("--literal-pathspecs", "add", "-N", "--pathspec-from-file=-", "--pathspec-file-nul")
 _DEFAULT_BRANCHES = ("HEAD", "main", "master", "trunk", "develop")
 
 
@@ -68,8 +70,7 @@ def given_diff(root: Path, diff: bytes) -> Change:
 
 
 def staged(root: Path) -> Change:
-    diff = git.run_bytes("diff-index", "--cached", *_PATCH, _head(root), "--", cwd=root)
-    return Change(read_diff(diff), Index(root), Index(root))
+    return Change(_uncommitted(root, _head(root), "--cached"), Index(root), Index(root))
 
 
 def working_tree(root: Path, base: str | None = None) -> Change:
@@ -85,16 +86,17 @@ def working_tree(root: Path, base: str | None = None) -> Change:
             shutil.copy2(index, scratch["GIT_INDEX_FILE"])
         untracked = git.listed_paths("ls-files", "--others", "--exclude-standard", "-z", cwd=root)
         if new := [path for path in untracked if not path.endswith("/")]:  # a folder is another repository
-            add = (
-                "--literal-pathspecs",
-                "add",
-                "--intent-to-add",
-                "--pathspec-from-file=-",
-                "--pathspec-file-nul",
-            )
-            git.run_bytes(*add, cwd=root, env=scratch, stdin="\0".join(new).encode(errors="surrogateescape"))
-        diff = git.run_bytes("diff-index", *_PATCH, since, "--", cwd=root, env=scratch)
-    return Change(read_diff(diff), WorkingTree(root), WorkingTree(root))
+            git.run_bytes(*_MARK_AS_NEW, cwd=root, env=scratch, stdin=os.fsencode("\0".join(new)))
+        return Change(_uncommitted(root, since, env=scratch), WorkingTree(root), WorkingTree(root))
+
+
+def _uncommitted(root: Path, since: str, *options: str, env: dict[str, str] | None = None) -> list[FileDiff]:
+    """During a merge, the other side's lines are not new."""
+    return _new_to_all(
+        read_diff(git.run_bytes("diff-index", *options, *_PATCH, base, "--", cwd=root, env=env))
+        for base in (since, git.commit_of("MERGE_HEAD", root))
+        if base
+    )
 
 
 def commit_range(root: Path, revisions: str) -> Change:
@@ -122,7 +124,10 @@ def branch_points(root: Path, tip: str, known: Iterable[str]) -> list[str] | Non
 
 def added_to_all(root: Path, bases: list[str], tip: str) -> list[FileDiff]:
     """The change that is new to every base, so that lines merged in from one of them are nobody's fault."""
-    diffs = (_between(root, base, f"{tip}^{{tree}}") for base in bases or [_empty_tree(root)])
+    return _new_to_all(_between(root, base, f"{tip}^{{tree}}") for base in bases or [_empty_tree(root)])
+
+
+def _new_to_all(diffs: Iterator[list[FileDiff]]) -> list[FileDiff]:
     files = next(diffs)
     for other in diffs:
         added = {file.path: {number for number, _ in file.added()} for file in other}

@@ -61,7 +61,9 @@ def read_fragment(text: str, grammar: str, starts_file: bool) -> Reading:
     code, closing = _code_from(start, text, grammar)
     if grammar == "php" and not starts_file and "<?" not in text:
         opening = f"<?php {opening}"
-    doubtful = not starts_file and (not clear or _reads_like_prose(code, grammar))
+    doubtful = not starts_file and (
+        not clear or _reads_like_prose(code, grammar) or _is_example(code, grammar)
+    )
     return Reading(opening, closing + _missing_brackets(code), doubtful, not clear)
 
 
@@ -132,3 +134,8 @@ def _reads_like_prose(code: str, grammar: str) -> bool:
         return False
     quotes_code = "`" in code and _BACKTICK not in _DELIMITERS.get(grammar, ())
     return quotes_code or re.search(_PROSE, code, re.MULTILINE) is not None
+
+
+def _is_example(code: str, grammar: str) -> bool:
+    """Python leaves two empty lines only at the top level, so an indented one is quoted in a docstring."""
+    return grammar == "python" and re.search(r"(?:\A|\n)\n\n[ \t]", code) is not None

@@ -216,6 +216,8 @@ def test_a_repository_that_the_server_does_not_know_is_mentioned_once(wired, hoo
     monkeypatch.setenv("OKL_REPO", "acme/unknown")
     assert "acme/unknown" in hook("claude", "UserPromptSubmit", prompt=TASK)["systemMessage"]
     assert hook("claude", "PreToolUse", **write("new.py", MISTAKE)) == {}
+    monkeypatch.setenv("OKL_REPO", "acme/another")
+    assert "acme/another" in hook("claude", "UserPromptSubmit", prompt=TASK)["systemMessage"]
 
 
 def test_a_card_is_marked_when_its_proof_has_drifted_here(wired, hook):

@@ -146,3 +146,12 @@ def test_exported_lessons_may_name_their_mistake(wired):
     wired.write("AGENTS.md", "FIXME\n")
     assert wired.okl("export", "agents").returncode == wired.okl("export", "cursor").returncode == 0
     assert found(wired) == ["AGENTS.md:1"]
+
+
+def test_a_merge_in_progress_answers_only_for_its_own_lines(wired):
+    wired.git("switch", "-c", "theirs")
+    wired.commit({"theirs.py": MISTAKE})
+    wired.git("switch", "main")
+    wired.git("merge", "--no-ff", "--no-commit", "theirs")
+    wired.append("theirs.py", "mine = datetime.utcnow()\n")
+    assert (found(wired, "--staged"), found(wired)) == ([], ["theirs.py:2"])

@@ -223,6 +223,7 @@ def test_a_companion_wants_its_other_paths():
         (UTCNOW, "a.py", ["     Callers that pass", "+    datetime.utcnow()", '     """', "     return 1"]),
         (UTCNOW, "a.py", ["     Some callers pass naive values:", "+    datetime.utcnow()"]),
         (UTCNOW, "a.py", ["+    >>> datetime.utcnow()"]),
+        (UTCNOW, "a.py", [" ", " ", "         def handler():", "+            return datetime.utcnow()"]),
         (UTCNOW, "a.py", [" def f():", '     """', "+    datetime.utcnow()"]),
         (ast("free($A)", "c"), "a.c", ["+  free(p);", "  */", " int x;"]),
         (ast("free($A)", "c"), "a.c", ["+ * free(p);"]),
