@@ -70,7 +70,7 @@ def done(request: Visit, notice: str | Notice = "", to: str = "", cookies: Itera
     notice = Notice(notice[:_LONGEST_NOTICE]) if isinstance(notice, str) else notice
     if notice.text:
         sealed = encrypt(request.service.settings, msgspec.json.encode(notice).decode())
-        cookies = [*cookies, request.cookie("notice", sealed.rstrip("="), MINUTE)]
+        cookies = [*cookies, request.cookie("notice", sealed, MINUTE)]
     to = to or own_path(re.sub(r"^https?://[^/]*", "", request.headers.get("referer", "")))
     if is_from_script(request):
         return Response({"location": to}, headers=HEADERS, cookies=list(cookies))
@@ -113,6 +113,6 @@ def _notice(request: Visit) -> Notice | None:
     if not (sealed := request.recall("notice")):
         return None
     try:
-        return msgspec.json.decode(decrypt(request.service.settings, f"{sealed}=="), type=Notice)
+        return msgspec.json.decode(decrypt(request.service.settings, sealed), type=Notice)
     except (Unavailable, ValueError):
         return None

@@ -128,6 +128,8 @@ class _Waiting(_Item):
 
 class _Proposal(_Item):
     def accept(self, verdict: Verdict, editing: bool) -> Lesson:
+        if self.second:
+            require_unchanged(self.lesson(self.first).draft, self.second)
         return self.lesson(review.accept(self.db, self.who, self.first, now=verdict == "release").id)
 
     def reject(self) -> Lesson:
@@ -171,6 +173,8 @@ class _Conflict(_Pair):
 
     def accept(self, verdict: Verdict, editing: bool) -> Lesson:
         kept, lost = self.pair()
+        if lost.state in LIVE and kept.state not in LIVE:
+            raise Conflict(f"{kept.label} is {kept.state}, so it cannot take the place of {lost.label} yet.")
         curation.retire(self.db, lost, self.who.name, "replaced", f"it conflicts with {kept.label}", kept)
         return lost
 
@@ -179,7 +183,7 @@ class _Duplicate(_Pair):
     kind = "similar"
 
     def accept(self, verdict: Verdict, editing: bool) -> Lesson:
-        copy, kept = self.pair()
+        copy, kept = sorted(self.pair(), key=lambda lesson: lesson.state in LIVE)
         if copy.state == "retired":
             raise Conflict(f"{copy.label} has been merged or retired already.")
         curation.merge(self.db, copy, kept, self.who.name)

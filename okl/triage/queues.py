@@ -16,7 +16,7 @@ from okl.detectors.views import DetectorView, detector_view
 from okl.learning.unsure import count_unsure, list_unsure
 from okl.lessons.links import LinkKind, count_open_pairs, open_pairs
 from okl.lessons.listing import WAITING
-from okl.lessons.tables import Lesson
+from okl.lessons.tables import WORDING, Lesson
 from okl.lessons.values import LIVE, Draft
 from okl.lessons.views import LessonView, SourceView, views_of
 from okl.store.session import Db
@@ -44,7 +44,7 @@ class Queue(NamedTuple):
 
 def stamp_of(words: Draft | LessonView | None) -> str:
     """Goes with a decision, so that nobody endorses words that were edited after they read them."""
-    said = words and (words.title, words.body, words.example)
+    said = words and [getattr(words, name) for name in WORDING]
     return sha256(msgspec.json.encode(said)).hexdigest()[:16]
 
 
@@ -73,7 +73,10 @@ def _waiting(db: Db, repo_id: int, limit: int) -> list[Item]:
 
 
 def _proposals(db: Db, repo_id: int, limit: int) -> list[Item]:
-    return [_about(each.lesson, each.id, proposal=each) for each in pending_proposals(db, repo_id, limit)]
+    return [
+        _about(each.lesson, "" if each.action == "record" else each.id, proposal=each)
+        for each in pending_proposals(db, repo_id, limit)
+    ]
 
 
 def _pairs(kind: LinkKind, db: Db, repo_id: int, limit: int) -> list[Item]:
@@ -83,13 +86,13 @@ def _pairs(kind: LinkKind, db: Db, repo_id: int, limit: int) -> list[Item]:
 
 
 def _lessons_with_drafts(repo_id: int) -> Select[Lesson]:
-    """Their detectors watch in silence, no backtest has failed them, and nobody has set their level."""
+    """Their detectors watch in silence, their backtest did not fail, and nobody has set their level."""
     return (
         select(Lesson)
         .join(StoredDetector)
         .where(StoredDetector.repo_id == repo_id, StoredDetector.spec.is_not(None), Lesson.state.in_(LIVE))
         .where(StoredDetector.level == "shadow", StoredDetector.ordered.is_(None))
-        .where(StoredDetector.outcome.is_distinct_from("failed"))
+        .where(StoredDetector.outcome.in_(("passed", "inconclusive")))
     )
 
 

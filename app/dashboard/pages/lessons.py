@@ -14,6 +14,7 @@ from okl.detectors.views import detector_view
 from okl.lessons.detail import LessonDetail, detail_of
 from okl.lessons.listing import LessonFilter, LessonPage, cursor_number, list_lessons, state_counts
 from okl.lessons.values import Kind, State
+from okl.lessons.views import SourceView
 from okl.proofs.queries import proof_view
 from okl.repos.tables import Repo
 from okl.store.session import Db
@@ -56,6 +57,7 @@ def show(request: Visit) -> Reply:
             "lesson",
             db.get_one(Repo, lesson.repo_id),
             lesson=detail,
+            sources=_by_pull(detail),
             timeline=_timeline(detail),
             briefed=showing.times if showing else 0,
             detector=detector_view(db, lesson) if find_detector(db, lesson) else None,
@@ -76,11 +78,19 @@ def _search(db: Db, repo: Repo, asked: Finding, only: LessonFilter) -> LessonPag
     return LessonPage(list(kept[end - PAGE_SIZE : end]), str(end) if len(kept) > end else None, notice)
 
 
+def _by_pull(lesson: LessonDetail) -> list[list[SourceView]]:
+    """A reviewer may make one point on twenty lines of a pull request."""
+    pulls: dict[int, list[SourceView]] = {}
+    for source in lesson.sources:
+        pulls.setdefault(source.pr or -source.id, []).append(source)
+    return list(pulls.values())
+
+
 def _timeline(lesson: LessonDetail) -> list[tuple[datetime, str, object]]:
     """Newest first. A maintainer's word shows once, as the change that it made."""
     words = {(change.at, change.actor) for change in lesson.history}
     events: list[tuple[datetime, str, object]] = [
-        (each.created_at, "source", each) for each in lesson.sources
+        (each.created_at, "source", each) for each, *_ in _by_pull(lesson)
     ]
     events += [(each.at, "signal", each) for each in lesson.signals if (each.at, each.person) not in words]
     events += [(each.at, "change", each) for each in lesson.history]

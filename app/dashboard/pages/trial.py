@@ -6,27 +6,19 @@ from app.dashboard.replies import Reply, page
 from app.dashboard.visit import REPO, Visit, shows, takes
 from okl.briefing import serving
 from okl.ci.explain import explain
-from okl.errors import Invalid, TooLarge
+from okl.errors import Invalid
 from okl.gate.serving import GateRequest, check_diff
 from okl.repos.tables import Repo
 
 
 @shows(f"{REPO}/try")
 def form(request: Visit) -> Reply:
-    return page(request, "trial", _repo(request), problem=None, briefing=None)
+    return page(request, "trial", _repo(request), briefing=None)
 
 
 @takes(f"{REPO}/try")
 def run(request: Visit) -> Reply:
-    repo = _repo(request)
-    try:
-        return _results(request, repo)
-    except (Invalid, TooLarge) as error:
-        return page(request, "trial", repo, status=error.status, problem=str(error), briefing=None)
-
-
-def _results(request: Visit, repo: Repo) -> Reply:
-    service, reader = request.service, request.visitor.reading
+    repo, service, reader = _repo(request), request.service, request.visitor.reading
     diff, log, paths = request.text("diff"), request.text("error"), request.lines("paths")
     if not (request.text("task").strip() or diff.strip() or log.strip() or paths):
         raise Invalid("Give a task, a diff, a log or some paths to try.")
@@ -36,7 +28,6 @@ def _results(request: Visit, repo: Repo) -> Reply:
         request,
         "trial",
         repo,
-        problem=None,
         briefing=serving.brief(service, reader, asked),
         gate=check_diff(service, reader, GateRequest(repo.name, diff, advice=False))
         if diff.strip()

@@ -1,5 +1,6 @@
 // Forms are posted from here, so that a refusal shows beside what was typed and loses none of it.
 
+const UNANSWERED = "okl did not answer. Try again.";
 const busy = () => document.querySelector("form[aria-busy]");
 
 function complain(form, text) {
@@ -15,7 +16,14 @@ async function post(form, submitter) {
   const fields = new FormData(form, submitter);
   const body = form.enctype === "multipart/form-data" ? fields : new URLSearchParams(fields);
   const reply = await fetch(form.action, { method: "POST", body, headers: { Accept: "application/json" } });
-  return reply.json();
+  if (reply.headers.get("content-type").includes("json")) return reply.json();
+  return { results: new DOMParser().parseFromString(await reply.text(), "text/html").getElementById("results") };
+}
+
+function show(results) {
+  const place = document.getElementById("results");
+  place.replaceChildren(...results.childNodes);
+  if (place.getBoundingClientRect().top > innerHeight / 2) place.scrollIntoView();
 }
 
 document.addEventListener("submit", async (event) => {
@@ -25,16 +33,20 @@ document.addEventListener("submit", async (event) => {
   if (busy() || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
   document.querySelector("[data-passing]")?.remove();
   form.ariaBusy = "true";
-  const answer = await post(form, event.submitter).catch(() => ({ detail: "The server did not answer. Try again." }));
+  const answer = await post(form, event.submitter).catch(() => ({}));
   if (!answer.location) {
     form.ariaBusy = null;
-    complain(form, answer.detail);
+    if (answer.results) show(answer.results);
+    else complain(form, answer.detail ?? UNANSWERED);
   } else if (answer.location === location.pathname + location.search) {
     location.reload();
   } else {
     location.assign(answer.location);
   }
 });
+
+// A preview is of the files that were chosen then.
+document.getElementById("import")?.addEventListener("input", () => document.querySelector("[name=apply]")?.remove());
 
 // A page that the Back button restores would still be waiting for its form.
 addEventListener("pageshow", () => busy()?.removeAttribute("aria-busy"));

@@ -37,7 +37,9 @@ document.addEventListener("submit", (event) => {
   if (place >= 0) sessionStorage.setItem("place", place);
 });
 
-if (document.querySelector("#bulk")) {
+if (document.querySelector(".item")) {
+  // Otherwise emptying this queue would put another one under the same keys.
+  if (!location.search) history.replaceState(null, "", document.querySelector(".tabs [aria-current]").href);
   history.scrollRestoration = "manual";
   if (!document.querySelector(".toast")) sessionStorage.removeItem("place");
   const place = Number(sessionStorage.getItem("place"));
