@@ -14,6 +14,7 @@ import uvicorn
 
 from app.application import create_app
 from app.metrics import timed
+from okl.briefing.indexes import warm_up
 from okl.client.logins import read_logins, save_login
 from okl.errors import Unavailable
 from okl.service import Service
@@ -36,6 +37,7 @@ def serve(host: str, port: int) -> None:
         if not os.environ.get("OKL_ADMIN_TOKEN"):
             _sign_in_locally(service, url)
         print(_welcome(service, url), flush=True)
+        threading.Thread(target=warm_up, args=(service,), daemon=True).start()
         server.run([listener])
 
 

@@ -65,6 +65,9 @@ def main(count: int) -> None:
         with TestClient(create_app(service)) as browser:
             browser.post("/sign-in", data={"token": service.settings.admin_token}, follow_redirects=False)
             print(f"{count:,} lessons; ms of CPU for the first request, and the median of five more")
+            print(
+                "The first search also does the ranker's work on every lesson, which a job normally stores."
+            )
             for path in [*paths, f"{base}/lessons?q=retry7+lock12"]:
                 times = []
                 for _ in range(6):

@@ -17,7 +17,6 @@ from okl.lessons.values import Kind
 from okl.repos.registry import web_address
 from okl.text.languages import LANGUAGES
 from okl.times import DAY, HOUR, MINUTE
-from okl.triage.queues import stamp_of
 
 STATIC = Path(__file__).with_name("static")
 
@@ -82,7 +81,6 @@ templates.filters |= {
     "number": "{:,}".format,
     "plain": plain,
     "prose": prose,
-    "stamp": stamp_of,
     "web_address": web_address,
     "when": when,
     "with_query": with_query,

@@ -106,7 +106,10 @@ def _from_github(db: Db, session: BrowserSession, login: str) -> Visitor:
 
 
 def _checked_digest(db: Db, token: str) -> str:
-    authenticate(db, token)
+    if authenticate(db, token).is_agent:
+        raise Forbidden(
+            "An agent's token cannot sign in: the dashboard shows words that nobody has endorsed."
+        )
     return _admin_digest(db) if is_admin_token(db.settings, token) else digest_of(token)
 
 

@@ -15,14 +15,15 @@ from okl.detectors.changes import enforce
 from okl.errors import Conflict, Invalid, NotFound
 from okl.learning import unsure
 from okl.lessons import curation
+from okl.lessons.checks import require_revision
 from okl.lessons.ids import lesson_label
 from okl.lessons.links import LinkKind, set_dismissed
 from okl.lessons.sharing import set_shared
 from okl.lessons.tables import Change, Lesson, Source
 from okl.lessons.undo import undo
-from okl.lessons.values import LIVE, Draft
+from okl.lessons.values import LIVE
 from okl.store.session import Db
-from okl.triage.queues import QUEUES, QueueName, stamp_of
+from okl.triage.queues import QUEUES, QueueName
 
 # "release" accepts a proposal without waiting for its branch.
 Verdict = Literal["accept", "reject", "release"]
@@ -65,11 +66,6 @@ def take_back(db: Db, who: Principal, receipt: Receipt) -> None:
     item.reopen(receipt.verdict)
 
 
-def require_unchanged(words: Draft | None, stamp: str) -> None:
-    if stamp != stamp_of(words):
-        raise Conflict("Its words changed after this page was loaded. Reload, and read them again.")
-
-
 @dataclass
 class _Item(ABC):
     """`accept` and `reject` return the lesson in whose history the decision shows."""
@@ -94,8 +90,7 @@ class _Item(ABC):
 
 class _Thread(_Item):
     def accept(self, verdict: Verdict, editing: bool) -> Lesson:
-        require_unchanged((source := self._source()).draft, self.second)
-        lesson = unsure.accept(self.db, source, self.who.name)
+        lesson = unsure.accept(self.db, source := self._source(), self.who.name, self.second)
         if editing and lesson.lead_source_id != source.id:
             raise Conflict(f"This thread repeats {lesson.label}. Accept it as it is, and edit that lesson.")
         return lesson
@@ -117,8 +112,7 @@ class _Thread(_Item):
 
 class _Waiting(_Item):
     def accept(self, verdict: Verdict, editing: bool) -> Lesson:
-        require_unchanged((lesson := self.lesson(self.first)).draft, self.second)
-        curation.approve(self.db, lesson, self.who.name)
+        curation.approve(self.db, lesson := self.lesson(self.first), self.who.name, self.second)
         return lesson
 
     def reject(self) -> Lesson:
@@ -129,7 +123,7 @@ class _Waiting(_Item):
 class _Proposal(_Item):
     def accept(self, verdict: Verdict, editing: bool) -> Lesson:
         if self.second:
-            require_unchanged(self.lesson(self.first).draft, self.second)
+            require_revision(self.lesson(self.first).draft, self.second)
         return self.lesson(review.accept(self.db, self.who, self.first, now=verdict == "release").id)
 
     def reject(self) -> Lesson:

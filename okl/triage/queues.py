@@ -2,10 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from hashlib import sha256
 from typing import Any, Literal, NamedTuple
 
-import msgspec
 from msgspec import Struct
 from sqlalchemy import Select, func, select
 
@@ -16,7 +14,7 @@ from okl.detectors.views import DetectorView, detector_view
 from okl.learning.unsure import count_unsure, list_unsure
 from okl.lessons.links import LinkKind, count_open_pairs, open_pairs
 from okl.lessons.listing import WAITING
-from okl.lessons.tables import WORDING, Lesson
+from okl.lessons.tables import Lesson
 from okl.lessons.values import LIVE, Draft
 from okl.lessons.views import LessonView, SourceView, views_of
 from okl.store.session import Db
@@ -25,7 +23,7 @@ QueueName = Literal["unsure", "waiting", "proposals", "conflicts", "duplicates",
 
 
 class Item(Struct, kw_only=True):
-    """`key` names it in a decision. A pair has `other`, which is the older of the two."""
+    """`key` names it, with the revision of any words to endorse. In a pair, `other` is the older lesson."""
 
     key: str
     words: Draft | LessonView
@@ -42,24 +40,18 @@ class Queue(NamedTuple):
     role: Role = "maintainer"
 
 
-def stamp_of(words: Draft | LessonView | None) -> str:
-    """Goes with a decision, so that nobody endorses words that were edited after they read them."""
-    said = words and [getattr(words, name) for name in WORDING]
-    return sha256(msgspec.json.encode(said)).hexdigest()[:16]
-
-
 def queue_sizes(db: Db, principal: Principal, repo_id: int) -> dict[QueueName, int]:
     return {name: queue.size(db, repo_id) for name, queue in QUEUES.items() if principal.has(queue.role)}
 
 
 def _about(lesson: LessonView, key: str = "", **more: Any) -> Item:
-    key = key or f"{lesson.id}:{stamp_of(lesson)}"
+    key = key or f"{lesson.id}:{lesson.revision}"
     return Item(key=key, words=lesson, sources=lesson.sources, lesson=lesson, **more)
 
 
 def _unsure(db: Db, repo_id: int, limit: int) -> list[Item]:
     return [
-        Item(key=f"{thread.source.id}:{stamp_of(thread.draft)}", words=thread.draft, sources=[thread.source])
+        Item(key=f"{thread.source.id}:{thread.revision}", words=thread.draft, sources=[thread.source])
         for thread in list_unsure(db, repo_id, limit=limit).items
     ]
 

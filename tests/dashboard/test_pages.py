@@ -17,7 +17,7 @@ def test_a_lesson_is_curated_in_every_way_that_the_command_line_can(okl):
         surfer.read("/lessons/L-1")
         return okl.show("L-1")
 
-    assert after("approve", stamp=inputs(surfer.read("/lessons/L-1"), "stamp")[0])["state"] == "active"
+    assert after("approve", revision=inputs(surfer.read("/lessons/L-1"), "revision")[0])["state"] == "active"
     assert after("disable", reason="Noisy")["reason"] == "admin disabled it: Noisy."
     assert after("enable")["state"] == "active"
     assert after("share", shared="true")["shared"]
@@ -48,6 +48,18 @@ def test_a_lesson_is_curated_in_every_way_that_the_command_line_can(okl):
     after("proof/forget")
     assert okl.get("/proofs/L-1", repo="acme/shop")["standing"] is None
     assert after("merge", other=other)["state"] == "retired"
+
+
+def test_a_lesson_is_recorded_and_an_edit_of_older_words_is_refused(okl):
+    surfer = Surfer(okl, okl.token("maintainer", "acme/shop"))
+    surfer.read(f"{SHOP}/lessons/new")
+    surfer.do(
+        f"{SHOP}/lessons", title="Close files", paths="src/**\r\n\r\n", before="a\r\nb", example_path="a.py"
+    )
+    lesson = okl.show("L-1")
+    assert (lesson["paths"], lesson["example"]["before"]) == (["src/**"], "a\nb")
+    okl.call("PATCH", "/lessons/L-1", {"body": "They leak."})
+    assert surfer.post("/lessons/L-1/edit", title="Close all", revision=lesson["revision"]).status_code == 409
 
 
 def test_lessons_are_searched_filtered_and_paged(okl, monkeypatch):

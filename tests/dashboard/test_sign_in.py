@@ -54,6 +54,12 @@ def test_revoking_a_token_ends_its_sessions_and_links_even_if_its_name_comes_bac
     assert surfer.post("/sign-in/link", code=link.partition("=")[2]).status_code == 401
 
 
+def test_an_agents_token_gets_neither_a_session_nor_a_link(okl):
+    agent = okl.token("agent", "acme/shop")
+    assert Surfer(okl, None).post("/sign-in", token=agent).status_code == 403
+    assert okl.request("POST", "/sign-in-links", token=agent).status_code == 403
+
+
 def test_a_new_admin_token_ends_the_old_ones_sessions(okl):
     cookies = dict(Surfer(okl).http.cookies)
     for token, status in [(TOKEN, 200), ("another", 303)]:

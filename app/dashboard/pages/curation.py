@@ -13,6 +13,7 @@ from okl.briefing.outcomes import Report, report_outcome
 from okl.detectors import changes, findings
 from okl.gate.values import Level
 from okl.lessons import curation, links
+from okl.lessons.checks import require_revision
 from okl.lessons.sharing import set_shared
 from okl.lessons.tables import Lesson, as_json
 from okl.lessons.undo import undo
@@ -22,7 +23,6 @@ from okl.proofs.recording import forget
 from okl.repos.registry import GitHubId
 from okl.repos.tables import Repo
 from okl.store.session import Db
-from okl.triage.decisions import require_unchanged
 
 # Its last argument is the visitor's name. It may return another lesson, to show next.
 Action = Callable[[Visit, Db, Lesson, str], Lesson | None]
@@ -82,7 +82,7 @@ def action(path: str, notice: str, role: Role = "maintainer") -> Callable[[Actio
 @action("edit", "Saved.")
 def edit(request: Visit, db: Db, lesson: Lesson, actor: str) -> None:
     """Learning leaves edited fields alone, so only those that differ count."""
-    require_unchanged(lesson.draft, request.text("stamp"))
+    require_revision(lesson.draft, request.text("revision"))
     draft, known = _draft(request), as_json(lesson.draft)
     changed: dict[str, Any] = {
         name: getattr(draft, name) for name, new in as_json(draft).items() if new != known[name]
@@ -93,8 +93,7 @@ def edit(request: Visit, db: Db, lesson: Lesson, actor: str) -> None:
 
 @action("approve", "Approved. {lesson.label} is {lesson.state}.")
 def approve(request: Visit, db: Db, lesson: Lesson, actor: str) -> None:
-    require_unchanged(lesson.draft, request.text("stamp"))
-    curation.approve(db, lesson, actor)
+    curation.approve(db, lesson, actor, request.text("revision"))
 
 
 @action("enable", "Enabled. {lesson.label} is {lesson.state}.")
