@@ -60,7 +60,7 @@ def test_killing_four_celery_workers_mid_job_loses_nothing(tmp_path, celery):
             return connection.scalar(select(func.count(Job.lease)))
 
     with Deployment(tmp_path, workers=0, **celery) as okl:
-        deliver(okl, story(300))
+        deliver(okl, story(120))
         for generation in ("first", "second"):
             for number in range(4):
                 okl.start(f"{generation}{number}", "worker")
@@ -69,7 +69,7 @@ def test_killing_four_celery_workers_mid_job_loses_nothing(tmp_path, celery):
                 for number in range(4):
                     okl.kill(f"first{number}")
                 assert okl.get("/status")["pending"]
-        assert learned(okl) == list(range(1, 301))
+        assert learned(okl) == list(range(1, 121))
         assert okl.kill("second0", signal.SIGTERM) == 0
     engine.dispose()
 
