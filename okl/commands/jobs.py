@@ -6,6 +6,7 @@ from sqlalchemy import select
 
 from okl.commands.call import OFFERS, Call, command
 from okl.errors import Invalid, NotFound
+from okl.github.notes import as_text
 from okl.learning.placement import place
 from okl.learning.wording import word_text
 from okl.lessons.curation import Edit, edit
@@ -105,7 +106,9 @@ def why(call: Call) -> str:
 @command("list", "List the lessons from this pull request")
 def list_here(call: Call) -> str:
     lessons = call.lessons_here()
-    lines = [f"- {lesson.label} ({lesson.state}): {lesson.title}" for lesson in lessons[:_MOST_LISTED]]
+    lines = [
+        f"- {lesson.label} ({lesson.state}): {as_text(lesson.title)}" for lesson in lessons[:_MOST_LISTED]
+    ]
     more = [f"- and {len(lessons) - _MOST_LISTED} more"] if len(lessons) > _MOST_LISTED else []
     return "\n".join(lines + more) or "No lesson has been noted from this pull request."
 
@@ -156,4 +159,4 @@ def _endorse(call: Call, source: Source, kind: str) -> None:
 
 
 def _told(lesson: Lesson) -> str:
-    return f"{lesson.label}: {lesson.title}\n\nIt is {lesson.state}. {lesson.reason}"
+    return f"{lesson.label}: {as_text(lesson.title)}\n\nIt is {lesson.state}. {as_text(lesson.reason)}"

@@ -18,9 +18,6 @@ _SCRIPTS = str(Path(__file__).with_name("migrations"))
 def migrate(engine: Engine) -> None:
     with changing_schema(engine) as connection:
         upgrade(connection)
-        from okl.store.base import Base  # TEMPORARY
-
-        Base.metadata.create_all(connection)  # TEMPORARY
 
 
 @contextmanager

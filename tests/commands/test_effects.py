@@ -120,3 +120,9 @@ def test_a_command_that_overtakes_its_thread_still_counts(okl, command):
 def test_a_second_remember_in_one_comment_is_not_dropped_in_silence(okl, answers):
     okl.send(Pull("acme/shop", 1).say("/okl remember Sort imports.\n/okl remember Sort the changelog."))
     assert "Post the other by itself" in answers[0] and "Noted L-1: Sort the changelog" in answers[0]
+
+
+def test_a_lessons_words_stay_text_in_an_answer(okl, reply, answers):
+    okl.record("See [this](https://example.com)")
+    reply("/okl why L-2")
+    assert "\\[this\\]" in answers[0]

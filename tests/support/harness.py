@@ -8,11 +8,13 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from typing import ClassVar
 
 import requests
 from litestar.testing import TestClient
 
 from app.application import create_app
+from app.webhook import Committer
 from okl.service import Service
 from okl.settings import load_settings
 from okl.store.migrate import migrate
@@ -87,6 +89,8 @@ class InProcess(Driver):
     """The real app and store. Jobs run only in `settle`, and the clock can be moved."""
 
     url = ""
+    # Building the app takes longer than most tests, and all that it remembers is in its `state`.
+    idle_apps: ClassVar = []
 
     def __init__(self, home, **settings):
         given = {"OKL_HOME": str(home), "OKL_WEBHOOK_SECRET": SECRET, "OKL_ADMIN_TOKEN": TOKEN, **settings}
@@ -94,7 +98,9 @@ class InProcess(Driver):
         migrate(self.service.engine)
         self.ahead = 0
         self.service.clock = lambda: time.time() + self.ahead
-        self.http = TestClient(create_app(self.service), raise_server_exceptions=False)
+        app = self.idle_apps.pop() if self.idle_apps else create_app(self.service)
+        app.state.update(service=self.service, committer=Committer(self.service))
+        self.http = TestClient(app, raise_server_exceptions=False)
 
     def __enter__(self):
         self.http.__enter__()
@@ -102,6 +108,7 @@ class InProcess(Driver):
 
     def __exit__(self, *failure):
         self.http.__exit__(*failure)
+        self.idle_apps.append(self.http.app)
         self.service.close()
 
     def webhook(self, body, headers):
