@@ -118,8 +118,10 @@ def _weigh(asked: _Asked, holders: Floats, lessons: int) -> Floats:
 def _repeated(asked: _Asked, held: Floats) -> Floats:
     """Near 1 where a probe has all of a lesson's code, whatever else it has. Common words count for less."""
     present = (asked.counts > 0) * np.minimum(asked.rarity / _TELLING_RARITY, 1)
-    share: Floats = np.minimum(present @ (held * held), 1)
-    return share**4
+    share = np.minimum(present @ (held * held), 1)
+    several_words = ((present @ (held > 0) - 1) / 2).clip(0, 1)
+    repeated: Floats = share**4 * several_words
+    return repeated
 
 
 def _held(found: Matches, rows: Rows, terms: int, size: int) -> Floats:
