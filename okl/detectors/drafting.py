@@ -69,7 +69,7 @@ def _candidates(objections: Sequence[Objection]) -> list[tuple[Detector, Origin,
                 )
                 found.append((detector, guess.origin, guess.strong and not in_a_string))
     # A spelling may be wrong wherever it stands. This wins only if it explains more pull requests.
-    spellings = [(detector, origin) for detector, origin, _ in found if detector.kind == "regex"]
+    spellings = [(d, origin) for d, origin, _ in found if d.kind == "regex" and d.within != "code"]
     found += [(replace(d, language=None, within="anywhere"), origin, False) for d, origin in spellings]
     return list(dict.fromkeys(found))
 

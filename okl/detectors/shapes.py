@@ -35,6 +35,9 @@ def spelling(code: str, language: str) -> list[Detector]:
     """These tokens, however they are spaced: in code, or else in comments, or else in strings too."""
     anywhere = language in PROSE or language not in PARSED
     places: tuple[Within, ...] = ("anywhere",) if anywhere else ("code", "comments", "anywhere")
+    if code.isalpha() and code.islower():
+        # Such a word also stands in package names, paths and addresses, where it cannot be changed.
+        places = tuple(place for place in places if place == "code")
     pattern = _regex(code)
     # In prose, a word in quotes is a value, and a line with a link often names someone else's work.
     in_prose = f"""https?://|["'`]{pattern}["'`]""" if _is_word(code) else None

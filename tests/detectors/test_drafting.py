@@ -199,6 +199,11 @@ def test_an_unexplained_word_swap_counts_only_when_it_recurs():
     assert (everywhere.detector.language, everywhere.pulls) == (None, (1, 2, 3))
 
 
+def test_a_lower_case_word_in_prose_is_never_a_pattern():
+    remarks = [objection("Open neovim.", after="Open Nvim.", path="a.md", pr=pr) for pr in (1, 2, 3)]
+    assert draft(remarks) is None
+
+
 def test_a_guess_that_explains_one_of_several_pull_requests_is_dropped():
     swap = objection("x = fetch(a)", after="x = load(a)")
     assert pattern_of(swap) == "fetch($$$)"
