@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from okl import git
-from okl.client.config import Config
+from okl.client.config import Config, checkout_root
 from okl.errors import Invalid, NotFound, OklError
 from okl.gate import changes, pushes
 from okl.gate.client import check_changes
@@ -51,11 +51,10 @@ def main(arguments: list[str]) -> int:
     options = _parser().parse_args(arguments)
     pushing = options.pre_push or options.pre_commit
     try:
-        config = Config(repo=options.repo)
-        found = _changes(options, config)
+        found = _changes(options)
         if pushing and not any(change.files or change.notice for change in found):
             return 0
-        report = check_changes(config, found)
+        report = check_changes(Config(repo=options.repo), found)
     except KeyboardInterrupt:
         return INTERRUPTED
     except NotFound as error:  # a repository with no lessons yet is no reason to hold its pushes
@@ -68,9 +67,9 @@ def main(arguments: list[str]) -> int:
     return report.exit_code
 
 
-def _changes(options: argparse.Namespace, config: Config) -> list[changes.Change]:
+def _changes(options: argparse.Namespace) -> list[changes.Change]:
     if options.diff or options.range == "-":
-        return [changes.given_diff(Path(config.root or "."), _read(options.diff or "-"))]
+        return [changes.given_diff(Path(checkout_root(".") or "."), _read(options.diff or "-"))]
     if options.pre_push:  # git starts the hook at the top of the checkout, or in a bare repository
         return pushes.pushed_changes(Path.cwd(), pushes.updates_in(_read("-").decode(errors="replace")))
     root = git.root()

@@ -11,7 +11,7 @@ from okl.client.http import Client
 from okl.errors import OklError
 from okl.gate.changes import default_branch
 from okl.gate.rules import stored_rules
-from okl.gate.versions import WorkingTree
+from okl.gate.versions import Commit, WorkingTree
 from okl.proofs.checks import read_checks
 from okl.proofs.standing import content_digest, drift_of
 from okl.proofs.values import Drift, Proof
@@ -35,10 +35,10 @@ def drifted_here(config: Config, lesson_ids: Collection[str]) -> list[Drift]:
 
 
 def report_default_branch(client: Client, root: Path, proofs: Sequence[Proof]) -> None:
-    """Only the default branch speaks for everyone's briefings. A reader's token may not."""
+    """Only the default branch's commits speak for everyone's briefings. A reader's token may not."""
     branch = git.ask("symbolic-ref", "--short", "HEAD", cwd=root)
     if proofs and branch and (default_branch(root) or branch).split("/", 3)[-1] == branch:
-        blobs = WorkingTree(root).blobs()
-        contents = {proof.lesson_id: content_digest(proof.paths, blobs) for proof in proofs}
         with suppress(OklError):
+            blobs = Commit(root, "HEAD").blobs()
+            contents = {proof.lesson_id: content_digest(proof.paths, blobs) for proof in proofs}
             client.post("/proofs", {"contents": contents}, repo=client.config.repo)

@@ -133,6 +133,7 @@ def test_with_neither_only_pushes_that_add_nothing_go_through(wired, monkeypatch
         push = wired.push("origin", "main")
         assert push.returncode and "could not check" in push.stderr and "--no-verify" in push.stderr
         assert wired.okl("gate", "origin/main..main").returncode == 2
+        wired.write(".okl/config.toml", "<<<<<<< HEAD\n")
         assert not held(wired.push("origin", ":spare"))
 
 

@@ -44,6 +44,12 @@ def test_a_change_to_governed_files_is_held_until_the_check_passes_again(wired, 
     assert wired.push("origin", "main").returncode == 0
 
 
+def test_uncommitted_edits_drift_only_here_and_a_misspelt_repository_is_no_all_clear(wired, verified):
+    wired.write("src/clock.py", "zone = 'local'\n")
+    assert (drift(wired), proof(wired, verified)["standing"]) == (["changed"], "holds")
+    assert wired.okl("drift", "--repo", "acme/typo").returncode == 2
+
+
 def test_putting_the_content_back_clears_a_drift_and_a_failure_elsewhere(wired, verified):
     wired.write("src/clock.py", "zone = 'local'\n")
     assert wired.okl("reverify").returncode == 1

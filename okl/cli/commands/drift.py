@@ -3,6 +3,7 @@ import msgspec
 from okl import git
 from okl.cli.options import JsonOption, RepoOption, connect
 from okl.cli.output import counted, print_json, say
+from okl.errors import NotFound
 from okl.gate.rules import load_rules
 from okl.proofs.checkout import drift_in, report_default_branch
 
@@ -11,6 +12,8 @@ def command(*, json: JsonOption = False, repo: RepoOption = None) -> int:
     """List the verified lessons whose proof no longer holds in this checkout. Exits 1 if there are any."""
     client, root = connect(repo), git.root()
     rules = load_rules(client.config)
+    if not rules.known:
+        raise NotFound(rules.notice)
     drifted = drift_in(root, rules.proofs)
     if not rules.notice:
         report_default_branch(client, root, rules.proofs)
