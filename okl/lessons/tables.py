@@ -19,6 +19,7 @@ class Lesson(Base):
         Index(None, "repo_id", "id"),
         Index(None, "repo_id", "version"),
         Index(None, "repo_id", "state", "id"),
+        Index(None, "repo_id", "state", "void", "seen"),
         Index(None, "state", "active_at"),
         {"sqlite_autoincrement": True},  # an id is never used twice
     )

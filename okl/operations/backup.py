@@ -95,7 +95,7 @@ def _tables(connection: Connection) -> dict[str, Table]:
 
 def _write_table(connection: Connection, table: Table, out: gzip.GzipFile) -> int:
     rows = connection.execute(select(func.count()).select_from(table)).scalar_one()
-    out.write(_line(Section(table.name, [str(column.name) for column in table.columns], rows)))
+    out.write(_line(Section(str(table.name), [str(column.name) for column in table.columns], rows)))
     for row in connection.execute(select(table).execution_options(yield_per=_ROWS_AT_ONCE)):
         out.write(_line(tuple(row)))
     return rows

@@ -38,7 +38,7 @@ def populate(okl):
     )
     okl.post(
         "/proposals/record",
-        {"repo": "acme/shop", "title": "Close cursors with a context manager", "branch": "fix"},
+        {"repo": "acme/shop", "lesson": {"title": "Close cursors with a context manager"}, "branch": "fix"},
     )
     okl.post("/repo/trust", {"repo": "acme/shop", "login": "kim"})
     okl.post("/repo/settings", {"repo": "acme/shop", "settings": {"replies": "commands"}})

@@ -363,6 +363,7 @@ def upgrade() -> None:
     op.create_index("ix_lessons_replaced_by", "lessons", ["replaced_by"])
     op.create_index("ix_lessons_repo_id_id", "lessons", ["repo_id", "id"])
     op.create_index("ix_lessons_repo_id_state_id", "lessons", ["repo_id", "state", "id"])
+    op.create_index("ix_lessons_repo_id_state_void_seen", "lessons", ["repo_id", "state", "void", "seen"])
     op.create_index("ix_lessons_repo_id_version", "lessons", ["repo_id", "version"])
     op.create_index("ix_lessons_shared_with", "lessons", ["shared_with"])
     op.create_index("ix_lessons_state_active_at", "lessons", ["state", "active_at"])
