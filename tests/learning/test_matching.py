@@ -35,6 +35,8 @@ SWAP = "Use `subprocess.run` instead of `os.system`."
         (SWAP, "Please don't use `os.system`, we have `subprocess.run` for that."),
         (SWAP, "`os.system` lets file names inject commands. Can we switch to `subprocess.run`?"),
         ("Use `///` instead of `//`", "Prefer `///` over `//`"),
+        ("Don't leave commented out code around", "Never leave any commented out code behind"),
+        ('"correctly" is never needed in test names', '"correctly" is always redundant in test names'),
         ("Keep the import list sorted", "The import list should be sorted."),
     ],
 )
@@ -69,6 +71,7 @@ def test_opposite_advice_is_a_conflict(first, second, embedder):
         ("Limit source lines to 80 columns.", "Limit source lines to 100 columns."),
         ("Store session tokens in Redis.", "Store session tokens in Postgres."),
         ("Update the cache with the lock held.", "Update the cache without the lock held."),
+        ('"correctly" is redundant in test names', '"should" is redundant in test names'),
         ("Remove this.", "Remove this."),
         ("Use `false` instead of `true`", "Use `False` instead of `True`"),
         ("请使用缓存保存查询结果", "请不要使用缓存保存查询结果"),

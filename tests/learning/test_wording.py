@@ -33,6 +33,22 @@ def thread(body, *replies, code="stamp = utcnow()", path="src/report.py"):
         ("`now(UTC)`", "Use `now(UTC)`"),
         ("~~Use `a()`.~~ Use `b()`.", "Use `b()`"),
         ("Add @param to `say('hi here. @bob')`", "Add `@param` to `say('hi here. @bob')`"),
+        ("`utcnow()` is naive. Always use `now(UTC)` instead.", "Always use `now(UTC)` instead of `utcnow`"),
+        ("Use `now(UTC)` instead.", "Use `now(UTC)`"),
+        ("Use a switch statement like @ann suggested", "Use a switch statement"),
+        ("Why aren't we using `now(UTC)`?", "Use `now(UTC)`"),
+        ("Can you please cite a source for prices?", "Cite a source for prices"),
+        ('"colour" -> "color"', 'Use "color" instead of "colour"'),
+        ("This should be:\n```py\nnow(UTC)\n```", "Use `now(UTC)`"),
+        ("I don't think we can use `a()`, as plugins want `b()`.", "We can't use `a()`"),
+        (
+            "Other clocks return seconds. Keep that consistent.",
+            "Keep that consistent (other clocks return seconds)",
+        ),
+        (
+            "We can use `isfile()` for the check. If you also want rights, use `access()`.",
+            "Use `isfile()` for the check",
+        ),
         ("Also bitte hier nicht `utcnow()` benutzen.", "Also bitte hier nicht `utcnow()` benutzen"),
         ("请不要使用 `utcnow()`。它没有时区。", "请不要使用 `utcnow()`"),
     ],
@@ -55,6 +71,37 @@ def test_titles_say_what_to_do(body, title):
 def test_a_bare_suggestion_is_described(before, after, title):
     draft = word(thread(f"```suggestion\n{after}\n```", code=before))
     assert (draft.title, draft.example) == (title, Example("src/report.py", before, after))
+
+
+@pytest.mark.parametrize(
+    ("said", "after", "title"),
+    [
+        (
+            "Log lines are in local time.",
+            "stamp = format_local(clock.read(), zone)",
+            "Log lines are in local time",
+        ),
+        (
+            "Log lines are in local time.",
+            "stamp = now()",
+            "Use `now` instead of `utcnow` (log lines are in local time)",
+        ),
+        ("For consistency:", "stamp = now()", "Use `now` instead of `utcnow`"),
+    ],
+)
+def test_a_reason_beats_a_long_quotation_of_the_edit(said, after, title):
+    assert word(thread(f"{said}\n```suggestion\n{after}\n```")).title == title
+
+
+def test_a_body_neither_repeats_the_title_nor_carries_a_log():
+    assert word(thread("Nit: let's try to use aware datetimes. Same for the others below.")).body == ""
+    log = "\n".join(f"src/report.py:{line}: naive datetime" for line in range(15))
+    assert word(thread(f"Use aware datetimes.\n```\n{log}\n```")).body.count("naive datetime") == 3
+
+
+@pytest.mark.parametrize(("code", "language"), [("char *name(void);", "c"), ("std::string name();", "cpp")])
+def test_a_headers_language_follows_its_code(code, language):
+    assert word(thread("Document the return value.", code=code, path="src/name.h")).language == language
 
 
 def test_the_reason_stays_and_the_conversation_goes():
@@ -112,7 +159,13 @@ def test_scope_widens_to_cover_every_source():
 
 @pytest.mark.parametrize(
     ("body", "alone"),
-    [("Same as above.", False), ("Is that intended?", False), ("Don't leave code commented out.", True)],
+    [
+        ("Same as above.", False),
+        ("Is that intended?", False),
+        ("Added some more checks for old runtime files.", False),
+        ("Why didn't they use a `Compl` prefix?", False),
+        ("Don't leave code commented out.", True),
+    ],
 )
 def test_standing_alone(body, alone):
     assert stands_alone(word(thread(body))) == alone

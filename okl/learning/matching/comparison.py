@@ -33,7 +33,8 @@ def compare(a: Point, b: Point) -> Comparison:
     """The thresholds were set by reading pairs from real review histories."""
     if a.context.isdisjoint(b.context) and {*a.favoured, *a.avoided}.isdisjoint((*b.favoured, *b.avoided)):
         return Comparison("different", 0.0)
-    closeness = _closeness(a, b)
+    meaning = _meaning(a, b)
+    closeness = _closeness(a, b, meaning)
     if _flips_a_value(a) or _flips_a_value(b):
         return Comparison("different", closeness)
     agreed = _agreement(a.favoured, b.favoured), _agreement(a.avoided, b.avoided)
@@ -44,18 +45,23 @@ def compare(a: Point, b: Point) -> Comparison:
             return Comparison("conflict", closeness)
     elif _is_swap(a, b, agreed, closeness):
         return Comparison("same", 0.8 + 0.2 * closeness)
-    elif _same_name(a, b, agreed, closeness) or _same_words(a, b, closeness):
+    elif _same_name(a, b, agreed, closeness) or _same_words(a, b, closeness, meaning or 0):
         return Comparison("same", closeness)
     is_near = closeness >= 0.63 and len(a.terms & b.terms) > 1
     return Comparison("similar" if is_near else "different", closeness)
 
 
-def _closeness(a: Point, b: Point) -> float:
+def _closeness(a: Point, b: Point, meaning: float | None) -> float:
     lexical = max(_dice(a.context, b.context), 0.9 * _dice(a.terms, b.terms))
+    return lexical if meaning is None else (lexical + meaning) / 2
+
+
+def _meaning(a: Point, b: Point) -> float | None:
+    """The cosine of the two titles, where both were embedded."""
     if not a.vector or len(a.vector) != len(b.vector):
-        return lexical
+        return None
     product = np.frombuffer(a.vector, np.int8).astype(np.int32) @ np.frombuffer(b.vector, np.int8)
-    return (lexical + min(max(int(product) / VECTOR_SCALE**2, 0), 1)) / 2
+    return min(max(int(product) / VECTOR_SCALE**2, 0), 1)
 
 
 def _dice(a: frozenset[str], b: frozenset[str]) -> float:
@@ -138,19 +144,37 @@ def _asks_for_code(point: Point) -> bool:
     return bool(point.favoured) and not point.favoured[0].startswith("~")
 
 
-def _same_words(a: Point, b: Point, closeness: float) -> bool:
+def _same_words(a: Point, b: Point, closeness: float, meaning: float) -> bool:
     shared = len(a.terms & b.terms)
-    if closeness < 0.7 or shared < 2 or a.negative != b.negative or "without" in a.terms ^ b.terms:
+    if closeness < 0.56 or shared < 2 or _differ_in_a_detail(a, b):
         return False
-    if a.names and b.names and _agreement(a.names, b.names) < 0.9:
+    both_advise = bool((a.favoured or a.avoided) and (b.favoured or b.avoided))
+    if shared == 2 and not both_advise:
         return False
+    is_part = a.terms <= b.context or b.terms <= a.context
+    if _paraphrase(a, b, meaning) or (is_part and shared > 2 and closeness >= 0.66):
+        return True
+    extends = a.terms - _VERBS <= b.terms or b.terms - _VERBS <= a.terms
+    if closeness < (0.7 if extends else 0.76):
+        return False
+    return shared > 2 or closeness >= 0.76 or _dice(a.context, b.context) >= 0.5
+
+
+def _paraphrase(a: Point, b: Point, meaning: float) -> bool:
+    """Titles of like meaning, and remarks that share several words. Two edits can look alike by chance."""
+    is_edit = any(_asks_for_code(point) and point.avoided for point in (a, b))
+    return not is_edit and meaning + 0.09 * min(len(a.context & b.context), 6) >= 1.16
+
+
+def _differ_in_a_detail(a: Point, b: Point) -> bool:
+    """Sentences that differ in one name, noun or number look alike, and that word is the point."""
+    if a.negative != b.negative or "without" in a.terms ^ b.terms:
+        return True
+    if a.names and b.names and _agreement(a.names, b.names) < 0.65:
+        return True
     if _asks_for_code(a) and _asks_for_code(b) and not _agreement(a.favoured, b.favoured):
-        return False
-    only_a, only_b = a.terms - b.terms - _VERBS, b.terms - a.terms - _VERBS
-    # Sentences that differ in one noun or number look alike to an embedding, and that word is the point.
-    if len(only_a) == len(only_b) == 1 or (any(map(str.isdigit, only_a)) and any(map(str.isdigit, only_b))):
-        return False
-    if only_a and only_b and closeness < 0.76:
-        return False
-    both_advise = (a.favoured or a.avoided) and (b.favoured or b.avoided)
-    return shared > 2 or bool(both_advise and (closeness >= 0.76 or _dice(a.context, b.context) >= 0.5))
+        return True
+    only_a, only_b = a.terms - b.context - _VERBS, b.terms - a.context - _VERBS
+    return len(only_a) == len(only_b) == 1 or (
+        any(map(str.isdigit, only_a)) and any(map(str.isdigit, only_b))
+    )

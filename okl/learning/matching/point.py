@@ -1,5 +1,6 @@
 """The part of a draft that matching needs, and the keys under which to look for its repeats."""
 
+import re
 from hashlib import blake2b
 from itertools import combinations
 
@@ -16,6 +17,8 @@ from okl.lessons.values import Draft
 VECTOR_SCALE = 400  # no coordinate of a unit sentence vector comes near 127 / 400
 _MOST_KEYS = 12
 _LONGEST_SENTENCE, _LONGEST_BODY, _SENTENCES_READ = 300, 1200, 5
+# A thin title ends with a neighbouring sentence in brackets, which the body has too.
+_CONTEXT = re.compile(r" \((?!not |instead |rather )\S+ \S+ .*\)$")
 _MOST_TERMS, _MOST_NAMES = 24, 6
 
 
@@ -35,6 +38,7 @@ class Point(Struct, frozen=True, array_like=True):
 
 def point_of(draft: Draft, embedder: Embedder | None) -> Point:
     title = mask(" ".join(draft.title.replace("’", "'").split())[:_LONGEST_SENTENCE])
+    title = _CONTEXT.sub("", title)
     prose = "\n".join(part for part in split_fences(draft.body[:_LONGEST_BODY]) if isinstance(part, str))
     sentences = [text[:_LONGEST_SENTENCE] for line in lines_of(prose) for text in line][:_SENTENCES_READ]
     stance, said, named = stance_of(title, sentences, draft.example), terms(title), names(title)

@@ -9,7 +9,8 @@ from okl.text.words import words
 _DOTTED = re.compile(r"[A-Za-z_]\w*+(?:(?:\.|::?|->)[A-Za-z_]\w*+)*+")
 # Reviewers often leave the backticks off a name whose shape gives it away.
 _SPAN = re.compile(
-    rf"{CODE}|(?<![\w.])(?=[\w.:]{{0,80}}?(?:\w_|_\w|\w\w(?:\.|::)[A-Za-z_]\w|[a-z][A-Z]|"
+    rf'{CODE}|"\w++"|'
+    r"(?<![\w.])(?=[\w.:]{0,80}?(?:\w_|_\w|\w\w(?:\.|::)[A-Za-z_]\w|[a-z][A-Z]|"
     rf"\w\((?!s\)))){_DOTTED.pattern}",
     re.ASCII,
 )
@@ -19,7 +20,10 @@ _KEYWORDS = frozenset(
 )
 _PATH = re.compile(r"[\w.~$-]*+(?:/[\w.*-]++)++/?")
 _LONGEST_NAME = 60
-_IDLE = FILLER | {"always", "never", "avoid", "prefer", "preferred", "over", "unnecessary", "remove", "drop"}
+_IDLE = FILLER | frozenset(
+    """almost always appropriate around avoid behind currently drop generally kind kinds never over prefer
+    preferred pretty proper remove typically unnecessary usually wherever""".split()  # noqa: SIM905
+)
 _NO_CONTENT = re.compile(rf"{ADDRESS}|^Write |as in the example|\(see the example\)|next to(?= `)")
 
 

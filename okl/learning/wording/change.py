@@ -126,5 +126,7 @@ def _is_whole(code: str) -> bool:
     return (
         code not in FILLER
         and code.count('"') % 2 == 0
+        and len(re.findall(r"(?<!\w)'|'(?!\w)", code)) % 2 == 0
+        and not code.startswith("= ")
         and all(code.count(opening) == code.count(closing) for opening, closing in ("()", "[]", "{}"))
     )

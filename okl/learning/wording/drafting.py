@@ -7,12 +7,14 @@ from msgspec import Struct
 
 from okl.learning.suggestions import Block, anchored, split_fences, tokens
 from okl.learning.thread import Thread
-from okl.learning.wording.advice import Force, advice
+from okl.learning.wording.advice import advice
 from okl.learning.wording.change import describe
 from okl.learning.wording.english import FILLER, is_english, words
-from okl.learning.wording.prose import capitalised, lines_of, mask, unmask
+from okl.learning.wording.prose import ADDRESS, capitalised, code_span, lines_of, mask, unmask
 from okl.learning.wording.scope import scope_of
-from okl.learning.wording.title import Title, best_title, clipped, points_elsewhere, says_little, subject_of
+from okl.learning.wording.subjects import subject_of
+from okl.learning.wording.title import Title, best_title, clipped, explained_by
+from okl.learning.wording.trimming import unlabelled
 from okl.learning.wording.weight import weigh
 from okl.lessons.values import Draft, Example
 from okl.text.sanitise import clean_code, clean_prose
@@ -23,15 +25,25 @@ _LONGEST_BODY = 900
 _LONGEST_REPLY = 400
 _MOST_CODE_LINES, _LONGEST_CODE = 20, 1500
 _CLEAR = 4.0  # a title's score from which it needs no help from the edit or from a reply
-_REPLY_HANDICAP = 2.0
-_RAMBLING = 15  # words of content, among which a title's "this" could mean anything
+_REPLY_HANDICAP = 2.5
 
+_SHORT_EDIT = re.compile(r"Use `\S{1,40}` instead of `\S{1,40}`")
+_LOG_LINE = re.compile(
+    r"^\W*(?:FAILED|ERROR|Traceback|stack traceback|panic:|at \S+ ?\(|\d+ +0x|\d\d:\d\d:\d\d|\d{4}-\d\d-\d\d[T ]\d)|"
+    r"^\s*\S{1,200}:\d+(?::\d+)?: ",
+    re.MULTILINE,
+)
+_LOG_LINES_KEPT = 3
+_ALSO_ELSEWHERE = re.compile(
+    r"\(?(?:same|ditto|likewise) (?:for|with|in|below|goes)\b[^`]{0,60}", re.IGNORECASE
+)
+_BREAKS_OFF = re.compile(r"\b(?:be|to|do|use|try|with|prefer|write|about):?$")
+_LONGEST_INLINE = 70
 _GIVES_REASON = re.compile(
     r"\b(?:because|since|otherwise|so that|the reason|reason is|that way|to (?:avoid|prevent|ensure)|due to|"
     r"as (?:it|this|they)|which (?:means|makes|causes|breaks))\b",
     re.IGNORECASE,
 )
-_LEADING_QUESTION = re.compile(r"(?:why not|\w+n't)\b", re.IGNORECASE)
 _REPORTS_PROGRESS = re.compile(
     r"(?:i|i'll|i've|i'm|done|fixed|added|removed|changed|updated|moved|will)\b", re.IGNORECASE
 )
@@ -45,6 +57,21 @@ class _Said(Struct, frozen=True):
     @property
     def sentences(self) -> list[str]:
         return [sentence for part in self.parts if isinstance(part, list) for sentence in part]
+
+    @property
+    def statements(self) -> list[str]:
+        """The sentences, where one that breaks off before a block of code is finished with it."""
+        found: list[str] = []
+        for part in self.parts:
+            if isinstance(part, list):
+                found += part
+            elif found and part.info != "suggestion" and _BREAKS_OFF.search(found[-1]):
+                code = part.code.strip()
+                is_short = 0 < len(code) <= _LONGEST_INLINE and "\n" not in code
+                found[-1] = (
+                    f"{found[-1].rstrip(':')} {mask(code_span(code)) if is_short else 'the code shown'}"
+                )
+        return found
 
     @property
     def suggestion(self) -> str | None:
@@ -83,31 +110,6 @@ def word_text(text: str, thread: Thread | None = None) -> Draft:
     return _draft(clean_prose(title) or _opening(text), text, text, thread, suggested)
 
 
-def stands_alone(draft: Draft) -> bool:
-    """Whether someone could act on the draft without opening its thread."""
-    title = mask(draft.title)
-    if not is_english(title):
-        return True
-    sentences = [sentence for line in lines_of(draft.body) for sentence in line]
-    content = {word for word in words(f"{draft.title} {draft.body}") if word not in FILLER}
-    if draft.example and draft.example.after is not None:
-        return bool(draft.body) or not draft.title.endswith("as in the example")
-    is_vague = says_little(draft.title) or points_elsewhere(title)
-    if is_vague and "`" not in title and len(content) < (3 if draft.example else 6):
-        return False
-    if points_elsewhere(title) and "`" not in title + draft.body and len(content) > _RAMBLING:
-        return False
-    forces = [advice(sentence).force for sentence in [title, *sentences]]
-    if max(forces) >= Force.VERDICT or _LEADING_QUESTION.match(title):
-        return True
-    # What is left only asks or observes, which guides a reader if it has some detail.
-    return (
-        Force.STATEMENT in forces and len(content) >= 4
-        if "`" not in title + draft.body
-        else len(content) >= 2
-    )
-
-
 def _opening(text: str) -> str:
     """A title for words that hold no sentence, such as a greeting or a quotation."""
     return clean_prose(clipped(mask(" ".join(text.split())))) or "Untitled"
@@ -139,18 +141,22 @@ def _replies(thread: Thread) -> list[_Said]:
 
 
 def _title(first: _Said, replies: list[_Said], code: str, suggested: str | None) -> tuple[str, _Said]:
-    best, source = best_title(first.sentences, code) or Title("", -9), first
-    if best.score >= _CLEAR:
-        return best.text, first
-    if suggested is not None and (edit := describe(code[:_MOST_READ], suggested[:_MOST_READ])):
-        return edit, first
-    for reply in replies:
-        offered = best_title(reply.sentences, "")
-        if offered and offered.score >= _CLEAR and offered.score - _REPLY_HANDICAP > best.score:
+    best, source = best_title(first.statements, code) or Title("", -9), first
+    if best.score < _CLEAR and suggested is not None:
+        edit = describe(code[:_MOST_READ], suggested[:_MOST_READ])
+        # The reviewer's reason carries over to other code, and a long quotation from this code does not.
+        if edit and not best.is_plain:
+            return edit, first
+        if edit and _SHORT_EDIT.fullmatch(edit):
+            return explained_by(edit, unmask(best.text)), first
+    for reply in replies if best.score < _CLEAR else ():
+        offered = best_title(reply.statements, "")
+        if offered and offered.is_plain and offered.score >= max(_CLEAR, best.score + _REPLY_HANDICAP):
             best, source = Title(offered.text, offered.score - _REPLY_HANDICAP), reply
-    if not best.text and any(isinstance(part, Block) for part in first.parts):
+    has_code = any(isinstance(part, Block) for part in first.parts)
+    if has_code and source is first and not best.text:
         return f"Write {subject_of(code) or 'such code'} as in the example", first
-    return best.text, source
+    return clipped(capitalised(best.text)), source
 
 
 def _body(said: _Said, limit: int = _LONGEST_BODY) -> str:
@@ -159,17 +165,21 @@ def _body(said: _Said, limit: int = _LONGEST_BODY) -> str:
         if limit <= 0:
             break
         if isinstance(part, list):
-            kept = [s for index, s in enumerate(part) if sum(map(len, part[:index])) < limit]
+            kept = [unlabelled(s) for index, s in enumerate(part) if sum(map(len, part[:index])) < limit]
+            kept = [sentence for sentence in kept if not _ALSO_ELSEWHERE.fullmatch(sentence)]
             lines.append(clipped(" ".join(map(capitalised, kept)), 2 * _LONGEST_BODY))
         elif part.info != "suggestion":
-            code = _excerpt(part.code)
+            code = _excerpt(
+                part.code,
+                _LOG_LINES_KEPT if _LOG_LINE.search(part.code[:_LONGEST_CODE]) else _MOST_CODE_LINES,
+            )
             fence = "`" * max(3, 1 + max(map(len, re.findall("`+", code)), default=0))
             lines.append(f"{fence}{part.info[:20].strip('`')}\n{code}\n{fence}")
         else:
             lines[-1:] = [re.sub(":$", " (see the example).", line) for line in lines[-1:]]
             continue
         limit -= len(lines[-1])
-    return "\n".join(lines)
+    return "\n".join(filter(None, lines))
 
 
 def _follow_up(first: _Said, replies: list[_Said], source: _Said) -> str:
@@ -190,17 +200,19 @@ def _follow_up(first: _Said, replies: list[_Said], source: _Said) -> str:
 
 
 def _adds_to(title: str, body: str) -> bool:
-    extra = set(tokens(body.lower())) - set(tokens(title.lower()))
-    return not is_english(body) or any(
-        (len(token) > 1 and token not in FILLER) or token.isdigit() for token in extra
-    )
+    if not is_english(body):
+        return True
+    masked = mask(body)
+    said = body if "\n" in body or re.search(f"{ADDRESS}|#|[.?!] ", masked) else unmask(advice(masked).text)
+    extra = {*words(said), *re.findall(r"\d+", said)} - {*words(title), *tokens(title)}
+    return bool(extra - FILLER)
 
 
 def _draft(title: str, body: str, said: str, thread: Thread, suggested: str | None) -> Draft:
     # Dropping words can join their neighbours into markup or a secret, so the result is cleaned again.
     title, body = clean_prose(title), clean_prose(body)
     kind, severity = weigh(unmask(said))
-    paths, language = scope_of(thread.path, title, body)
+    paths, language = scope_of(thread.path, thread.diff_hunk, title, body)
     return Draft(
         title=title,
         body="" if tokens(body.rstrip(".")) == tokens(title) else body,
@@ -222,6 +234,6 @@ def _example(thread: Thread, suggested: str | None) -> Example | None:
     return Example(thread.path, _excerpt(before), None if suggested is None else _excerpt(suggested))
 
 
-def _excerpt(code: str) -> str:
-    lines = code.strip("\n").split("\n")[:_MOST_CODE_LINES]
+def _excerpt(code: str, most_lines: int = _MOST_CODE_LINES) -> str:
+    lines = code.strip("\n").split("\n")[:most_lines]
     return clean_code(textwrap.dedent("\n".join(lines)))[:_LONGEST_CODE]

@@ -7,6 +7,10 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+def caseless(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
+
+
 # Verbs that reviewers open a request with. A word that more often opens a sentence as a noun is left out.
 VERBS = _words("""
     accept access add adjust align allocate allow annotate append apply assert assign assume avoid bail
@@ -23,7 +27,8 @@ VERBS = _words("""
     repeat rephrase replace report require reset restore restrict retain return reuse reverse revert reword
     rewrite run save say send separate set share shorten show simplify skip sort specify spell split squash
     start state stay stick stop store strip swap switch take test throw touch track translate treat try turn
-    unify update use validate verify wait warn wrap write
+    unify update use validate verify wait warn wrap write ditch lift migrate minimize overwrite select
+    render standardise standardize
 """)
 FILLER = _words("""
     cases elsewhere everywhere future others places somehow throughout a about above actually add again all

@@ -22,8 +22,8 @@ _VERBATIM = re.compile(
 )
 _QUOTATION = re.compile(r"^[ \t]*+>.*+|~~[^~\n]++~~|^ {0,3}/okl\b.*+|^[-*_=]{3,}+[ \t]*+$", re.MULTILINE)
 _DECORATION = re.compile(
-    r"(?<![\w*])(\*{1,3}+)(?=\w|`)([^*\n]{1,200}+)(?<!\s)\1(?![\w*])|"
-    r"(?<!\S)_([A-Za-z][A-Za-z ']{0,60}+)_(?!\w)"
+    r"(?<![\w*])(\*{1,3}+)(?=[\w`\[])([^*\n]{1,200}+)(?<!\s)\1(?![\w*])|"
+    r"(?<!\S)_(?::\w{3,25}: )?([A-Za-z][A-Za-z ']{0,60}+)_(?!\w)"
     r"|(?<!\S)(?::(?:\+1|[a-z_]{3,25}+):|[:;]-?[)(DPp])(?![^\s)])|^#{1,6} |[\U0001f300-\U0001faff]\ufe0f?",
     re.MULTILINE,
 )
@@ -45,7 +45,8 @@ _BOUNDARY = re.compile(
     r"(?<!^\d\.)(?<! \.\.\.) (?![^()]{0,200}+\))|(?:(?<=[.!?]\))|(?<=etc\.)) (?=(?-i:[A-Z]))|(?<=[。！？])",
     re.IGNORECASE,
 )
-_SOFT_BREAK = re.compile(r"(?<=[a-z,])\n(?=[a-z]++ )")
+_SMILEY_STOP = re.compile(r"(?<=[\w`]) [:;]-?[)D] (?=[A-Z`])")
+_SOFT_BREAK = re.compile(r"(?<=[a-z,])\n(?=[a-z]++ )|(?:(?<= in| to| of)|(?<= the| and))\n(?=`)")
 _GREETING = re.compile(
     r"^(?:(?:hi|hey|hello)(?: there| all)?|thanks|thank you|thx|sorry|(?:good|nice|great) (?:catch|point|"
     r"work|"
@@ -110,7 +111,8 @@ def lines_of(prose: str, code: str = "") -> list[list[str]]:
     text = _AT_NAME.sub(lambda found: _at_name(found, code), text)
     english = is_english(text)
     if english:
-        text = _DECORATION.sub(lambda found: found[2] or found[3] or "", text.replace("’", "'"))
+        text = _SMILEY_STOP.sub(". ", text.replace("’", "'"))
+        text = _DECORATION.sub(lambda found: found[2] or found[3] or "", text)
         text = _SOFT_BREAK.sub(" ", text)
     lines = []
     for line in text.split("\n"):

@@ -10,6 +10,13 @@ from okl.text.languages import language_of
 Scope = tuple[tuple[str, ...], str | None]
 
 _MOST_PATHS = 8
+_HUNK_READ = 4000
+# C and C++ share the ending of their headers, so only the code tells them apart.
+_CPP = re.compile(
+    r"\w::[\w~]|\b(?:template ?<|namespace \w+ ?\{|(?:public|private|protected):|class [A-Z]\w* ?[:{;]|"
+    r"constexpr|nullptr|noexcept|virtual \w+ \w+\(|\w+_cast<|const \w+ ?&)|\) (?:const|override) ?[;{]|"
+    r"#include <[a-z_]+>|\bC\+\+"
+)
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|specs?|__tests__|e2e|testdir)/")
 _TEST_FILE = re.compile(r"^tests?(?=[_.])|(?:[._](?:test|spec)|Tests?)\.\w+$")
 _ABOUT_TESTS = re.compile(
@@ -26,10 +33,12 @@ _ABOUT_PROCESS = re.compile(
 )
 
 
-def scope_of(path: str, title: str, body: str) -> Scope:
+def scope_of(path: str, hunk: str, title: str, body: str) -> Scope:
     if not path or _ABOUT_PROCESS.search(title):
         return (), None
     language, file = language_of(path), PurePosixPath(path)
+    if file.suffix == ".h" and _CPP.search(f"{hunk[-_HUNK_READ:]}\n{title}\n{body}"):
+        language = "cpp"
     place = _place(path, file, title, f"{title}\n{body}")
     if not place and not language:
         place = f"*{literal_pattern(file.suffix)}" if file.suffix else literal_pattern(file.name)

@@ -1,22 +1,31 @@
 """Choose the words of a thread that best say what to do, and make them read without the thread."""
 
 import re
+from collections.abc import Iterator
 
 from msgspec import Struct
 
 from okl.learning.wording.advice import Advice, Force, advice
-from okl.learning.wording.english import FILLER, is_english, words
-from okl.learning.wording.prose import ADDRESS, CODE, capitalised, code_span, mask, unmask
+from okl.learning.wording.english import FILLER, VERB_OF_GERUND, VERBS, caseless, is_english
+from okl.learning.wording.prose import ADDRESS, CODE, mask, unmask
+from okl.learning.wording.subjects import (
+    THREE_WORDS,
+    TWO_WORDS,
+    points_elsewhere,
+    subject_of,
+    substance,
+    topic,
+    with_replaced,
+    with_subject,
+)
 
 LONGEST_TITLE = 120
 _COMFORTABLE = 80
 _SENTENCES_READ = 12
-# What a title gains from having 0, 1, 2 ... words with content.
-_SUBSTANCE = (-0.8, -0.2, 0.4, 1.2, 1.3, 1.4, 1.5, 1.6)
-_TWO_WORDS, _THREE_WORDS = _SUBSTANCE[2:4]
 
 _CLAUSE = re.compile(
-    r"(?:; | -{1,2} | ?[—–] ?|: |,? so (?!that)|,? but |, and |\.\.\. |, (?=(?:please|let's|we|you|i|it|"
+    r"(?:; |\? |(?<=[a-z]{3})\. (?=(?-i:[A-Z]))| -{1,2} | ?[—–] ?|: |"
+    r",? so (?!that)|,? but |, and |\.\.\. |, (?=(?:please|let's|we|you|i|it|"
     r"it's|this|"
     r"can|could|should|maybe|just|use|no need|don't|otherwise|there|they)\b))(?![^()]{0,200}+\))",
     re.IGNORECASE,
@@ -31,83 +40,114 @@ _AFTERTHOUGHT = re.compile(
     re.IGNORECASE,
 )
 _ASIDE = re.compile(r" \([^()]*+\)")
-_AFTER_PRONOUN = (
-    r"(?=$|[,?]|'s| (?:is|are|was|isn't|should|shouldn't|must|can|could|will|would|won't|needs?|does|"
-    r"doesn't|has|"
-    r"seems|looks|be|to|into|in|on|as|a|an|the|with|for|from|by|at|out|up|if|when|and|or|inside|under|before|"
-    r"after|more|instead|only|too|somewhere|behind|via|using|like|not|all)\b| `)"
-)
-_POINTER = re.compile(
-    rf"\b(?:this|these|those|it|them|they|that(?=$| (?:for|in|is|to|should)\b)){_AFTER_PRONOUN}",
-    re.IGNORECASE,
-)
-_ELSEWHERE = re.compile(
-    r"\b(?:above|below|ditto|same (?:as|thing|for|comment)|the (?:same|latter|former|following)$|there$|"
-    r"this pr)\b",
-    re.IGNORECASE,
-)
-_DEFINITION = re.compile(
-    r"\b(?:def|fn|func|function|class|struct|enum|interface|trait|"
-    r"#\s*define) +(?:\([^()]*\) *)?([A-Za-z_][\w.:]*\w)"
-    r"|^(?:[A-Za-z_]\w* +\**)+([A-Za-z_]\w+)\([^;]*$"
-)
 _NAMES_THE_FIX = re.compile(r"(?:use|prefer) `", re.IGNORECASE)
-_TOPIC = re.compile(
-    rf"(?:(?:this|the) ([a-z]+)|({CODE})) (?:is|isn't|has|does|doesn't|can|will|seems|looks) ", re.IGNORECASE
-)
 _ADDRESS_AS_NOUN = re.compile(rf"[a-z] {ADDRESS} [a-z]")
-_LIST_ITEM = re.compile(r"[-*•] |\d[.)] ")
-_ACTS_ON_CODE = re.compile(
-    r"(?:^|\b(?:move|make|remove|drop|delete|rename|inline|put|keep|extract|mark|wrap|replace|split|call|"
-    r"name|"
-    r"simplify|need|for|change|define|declare|guard|expose|use|add) )$",
-    re.IGNORECASE,
+_LIST_ITEM = re.compile(r"^(?:[-*•]|\d[.)]) ")
+_SIDE_REMARK = caseless(
+    r"\(|(?:off.topic|unrelated|p\.?s\b|btw|alternat\w+|or|otherwise|also|e\.g|for example|even if|"
+    r"if (?:you also|that|not|so|we)|(?:you|we) (?:can|could|may|might) (?:also|eventually))\b"
 )
-_COMMENT = re.compile(r"(?://|--|#(?!\w|\[)|/\*|\* |\" )")
+_OPEN_CONDITION = caseless(r"(?:if|when|unless|even if|since|because|although|while|not only|note) [^,]*")
+_MANUAL = re.compile(r"`(?::h(?:elp)? |man |\S+\.md\b)")
+_GENERAL = caseless(r"\b(?:always|never|usually|generally|convention\w*|prefer\w*|avoid)\b")
+_PERSONAL = re.compile(r"\b(?:[Ii](?![.\w/])|[Mm]y|me|someone|[Yy]ou could have)\b")
+_UNFINISHED = caseless(
+    r"(?:\b(?:to|be|the|an?|of|as|with|is|do|use|like|and|or)|^(?:for|to|since|because|as) (?!.*(?:,|"
+    r"\b(?:is|are|can|should|must|needs?|use|it's|we|you)\b)).*)$"
+)
 
 
 class Title(Struct, frozen=True):
+    """`text` is masked. `is_plain` says that it states something, and needs no other words to be understood."""
+
     text: str
     score: float
+    is_plain: bool = False
 
 
 def best_title(sentences: list[str], code: str) -> Title | None:
     """`code` is what the remark is anchored to. A score under 3 means that no sentence gives clear advice."""
-    titles = []
-    for position, sentence in enumerate(sentences[:_SENTENCES_READ]):
-        if not is_english(sentence):
-            text = re.sub(ADDRESS, "", sentence).strip(" .。:：")
-            titles.append(Title(text, Force.NORM + min(len(text), 12) / 12 - position))
-            continue
-        if (
-            len(sentences) == 1
-            and re.fullmatch(f"{CODE}[.?]?", sentence)
-            and unmask(sentence).strip("`.?") not in code
-        ):
-            sentence = f"use {sentence}"  # a name that the code lacks, offered on its own
-        for offset, found in _readings(sentence[:600]):
-            text = _shortened(found.text)
-            score = found.force + _substance(text) - 0.2 * position - 0.1 * bool(offset)
-            score -= 1.5 * bool(position and _LIST_ITEM.match(sentence))
-            score -= 1.5 * bool(_ADDRESS_AS_NOUN.search(sentence))
-            score += 0.8 * bool(_NAMES_THE_FIX.match(text))
-            # Later in a remark, "it" more likely means something just said than the code.
-            subject = _topic(sentence) if offset else None if position else mask(subject_of(code) or "")
-            named = _with_subject(text, subject) if subject else text
-            score -= 0.6 if named != text else 1.6 * points_elsewhere(text)
-            titles.append(Title(named, score - max(len(text) - LONGEST_TITLE, 0) / 40))
-    best = max(
-        (title for title in titles if re.search(r"\w|`", title.text)), key=lambda t: t.score, default=None
-    )
-    return best and Title(clipped(capitalised(best.text)), best.score)
+    sentences = [sentence[:600] for sentence in sentences[:_SENTENCES_READ]]
+    only = sentences[0] if len(sentences) == 1 else ""
+    if re.fullmatch(f"{CODE}[.?]?", only) and unmask(only).strip("`.?") not in code:
+        # A name that the code lacks, offered on its own.
+        sentences = [f"{'follow' if _MANUAL.match(unmask(only)) else 'use'} {only}"]
+    options = [
+        (title, position, offset)
+        for position, sentence in enumerate(sentences)
+        for offset, title in _titles(sentence, position, code)
+        if re.search(r"\w|`", title.text)
+    ]
+    if not options:
+        return None
+    best, position, offset = max(options, key=lambda option: option[0].score)
+    text = with_replaced(best.text, " ".join(sentences), code)
+    if is_english(text) and (
+        points_elsewhere(text) or substance(text) <= THREE_WORDS or text.endswith(" instead")
+    ):
+        before = sentences[position][:offset] or (sentences[position - 1] if position else "")
+        text = _with_context(text, [before, *sentences[position + 1 : position + 2]])
+    return Title(text, best.score, best.is_plain)
+
+
+def _titles(sentence: str, position: int, code: str) -> Iterator[tuple[int, Title]]:
+    if not is_english(sentence):
+        text = _LIST_ITEM.sub("", re.sub(ADDRESS, "", sentence)).strip(" .。:：")
+        yield 0, Title(text, Force.NORM + min(len(text), 12) / 12 - position)
+        return
+    standing = -0.25 * position
+    standing -= 1.5 * bool(position and _LIST_ITEM.match(sentence))
+    standing -= 1.2 * bool(position and _SIDE_REMARK.match(sentence))
+    for offset, found in _readings(sentence):
+        text = _shortened(found.text)
+        # Later in a remark, "it" more likely means something just said than the code.
+        subject = topic(sentence) if offset else None if position else mask(subject_of(code) or "")
+        named = with_subject(text, subject) if subject else text
+        flaws = (
+            _flaws(text)
+            + 1.6 * points_elsewhere(named)
+            + 1.5 * bool(_ADDRESS_AS_NOUN.search(sentence, offset))
+        )
+        merits = 0.6 * bool(_NAMES_THE_FIX.match(text)) + 0.3 * bool(_GENERAL.search(text))
+        score = standing + found.force + substance(text) + merits - flaws - 0.6 * (named != text)
+        is_plain = not flaws and found.force > Force.QUESTION and substance(text) >= TWO_WORDS
+        yield offset, Title(named, score - 0.1 * bool(offset), is_plain)
+
+
+def _with_context(text: str, neighbours: list[str]) -> str:
+    """A thin title borrows a statement next to it: "Keep that consistent (other examples use tabs)"."""
+    text = text.removesuffix(" instead")
+    for neighbour in neighbours:
+        found = advice(re.sub(r",? (?:so|but|and) $", "", neighbour))
+        context = _shortened(found.text)
+        aside = _SIDE_REMARK.match(neighbour) or _ADDRESS_AS_NOUN.search(neighbour)
+        if found.force and not aside and not _flaws(context) and substance(context) >= THREE_WORDS:
+            return explained_by(text, context)
+    return text
+
+
+def _flaws(text: str) -> float:
+    broken = text.count("(") != text.count(")") or _UNFINISHED.search(text)
+    return 1.5 * bool(broken) + 0.8 * bool(_PERSONAL.search(text)) + 0.8 * (len(text) > LONGEST_TITLE)
+
+
+def explained_by(text: str, context: str) -> str:
+    """With the context in brackets, if there is room."""
+    context = _ASIDE.sub("", context)
+    opening = context.partition(" ")[0].lower()
+    if opening in FILLER or opening in VERB_OF_GERUND or opening in VERBS:
+        context = context[0].lower() + context[1:]
+    fits = len(text) + len(context) + 3 <= LONGEST_TITLE and not text.endswith((")", "?"))
+    return f"{text} ({context})" if fits else text
 
 
 def _readings(sentence: str) -> list[tuple[int, Advice]]:
     """The sentence as advice from its start, and from the start of each later clause."""
     starts = [0, *(found.end() for found in _CLAUSE.finditer(sentence))][:5]
     readings = [(start, advice(sentence[start:])) for start in starts]
-    plain = [(start, found) for start, found in readings[1:] if found.force >= Force.NORM]
     whole = readings[0][1]
+    least = Force.NORM if whole.force or sentence.endswith("?") else Force.VERDICT
+    plain = [(start, found) for start, found in readings[1:] if found.force >= least]
     # A "should" in a later clause does not make the first clause a rule.
     if plain and whole.force == Force.NORM and advice(sentence[: starts[1]]).force < Force.NORM:
         whole = Advice(whole.text, Force.VERDICT)
@@ -116,13 +156,13 @@ def _readings(sentence: str) -> list[tuple[int, Advice]]:
 
 def _shortened(text: str) -> str:
     """Drop the reason, then asides and afterthoughts, while the title is long and still says enough."""
-    text = _cut(text, _REASON, _TWO_WORDS)
+    text = _cut(text, _REASON, TWO_WORDS)
     if len(text) > _COMFORTABLE:
-        text = _cut(text, _CLAUSE, _TWO_WORDS)
+        text = _cut(text, _CLAUSE, TWO_WORDS)
     if len(text) > _COMFORTABLE:
         text = _ASIDE.sub("", text)
     if len(text) > LONGEST_TITLE:
-        text = _cut(text, _AFTERTHOUGHT, _THREE_WORDS)
+        text = _cut(text, _AFTERTHOUGHT, THREE_WORDS)
     return text
 
 
@@ -131,63 +171,10 @@ def _cut(text: str, boundary: re.Pattern[str], enough: float) -> str:
     for found in boundary.finditer(text):
         head = text[: found.start()]
         whole = head.count("(") == head.count(")") and head.count('"') % 2 == 0
-        if whole and force and _substance(head) >= enough and advice(head).force >= min(force, Force.NORM):
+        whole = whole and not _OPEN_CONDITION.fullmatch(head) and not head.endswith((" or", " and"))
+        if whole and force and substance(head) >= enough and advice(head).force >= min(force, Force.NORM):
             return head.rstrip(" ,")
     return text
-
-
-def _substance(text: str) -> float:
-    content = sum(word not in FILLER for word in words(text)) + 2 * len(re.findall(CODE, text))
-    return _SUBSTANCE[min(content, len(_SUBSTANCE) - 1)]
-
-
-def says_little(title: str) -> bool:
-    return is_english(title) and _substance(mask(title)) < 0
-
-
-def points_elsewhere(text: str) -> bool:
-    """Whether a masked title leans on something outside itself before it has named anything."""
-    pointer = _POINTER.search(text)
-    return bool(_ELSEWHERE.search(text) or (pointer and _substance(text[: pointer.start()]) < _TWO_WORDS))
-
-
-def _topic(sentence: str) -> str | None:
-    """What a sentence such as "This message is ..." is about, where it names nothing else in code."""
-    found = _TOPIC.match(sentence)
-    if not found or "`" in sentence[found.end() :].partition(",")[0]:
-        return None
-    return found[2] or f"the {found[1]}"
-
-
-def _with_subject(text: str, subject: str) -> str:
-    pointer = _POINTER.search(text)
-    if (
-        not pointer
-        or pointer[0].lower() not in ("this", "it")
-        or _substance(text[: pointer.start()]) >= _TWO_WORDS
-    ):
-        return text
-    rest = text[pointer.end() :]
-    is_dummy = (
-        pointer[0].lower() == "it" and not pointer.start() and not re.match(" (?:should|must|needs)", rest)
-    )
-    if is_dummy or rest.startswith(" `") or not _ACTS_ON_CODE.search(text[: pointer.start()]):
-        return text
-    return text[: pointer.start()] + subject + re.sub("^'s", " is", rest)
-
-
-def subject_of(code: str) -> str | None:
-    """A name for the anchored code, where it is one definition, one comment or one short line."""
-    lines = [line.strip() for line in code.split("\n") if line.strip()]
-    if not lines or len(lines[0]) > 300:
-        return None
-    if all(map(_COMMENT.match, lines)):
-        return code_span(lines[0]) if len(lines) == 1 and 8 < len(lines[0]) <= 50 else None
-    if not _COMMENT.match(lines[0]) and (defined := _DEFINITION.search(lines[0])):
-        return code_span(defined[1] or defined[2])
-    line = lines[0].rstrip(" ;,{")
-    is_whole = line.count("(") == line.count(")") and len(re.findall(r"\w+", line)) > 1
-    return code_span(line) if len(lines) == 1 and len(line) <= 50 and is_whole else None
 
 
 def clipped(masked: str, limit: int = LONGEST_TITLE) -> str:
