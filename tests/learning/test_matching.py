@@ -81,6 +81,11 @@ def test_lookalikes_are_not_merged(first, second, embedder):
     assert relation(first, second, embedder) != "same"
 
 
+def test_a_titles_bracket_counts_where_there_is_no_body(embedder):
+    thin = point_of(Draft(title="Use `os.system()` (never call `subprocess.run()`)"), embedder)
+    assert compare(thin, point_of(word_text(SWAP), embedder)).relation == "conflict"
+
+
 def test_a_recorded_lesson_matches_through_its_body(embedder):
     recorded = point_of(Draft(title="No shells", body=SWAP), embedder)
     assert compare(recorded, point_of(word_text(SWAP), None)).relation == "same"

@@ -83,10 +83,10 @@ def test_a_bare_suggestion_is_described(before, after, title):
         ),
         (
             "Log lines are in local time.",
-            "stamp = now()",
-            "Use `now` instead of `utcnow` (log lines are in local time)",
+            "stamp = localtime()",
+            "Use `localtime` instead of `utcnow` (log lines are in local time)",
         ),
-        ("For consistency:", "stamp = now()", "Use `now` instead of `utcnow`"),
+        ("For consistency:", "stamp = localtime()", "Use `localtime` instead of `utcnow`"),
     ],
 )
 def test_a_reason_beats_a_long_quotation_of_the_edit(said, after, title):

@@ -17,8 +17,8 @@ from okl.lessons.values import Draft
 VECTOR_SCALE = 400  # no coordinate of a unit sentence vector comes near 127 / 400
 _MOST_KEYS = 12
 _LONGEST_SENTENCE, _LONGEST_BODY, _SENTENCES_READ = 300, 1200, 5
-# A thin title ends with a neighbouring sentence in brackets, which the body has too.
-_CONTEXT = re.compile(r" \((?!not |instead |rather )\S+ \S+ .*\)$")
+# A thin title ends with a neighbouring sentence in brackets. It is read as part of the body.
+_CONTEXT = re.compile(r" \((?!not |instead |rather )(\S+ \S+ .*)\)$")
 _MOST_TERMS, _MOST_NAMES = 24, 6
 
 
@@ -38,9 +38,10 @@ class Point(Struct, frozen=True, array_like=True):
 
 def point_of(draft: Draft, embedder: Embedder | None) -> Point:
     title = mask(" ".join(draft.title.replace("’", "'").split())[:_LONGEST_SENTENCE])
-    title = _CONTEXT.sub("", title)
     prose = "\n".join(part for part in split_fences(draft.body[:_LONGEST_BODY]) if isinstance(part, str))
     sentences = [text[:_LONGEST_SENTENCE] for line in lines_of(prose) for text in line][:_SENTENCES_READ]
+    if context := _CONTEXT.search(title):
+        title, sentences = title[: context.start()], sentences or [context[1]]
     stance, said, named = stance_of(title, sentences, draft.example), terms(title), names(title)
     return Point(
         keys=_keys(stance, said, named),

@@ -128,7 +128,7 @@ _CONDITION = caseless(
 )
 _CONVERSATION = caseless(
     r"(?:explain (?:why|what|how)|clarify (?:why|what)|let me|take a look|say,|do (?:we|you|i|they|these)\b|"
-    r"continue the discussion|(?:do|use|write|try)$)"
+    r"continue the discussion|(?:do|use|write|try|update|change|fix)$)"
 )
 _NOUN_USE = caseless(
     r"\w+ (?:\w+ )?(?:is|are|was|should|must|will|would|can|has|does|doesn't|isn't|needs|seems|looks)\b|"

@@ -106,7 +106,9 @@ def word_text(text: str, thread: Thread | None = None) -> Draft:
     remarks = [remark for remark in thread.remarks[:_REPLIES_READ] if remark.trusted and not remark.is_bot]
     found = (each.suggestion for each in (said, *(_read(remark.body, "") for remark in remarks)))
     suggested = next((code for code in found if code is not None), None)
-    title, _ = _title(said, [], anchored(thread.diff_hunk, thread.anchored_lines), said.suggestion)
+    title, _ = _title(
+        said, [], anchored(thread.diff_hunk, thread.anchored_lines), said.suggestion, explain=False
+    )
     return _draft(clean_prose(title) or _opening(text), text, text, thread, suggested)
 
 
@@ -140,15 +142,19 @@ def _replies(thread: Thread) -> list[_Said]:
     return [_read(remark.body, thread.diff_hunk) for remark in remarks[:_REPLIES_READ]]
 
 
-def _title(first: _Said, replies: list[_Said], code: str, suggested: str | None) -> tuple[str, _Said]:
-    best, source = best_title(first.statements, code) or Title("", -9), first
+def _title(
+    first: _Said, replies: list[_Said], code: str, suggested: str | None, explain: bool = True
+) -> tuple[str, _Said]:
+    best, source = best_title(first.statements, code, explain) or Title("", -9), first
     if best.score < _CLEAR and suggested is not None:
         edit = describe(code[:_MOST_READ], suggested[:_MOST_READ])
         # The reviewer's reason carries over to other code, and a long quotation from this code does not.
         if edit and not best.is_plain:
             return edit, first
         if edit and _SHORT_EDIT.fullmatch(edit):
-            return explained_by(edit, unmask(best.text)), first
+            # Beside an edit, "this" may mean the old code or the new, so it gets no name.
+            reason = best_title(first.statements, "", explain=False)
+            return explained_by(edit, unmask(reason.text)) if reason and reason.is_plain else edit, first
     for reply in replies if best.score < _CLEAR else ():
         offered = best_title(reply.statements, "")
         if offered and offered.is_plain and offered.score >= max(_CLEAR, best.score + _REPLY_HANDICAP):

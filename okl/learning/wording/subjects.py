@@ -106,7 +106,7 @@ def with_replaced(text: str, said: str, code: str) -> str:
         called = {name for name in _CALL.findall(code[:2000]) if name not in unmask(asked[2])}
         mentioned = {name for name in called if re.search(rf"`{re.escape(name)}[(`]", unmask(said))}
         rivals = mentioned or {name for name in called if _is_akin(name, new[0])}
-        if len(rivals) == 1 and new[0] not in code:
+        if len(rivals) == 1 and new[0] not in _NAME.findall(code):
             return f"{asked[1]} instead of {mask(code_span(rivals.pop()))}"
     return text
 

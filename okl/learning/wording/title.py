@@ -52,7 +52,7 @@ _MANUAL = re.compile(r"`(?::h(?:elp)? |man |\S+\.md\b)")
 _GENERAL = caseless(r"\b(?:always|never|usually|generally|convention\w*|prefer\w*|avoid)\b")
 _PERSONAL = re.compile(r"\b(?:[Ii](?![.\w/])|[Mm]y|me|someone|[Yy]ou could have)\b")
 _UNFINISHED = caseless(
-    r"(?:\b(?:to|be|the|an?|of|as|with|is|do|use|like|and|or)|^(?:for|to|since|because|as) (?!.*(?:,|"
+    r"(?:\b(?:to|be|the|an?|of|as|with|is|are|do|use|like|and|or|since|because)|^(?:for|to|since|because|as) (?!.*(?:,|"
     r"\b(?:is|are|can|should|must|needs?|use|it's|we|you)\b)).*)$"
 )
 
@@ -65,7 +65,7 @@ class Title(Struct, frozen=True):
     is_plain: bool = False
 
 
-def best_title(sentences: list[str], code: str) -> Title | None:
+def best_title(sentences: list[str], code: str, explain: bool = True) -> Title | None:
     """`code` is what the remark is anchored to. A score under 3 means that no sentence gives clear advice."""
     sentences = [sentence[:600] for sentence in sentences[:_SENTENCES_READ]]
     only = sentences[0] if len(sentences) == 1 else ""
@@ -82,9 +82,8 @@ def best_title(sentences: list[str], code: str) -> Title | None:
         return None
     best, position, offset = max(options, key=lambda option: option[0].score)
     text = with_replaced(best.text, " ".join(sentences), code)
-    if is_english(text) and (
-        points_elsewhere(text) or substance(text) <= THREE_WORDS or text.endswith(" instead")
-    ):
+    is_thin = points_elsewhere(text) or substance(text) <= THREE_WORDS or text.endswith(" instead")
+    if explain and is_thin and is_english(text):
         before = sentences[position][:offset] or (sentences[position - 1] if position else "")
         text = _with_context(text, [before, *sentences[position + 1 : position + 2]])
     return Title(text, best.score, best.is_plain)
@@ -171,7 +170,7 @@ def _cut(text: str, boundary: re.Pattern[str], enough: float) -> str:
     for found in boundary.finditer(text):
         head = text[: found.start()]
         whole = head.count("(") == head.count(")") and head.count('"') % 2 == 0
-        whole = whole and not _OPEN_CONDITION.fullmatch(head) and not head.endswith((" or", " and"))
+        whole = whole and not _OPEN_CONDITION.fullmatch(head) and not _UNFINISHED.search(head)
         if whole and force and substance(head) >= enough and advice(head).force >= min(force, Force.NORM):
             return head.rstrip(" ,")
     return text

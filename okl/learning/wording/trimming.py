@@ -31,7 +31,7 @@ _TAIL = caseless(
     r"(?:,? (?:please|pls|imh?o|afai[kr]|iirc|i think|i guess|i believe|though|tho|as well|too|maybe|perhaps|"
     r"if possible|anyway|for now|in this (?:case|pr)|(?:or )?(?:something |sth )?like (?:this|that|so|below|"
     r"the following)|as follows|(?:as )?(?:shown )?below|like|for example|e\.g\.?|i\.e\.?|something like|"
-    r"(?:— )?especially|similar to|ref #\d+|unless someone [\w ]+|if you (?:want|like|prefer)|"
+    r"(?:— )?especially|since|because|similar to|ref #\d+|unless someone [\w ]+|if you (?:want|like|prefer)|"
     r"(?:as|like) (?:\w+ )?(?:suggested|said|mentioned|proposed|pointed out|discussed)(?: \w+){0,2})|"
     r", (?:right|no|like|so|see [^,`]+)| \((?:see|as you|just|ref|sorry|i|i'm|open to)\b[^()`]*+\))$"
 )
