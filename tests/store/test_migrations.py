@@ -51,7 +51,9 @@ def test_a_released_store_opens_whole_and_goes_on_working(backup, tmp_path, data
         assert holds(
             as_users_see_it(okl), json.loads(backup.with_name(f"{backup.name[:4]}.json").read_text())
         )
-        okl.send(*merged_advice(3, REPEATS[2]))
+        repeat = merged_advice(3, REPEATS[2])
+        repeat[0]["payload"]["comment"]["id"] = 1  # made-up ids start afresh in each process
+        okl.send(*repeat)
         assert okl.show("L-1")["state"] == "active"
         assert (
             okl.post("/brief", {"repo": "acme/shop", "task": "call os.system"})["lessons"][0]["id"] == "L-1"
