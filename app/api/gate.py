@@ -1,10 +1,12 @@
 """Check a diff, and hand clients the rules with which they check their own."""
 
 from litestar import MediaType, Response, get, post
+from litestar.openapi import ResponseSpec
 from litestar.params import FromQuery, JSONBody
 
 from app.request import OklRequest
 from okl.access.principal import find_repo
+from okl.gate.rules import Rules
 from okl.gate.serving import GateRequest, check_diff, gate_of
 from okl.gate.values import Report
 
@@ -15,7 +17,12 @@ def gate(request: OklRequest, data: JSONBody[GateRequest]) -> Report:
     return check_diff(request.service, request.user, data)
 
 
-@get("/gate/rules", sync_to_thread=True, media_type=MediaType.JSON)
+@get(
+    "/gate/rules",
+    sync_to_thread=True,
+    media_type=MediaType.JSON,
+    responses={200: ResponseSpec(Rules, generate_examples=False)},
+)
 def gate_rules(request: OklRequest, repo: FromQuery[str]) -> Response[bytes]:
     """The detectors that warn or block, and the proofs. Answers 304 to a matching If-None-Match."""
     with request.service.read() as db:
