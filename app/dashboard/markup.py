@@ -26,8 +26,9 @@ def _outward_link(renderer: Any, tokens: Any, index: int, options: Any, env: Any
     return renderer.renderToken(tokens, index, options, env)
 
 
-# With images off, one is left as a link to it.
-_PROSE = _Prose("commonmark", {"html": False, "breaks": True}).enable("strikethrough").disable("image")
+_PROSE = _Prose("commonmark", {"html": False, "breaks": True}).enable("strikethrough")
+# An image is left as a link to it. A link's definition would hide words from whoever approves them.
+_PROSE.disable(["image", "reference"])
 _PROSE.add_render_rule("link_open", _outward_link)
 _TITLE = MarkdownIt("zero").enable("backticks")
 

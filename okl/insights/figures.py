@@ -57,7 +57,9 @@ def repeats(db: Db, repo_id: int) -> Series | None:
     late = raised.c.at > raised.c.live_at
     keys = _day(raised.c.at), case((late, AFTER), else_=BEFORE).label("side")
     counts = select(*keys, func.count()).where((raised.c.turn > 1) | late).group_by("day", "side")
-    return series_of(cast(Iterable[Count], db.execute(counts)), (BEFORE, AFTER))
+    found = list(cast(Iterable[Count], db.execute(counts)))
+    # It runs up to today, because a time without repeats is what people hope to see.
+    return series_of([*found, (int(db.now // DAY), AFTER, 0)], (BEFORE, AFTER)) if found else None
 
 
 def finding_fates(db: Db, repo_id: int) -> dict[str, int]:

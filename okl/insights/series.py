@@ -11,7 +11,7 @@ from okl.times import DAY, moment
 
 Period = Literal["day", "week", "month", "year"]
 # Each period, and the longest span in days that it is used for.
-_SPANS: dict[Period, int] = {"day": 45, "week": 280, "month": 2200}
+_SPANS: dict[Period, int] = {"day": 21, "week": 280, "month": 2200}
 # A day since the epoch, the name of a line, and what to add to it.
 Count = tuple[int, str, int]
 

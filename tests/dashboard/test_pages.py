@@ -171,3 +171,20 @@ def test_an_existing_app_is_connected_and_disconnected(okl, github):
     assert app.pem.split("\n")[1] not in surfer.read("/setup")
     surfer.do("/setup/github/disconnect")
     assert okl.get("/github")["mode"] == "listen-only"
+
+
+def test_odd_input_in_any_field_is_never_a_server_error(okl_on_both):
+    okl = okl_on_both
+    okl.record("Close files")
+    surfer = Surfer(okl)
+    names = "q cursor pr page queue title reason other login name repos task diff error key receipts pattern"
+    pages = [f"{SHOP}/lessons", f"{SHOP}/queue", "/repos", "/sign-in/link"]
+    forms = [f"{SHOP}/{ending}" for ending in ("lessons", "try", "trust")] + ["/tokens", "/queue/undo"]
+    forms += [f"/lessons/L-1/{ending}" for ending in ("disable", "retire", "link", "detector", "undo")]
+    for odd in ("a\0b", "9" * 40, "[" * 5000):
+        for name in names.split():
+            assert all(surfer.get(path, **{name: odd}).status_code < 500 for path in pages), name
+        fields = dict.fromkeys(set(names.split()) - {"pr"}, odd)
+        for path in forms:
+            assert surfer.post(path, role="reader", **fields).status_code < 500, path
+    assert surfer.http.get("/nowhere", headers={"Host": "[", "Cookie": "a=\\\\;;="}).status_code in (400, 404)
