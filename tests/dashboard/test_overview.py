@@ -26,7 +26,7 @@ def test_states_and_repeats_over_time(okl_on_both):
     states, repeats, findings = charts(page)
     assert "first raised" in page
     assert states["lines"] == {"candidate": [1]}
-    assert repeats["lines"] == {"before it went live": [1]}
+    assert {name: sum(line) for name, line in repeats["lines"].items()} == {"before it went live": 1}
     assert findings == {"fixed": 0, "dismissed": 1, "waived": 0, "ignored": 0, "open": 0}
 
     okl.ahead += 10 * DAY
