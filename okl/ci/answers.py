@@ -6,6 +6,7 @@ from sqlalchemy import select
 
 from okl.ci.drafting import fixed_by, known_flaky, listed
 from okl.ci.tables import CiFailure
+from okl.ci.teaching import flaky_failures
 from okl.github import outbox
 from okl.github.notes import as_text
 from okl.lessons.evidence import ON_ITS_PULL
@@ -82,11 +83,7 @@ def _earlier_fix(db: Db, failure: CiFailure) -> str | None:
 
 
 def _flakiness(db: Db, failure: CiFailure) -> str | None:
-    pulls = db.scalars(
-        select(CiFailure.pr)
-        .where(CiFailure.repo_id == failure.repo_id, CiFailure.family == failure.family)
-        .where(CiFailure.outcome == "flaky", CiFailure.id != failure.id)
-    ).all()
+    pulls = [each.pr for each in flaky_failures(db, failure.repo_id, failure.family) if each.id != failure.id]
     if not pulls:
         return None
     where = f" (in {_pulls(pulls)})" if any(pulls) else ""

@@ -35,8 +35,9 @@ _SAYS_STALE = re.compile(
     r"(?i)out.of.(?:date|sync)|not (?:up.to.date|in sync)|outdated|\bstale\b|regenerat|codegen|generated"
     r"|\bgenerate\b|uncommitted|git diff|diff --git|\bdirty\b|snapshots? (?:\w+ )?failed"
 )
-_SAYS_LAYOUT = re.compile(r"(?i)fmt|format|prettier|\bblack\b|style|lint|spotless|whitespace")
+_SAYS_LAYOUT = re.compile(r"(?i)fmt|(?<!in)format|prettier|\bblack\b|style|lint|spotless|whitespace")
 _SAYS_SYNTAX = re.compile(r"(?i)syntax|IndentationError|pars(?:e|ing)")
+_FAILED_HOOK = re.compile(r"\.{4}Failed$")  # as pre-commit prints it
 _LAYOUT = re.compile(r"[\s'\",;()]")
 _INFRASTRUCTURE = re.compile(
     r"(?i)timed? ?out|ETIMEDOUT|ECONN|EAI_AGAIN|connection (?:reset|refused|closed)|resolve host"
@@ -128,31 +129,33 @@ def _chore(job: str, log: Explanation, printed: str, changes: list[Change]) -> t
     def paths(test: Callable[[Change], object]) -> list[str]:
         return [change.path for change in changes if test(change)]
 
-    def listed(change: Change) -> bool:
-        """Named as a whole file, not as the place of an error."""
-        return (
-            re.search(rf"(?<![\w.-]){re.escape(basename(change.path))}(?![\w\"(]|:[\d:])", printed)
-            is not None
-        )
-
-    cues = {cue_of(cause) for cause in log.causes}
+    cues, causes = {cue_of(cause) for cause in log.causes}, "\n".join(log.causes)
     # `cargo test --locked` says nothing of lock files when it is a test that failed.
     command = "" if cues & {Cue.FAILED_TEST, Cue.DIAGNOSTIC} else log.command
-    said = "\n".join([job, command, *log.causes])
+    said = "\n".join([job, command, causes])
+    # A test's name and message speak of the code under test, and its runner lists every file that it ran.
+    is_test = any(cue_of(cause) is Cue.FAILED_TEST and not _FAILED_HOOK.search(cause) for cause in log.causes)
+    subject, listing = (job, causes) if is_test else (said, printed)
     locks = paths(lambda change: _LOCK_FILE.search(change.path))
-    if locks and (_SAYS_LOCK.search(said) or any(basename(path) in said for path in locks)):
+    if locks and (_SAYS_LOCK.search(subject) or any(basename(path) in said for path in locks)):
         return "lock file", locks
-    if _SAYS_CHANGELOG.search(said) and (entries := paths(lambda change: is_changelog(change.path))):
+    if _SAYS_CHANGELOG.search(subject) and (entries := paths(lambda change: is_changelog(change.path))):
         return "changelog", entries
-    relaid = paths(_only_layout)
-    if Cue.UNFORMATTED in cues and (
-        formatted := relaid or paths(lambda change: basename(change.path) in printed)
-    ):
-        return "formatter", formatted
-    if relaid and _SAYS_LAYOUT.search(f"{said} {log.command}") and not _SAYS_SYNTAX.search(said):
+    relaid, named = paths(_only_layout), paths(lambda change: basename(change.path) in printed)
+    if Cue.UNFORMATTED in cues and (relaid or named):
+        return "formatter", relaid or named
+    # Where a file that the log names had its code changed, the layout of others was incidental.
+    is_the_fix = relaid and (len(relaid) == len(changes) or (named and set(named) <= set(relaid)))
+    about = subject if is_test else f"{subject} {log.command}"
+    if is_the_fix and _SAYS_LAYOUT.search(about) and not _SAYS_SYNTAX.search(said):
         return "formatter", relaid
-    stale = paths(lambda change: _GENERATED_FILE.search(change.path) or listed(change))
+    stale = paths(lambda change: _GENERATED_FILE.search(change.path) or _is_listed(change.path, listing))
     return ("generated file", stale) if stale and _SAYS_STALE.search(said) else (None, [])
+
+
+def _is_listed(path: str, text: str) -> bool:
+    """Named as a whole file, not as the place of an error."""
+    return re.search(rf"(?<![\w.-]){re.escape(basename(path))}(?![\w\"(]|:[\d:])", text) is not None
 
 
 def _stem(path: str) -> str:

@@ -36,7 +36,7 @@ def explain(log: IO[bytes]) -> Explanation:
     causes = [cause for step in failed for cause in causes_of(step)]
     script = failed[0].script if len(failed[0].script) <= _LONGEST_SCRIPT else []
     return Explanation(
-        excerpt=[ExcerptLine(number, _shown(text)) for number, text in choose(steps, failed)],
+        excerpt=[ExcerptLine(number, _shown(text)) for _, number, text in choose(steps, failed)],
         fingerprint=from_causes(causes),
         causes=[_shown(cause) for cause in causes[:_MOST_CAUSES]],
         command="\n".join(_shown(line.text) for line in script),

@@ -26,6 +26,7 @@ _STEP_FAILED = re.compile(rb"\" (?:failed and )?exited with [1-9]")
 
 
 class Block(NamedTuple):
+    place: int
     first_line: int
     data: bytes
 
@@ -60,11 +61,14 @@ def abridged(log: IO[bytes]) -> bytes:
 
 
 def _blocks(log: IO[bytes]) -> Iterator[Block]:
-    line = 1
-    while data := log.read(_BLOCK_BYTES):
-        data = (data + _rest_of_line(log)).replace(b"\0", b"")
-        yield Block(line, data)
-        line += data.count(b"\n")
+    place, line, rest = 0, 1, b""
+    while data := rest + log.read(_BLOCK_BYTES):
+        if line == 1 and b"\n" not in data and (end := data.rfind(b"\r") + 1):
+            data, rest = data[:end], data[end:]  # such a log is no huge line, whose middle could go
+        else:
+            data, rest = data + _rest_of_line(log), b""
+        yield Block(place, line, data.replace(b"\0", b""))
+        place, line = place + 1, line + data.count(b"\n")
 
 
 def _rest_of_line(log: IO[bytes]) -> bytes:

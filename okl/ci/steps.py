@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import count
 from typing import NamedTuple
 
 from okl.ci.cues import Cue, cue_of
@@ -28,6 +29,7 @@ _KEY_MATERIAL = re.compile(r"[A-Za-z0-9+/]{60,76}={0,2}")
 
 
 class Line(NamedTuple):
+    place: int
     number: int
     text: str
 
@@ -54,7 +56,7 @@ def steps_of(blocks: Iterable[Block]) -> list[Step]:
         start = _STEP_START.match(line.text)
         # Package managers echo `$ command` too, which starts no step of an Actions job.
         if start and not (in_actions and line.text.startswith("$")):
-            steps.append(Step(line, [Line(line.number, start[start.lastindex or 0])]))
+            steps.append(Step(line, [line._replace(text=start[start.lastindex or 0])]))
             if line.text.startswith("##[group]"):
                 in_actions = True
                 steps[-1].script = _script(lines)
@@ -90,14 +92,22 @@ def _script(lines: Iterator[Line]) -> list[Line]:
 
 
 def _lines(blocks: Iterable[Block]) -> Iterator[Line]:
+    places = count()
     for block in blocks:
-        text = _ESCAPES.sub("", block.data.decode(errors="replace"))
-        for number, raw in enumerate(text.split("\n"), block.first_line):
+        for number, raw in _numbered(block):
             stamp = _STAMP.match(raw)
             # A carriage return starts the line again, as progress bars do.
             shown = raw[stamp.end() if stamp else 0 :].rstrip().rpartition("\r")[2]
             if shown and not shown.startswith(_PLUMBING):
-                yield Line(number, shown)
+                yield Line(next(places), number, shown)
+
+
+def _numbered(block: Block) -> Iterable[tuple[int, str]]:
+    """Lines are counted at line feeds. In a log that has none, carriage returns end them, and all are line 1."""
+    text = _ESCAPES.sub("", block.data.decode(errors="replace"))
+    if block.first_line == 1 and "\n" not in text.rstrip():
+        return ((1, raw) for raw in text.split("\r"))
+    return enumerate(text.split("\n"), block.first_line)
 
 
 def _without_private_keys(lines: Iterable[Line]) -> Iterator[Line]:

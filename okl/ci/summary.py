@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, select
 from okl.ci.drafting import known_flaky
 from okl.ci.results import family_of
 from okl.ci.tables import CiFailure
-from okl.ci.teaching import times_flaky
+from okl.ci.teaching import flaky_failures
 from okl.lessons.ids import lesson_label
 from okl.lessons.tables import Source
 from okl.repos.tables import Repo
@@ -58,7 +58,7 @@ def history_of(db: Db, repo: Repo, fingerprint: str) -> History:
 def flaky_notices(db: Db, repo: Repo, fingerprint: str) -> list[str]:
     """For an agent whose command failed, so that it does not hunt for a bug of its own."""
     family = family_of(db, repo.id, fingerprint) if fingerprint else None
-    if not (family and (count := times_flaky(db, repo.id, family))):
+    if not (family and (count := len(flaky_failures(db, repo.id, family)))):
         return []
     return [f"{known_flaky(count)} in CI. Run the command again before you look for a cause."]
 

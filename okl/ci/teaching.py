@@ -1,6 +1,8 @@
 """Make fixed failures the sources of lessons. Quarantine, trust and promotion are the lesson policy's."""
 
-from sqlalchemy import and_, func, or_, select
+from collections.abc import Sequence
+
+from sqlalchemy import and_, or_, select
 
 from okl.ci.curation import Finding, is_infrastructure, topic_of
 from okl.ci.drafting import draft_of
@@ -17,7 +19,7 @@ from okl.store.session import Db
 def teach_family(db: Db, repo: Repo, family: str) -> None:
     """Once a failure has been flaky, a push that it did not survive is no evidence of a fix."""
     kin = select(CiFailure).where(CiFailure.repo_id == repo.id, CiFailure.family == family)
-    flaky = times_flaky(db, repo.id, family) > 0
+    flaky = bool(flaky_failures(db, repo.id, family))
     examined = kin.where(CiFailure.examined.is_not(None) | CiFailure.source_id.is_not(None))
     for failure in db.scalars(examined.order_by(CiFailure.id)).all():
         finding = failure.finding if failure.outcome == "fixed" else None
@@ -28,16 +30,15 @@ def teach_family(db: Db, repo: Repo, family: str) -> None:
             withdraw(db, failure)
 
 
-def times_flaky(db: Db, repo_id: int, family: str) -> int:
+def flaky_failures(db: Db, repo_id: int, family: str) -> Sequence[CiFailure]:
     """Leaves out forks that have not merged: their code can print any failure, and then pass."""
     its_pull = and_(Pull.repo_id == CiFailure.repo_id, Pull.number == CiFailure.pr)
-    return db.execute(
-        select(func.count())
-        .select_from(CiFailure)
+    return db.scalars(
+        select(CiFailure)
         .outerjoin(Pull, its_pull)
         .where(CiFailure.repo_id == repo_id, CiFailure.family == family, CiFailure.outcome == "flaky")
         .where(or_(CiFailure.pr.is_(None), ~Pull.from_fork, Pull.state == "merged"))
-    ).scalar_one()
+    ).all()
 
 
 def withdraw(db: Db, failure: CiFailure) -> None:

@@ -28,9 +28,9 @@ def forget_the_client(repo, by="noor", fork=False, **others):
     return pull
 
 
-def fix_a_bug(repo, log=BUG):
+def fix_a_bug(repo, log=BUG, by="noor", fork=False):
     path = f"shop/part{len(repo.pulls)}.py"
-    pull = repo.open_pull({path: "total = prices['currency']\n"}, by="noor")
+    pull = repo.open_pull({path: "total = prices['currency']\n"}, by=by, fork=fork)
     red(pull, log)
     pull.push({path: "total = prices.get('currency')\n"})
     green(pull)

@@ -59,6 +59,20 @@ def test_a_fix_leaves_out_what_a_rebase_brought_into_the_same_file():
             "Run the formatter on `*.zig` before pushing",
         ),
         (
+            "pre-commit run --all-files",
+            "trim trailing whitespace..........Failed\n- hook id: trailing-whitespace\nFixing shop/cart.py",
+            {"shop/cart.py": "x = 1 ", "README.md": "hi"},
+            {"shop/cart.py": "x = 1", "README.md": "hello"},
+            "Run the formatter on `*.py` before pushing",
+        ),
+        (
+            "pytest",
+            pytest_output(("test_client", "AssertionError: api/client.py is out of date")),
+            {"api/schema.yaml": "a"},
+            {"api/client.py": "c"},
+            "Regenerate `api/client.py` when `api/schema.yaml` changes",
+        ),
+        (
             "npm ci",
             "npm error code EUSAGE\nnpm error `npm ci` needs package.json and package-lock.json in sync",
             {"package.json": "dep", "src/a.js": "a"},
@@ -108,6 +122,20 @@ def test_a_forgotten_chore_is_worded_with_its_paths_and_its_command(command, out
             "shop/cart.py:1:3: SyntaxError: expected ')'",
             {"shop/cart.py": "total = (1)"},
         ),
+        ("pytest", pytest_output(("test_format_price", "assert 3 == 4")), {"shop/cart.py": "total = 1"}),
+        ("mypy", "shop/cart.py:1:1: error: No type information", {"shop/cart.py": "total = 1"}),
+        (
+            "make lint",
+            "shop/tax.py:1:8: F401 `os` imported but unused",
+            {"shop/tax.py": "import sys", "shop/cart.py": "total=(1"},
+        ),
+        (
+            "pytest",
+            pytest_output(("test_changelog_page", "KeyError: 1")),
+            {"CHANGELOG.md": "Fixed.", "shop/cart.py": "total = 2"},
+        ),
+        ("pytest", BUG, {"uv.lock": "x", "shop/cart.py": "total = 2"}),
+        ("pytest", f"tests/test_cart.py .F [100%]\n{BUG}", {"tests/test_cart.py": "assert total == 1"}),
     ],
 )
 def test_a_bug_is_no_chore_whatever_else_the_push_held(command, output, fix):

@@ -49,6 +49,14 @@ def test_a_log_saved_on_windows_reads_the_same(encoding):
     assert explained(log.replace("\n", "\r\n").encode(encoding)).fingerprint == explained(log).fingerprint
 
 
+@pytest.mark.parametrize("lines", [3, 20_000])
+def test_a_log_with_only_carriage_returns_keeps_its_failure(lines):
+    log = f"{chatter(lines)}\n{ERROR}\n{chatter(lines)}\n"
+    found, clean = explained(log.replace("\n", "\r")), explained(log)
+    assert found.fingerprint == clean.fingerprint
+    assert [(entry.line, entry.text) for entry in found.excerpt] == [(1, each.text) for each in clean.excerpt]
+
+
 def test_secrets_are_redacted_even_where_a_line_is_cut():
     token = "ghp_" + "a1B2" * 9
     key = [
@@ -107,6 +115,7 @@ def test_any_bytes_give_at_most_forty_printable_lines_in_order(log):
     excerpt = explained(log).excerpt
     numbers = [entry.line for entry in excerpt]
     assert len(numbers) <= 40
-    assert numbers == sorted(set(numbers))
+    assert numbers == sorted(numbers)
+    assert len(set(numbers)) in (1, len(numbers))
     assert all(1 <= number <= log.count(b"\n") + 1 for number in numbers)
     assert not any(control in entry.text for entry in excerpt for control in "\x1b\r\n\0")

@@ -223,3 +223,20 @@ def test_a_fork_cannot_discard_a_lesson_by_seeming_flaky(okl, connected):
     green(pull)
     connected.settle()
     assert (okl.states(), counts(okl)) == (["active"], [(3, 2, 1, 0)])
+
+
+def test_a_fork_cannot_have_others_told_that_their_failure_is_flaky(connected):
+    theirs = change_schema(connected.repo, by="ana", fork=True)
+    green(theirs, rerun=red(theirs, BUG))
+    connected.settle()
+    ours = change_schema(connected.repo)
+    red(ours, BUG)
+    connected.settle()
+    assert ours.bot_comments == []
+
+
+def test_a_stranger_cannot_make_a_one_off_recur(okl, connected):
+    fix_a_bug(connected.repo).merge()
+    fix_a_bug(connected.repo, by="ana", fork=True).merge()
+    connected.settle()
+    assert briefed(okl, error=BUG.decode()) == []
