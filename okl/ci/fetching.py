@@ -38,7 +38,8 @@ _LOG_DELAY = MINUTE
 def list_jobs(visit: Visit, subject: str) -> None:
     run_id, attempt, live = subject.split(":")
     with contextlib.suppress(*_GONE):
-        listed = list(visit.client.each(f"/actions/runs/{run_id}/attempts/{attempt}/jobs", "jobs"))
+        jobs = visit.client.by_name(f"/actions/runs/{run_id}/attempts/{attempt}/jobs")
+        listed = list(visit.client.each(jobs, "jobs"))
         with visit.write() as (db, repo):
             for job in msgspec.convert(listed, list[Job]):
                 note_job(db, repo, job, live == "live")
@@ -64,7 +65,10 @@ def read_log(visit: Visit, subject: str) -> None:
 
 
 def _job_log(client: RepoClient, job_id: int) -> Explanation | None:
-    with contextlib.suppress(*_GONE), client.download(f"/actions/jobs/{job_id}/logs") as stream:
+    with (
+        contextlib.suppress(*_GONE),
+        client.download(client.by_name(f"/actions/jobs/{job_id}/logs")) as stream,
+    ):
         return explain(io.BufferedReader(cast(io.RawIOBase, stream)))
     return None
 

@@ -65,7 +65,7 @@ def client_for(service: Service, repo: Repo) -> RepoClient | None:
     if not (installation and connection):
         return None
     client = account_client(service, connection, installation.id)
-    return RepoClient(client.api_url, client.credential, repo.github_id or repo.name, service.clock)
+    return RepoClient(client.api_url, client.credential, repo.name, service.clock, repo.github_id)
 
 
 def account_client(service: Service, connection: Connection, installation_id: int | None = None) -> Client:

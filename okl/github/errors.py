@@ -40,6 +40,10 @@ def error_for(request: str, status: int, headers: Mapping[str, str], body: str, 
         message = msgspec.json.decode(body, type=_Complaint).message
     except msgspec.DecodeError:
         message = ""
+    if status in (403, 422) and "submitted too quickly" in body:
+        return RateLimited(now + SECONDARY_LIMIT_PAUSE)
+    if status == 422 and "one pending review" in body:
+        return Unavailable(f"GitHub refuses {request} until the token's owner submits their pending review.")
     if status in (403, 429) and (at := _resume_time(status, headers, message, now)):
         return RateLimited(at)
     text = f"GitHub answered {status} to {request}" + (f": {message}" if message else "")

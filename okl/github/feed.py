@@ -144,7 +144,13 @@ def _trimmed(pull: Listed) -> Listed:
         repo = pull[side].get("repo")
         trimmed[side] = pull[side] | {"repo": repo and {"id": repo["id"], "full_name": repo["full_name"]}}
     # A description can claim to revert another pull request, and its author can edit it after the merge.
-    merged_at = time_of(pull, "merged_at")
-    if merged_at and time_of(pull) > merged_at + MINUTE and not pull["head"]["ref"].startswith("revert-"):
+    if pull.get("merged_at") and not _is_described_as_merged(trimmed):
         trimmed["body"] = None
     return trimmed
+
+
+def _is_described_as_merged(pull: Listed) -> bool:
+    """Never for a fork, whose author picks the branch's name and can edit within a second of the merge."""
+    is_fresh = time_of(pull) <= time_of(pull, "merged_at") + MINUTE
+    is_own_branch = pull["head"]["repo"] == pull["base"]["repo"]
+    return is_own_branch and (is_fresh or pull["head"]["ref"].startswith("revert-"))

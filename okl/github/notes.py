@@ -6,7 +6,11 @@ from okl.lessons.tables import Lesson, Source
 
 NO_LESSON = "This thread no longer makes a lesson. `/okl remember` keeps it all the same."
 _MOST_LINKS = 3
-_MARKUP = re.compile(r"(?P<code>(?<!`)(`++).{1,500}?(?<!`)\2(?!`))|[\\`*_\[\]<>~|$&]")
+# On GitHub a very long run of backticks opens no span, and a bare address swallows the backtick after it.
+_MARKUP = re.compile(
+    r"(?P<code>(?<!`)(`{1,20})(?!`).{1,500}?(?<!`)\2(?!`))|[\\`*_\[\]<>~|$&]|:(?=//)|(?<=www)\.",
+    re.IGNORECASE,
+)
 
 
 def note_for(source: Source, lesson: Lesson, earlier: list[Source], is_merged: bool) -> str:

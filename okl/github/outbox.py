@@ -125,7 +125,8 @@ def _write(visit: Visit, entry: Post) -> int:
     if entry.comment_id:
         written = visit.client.patch(f"/{_area(entry)}/comments/{entry.comment_id}", body)
     elif entry.thread_id:
-        written = visit.client.post(f"/pulls/{entry.pr}/comments/{entry.thread_id}/replies", body)
+        replies = visit.client.by_name(f"/pulls/{entry.pr}/comments/{entry.thread_id}/replies")
+        written = visit.client.post(replies, body)
     else:
         written = visit.client.post(f"/issues/{entry.pr}/comments", body)
     return int(written["id"])

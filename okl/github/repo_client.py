@@ -15,11 +15,22 @@ MAX_FILE_BYTES = 2**20
 
 class RepoClient(Client):
     def __init__(
-        self, api_url: str, credential: Credential, repo: str | int, clock: Callable[[], float] = time.time
+        self,
+        api_url: str,
+        credential: Credential,
+        name: str,
+        clock: Callable[[], float] = time.time,
+        github_id: int | None = None,
     ) -> None:
-        """`repo` is a name or GitHub's id. After a rename, the name may come to mean another repository."""
-        prefix = f"/repositories/{repo}" if isinstance(repo, int) else f"/repos/{quote(repo)}"
-        super().__init__(api_url, credential, prefix, clock)
+        """Goes by `github_id` where it is known: after a rename, the name may come to mean another repository."""
+        self._named = f"/repos/{quote(name)}"
+        super().__init__(
+            api_url, credential, f"/repositories/{github_id}" if github_id else self._named, clock
+        )
+
+    def by_name(self, path: str) -> str:
+        """For an endpoint that is not known to work by id. `path` must hold an id that no namesake can have."""
+        return self.api_url + self._named + path
 
     @property
     def is_app(self) -> bool:

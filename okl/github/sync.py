@@ -68,7 +68,7 @@ def sync(visit: Visit, _: str) -> None:
         _describe(visit, link, cursors)
         _read_activity(visit, link, cursors)
         _read_default_branch(visit, cursors)
-    except (NotFound, Forbidden) as refusal:
+    except (NotFound, Forbidden, Rejected) as refusal:  # a job that failed would set no next timer
         problem = str(refusal)
     with visit.write() as (db, repo):
         if link := link_of(db, repo.id):

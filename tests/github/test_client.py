@@ -11,6 +11,7 @@ from okl.github.client import Client, Credential
 from okl.github.errors import CredentialsRefused, RateLimited, Rejected
 from okl.github.repo_client import RepoClient
 from tests.fake_github.routes.actions import run_workflow
+from tests.github.talk import review
 
 
 @pytest.fixture
@@ -123,3 +124,18 @@ def test_tokens_stay_out_of_the_log(client, caplog):
     with caplog.at_level(logging.DEBUG):
         client.get("/pulls")
     assert client.credential.token() not in caplog.text
+
+
+def test_only_replies_and_actions_are_addressed_by_name(connected, monkeypatch):
+    asked, send = [], Client._send
+
+    def noting(client, method, url, **details):
+        asked.append(url.removeprefix(client.api_url))
+        return send(client, method, url, **details)
+
+    monkeypatch.setattr(Client, "_send", noting)
+    pull, _ = review(connected.repo)
+    run_workflow(connected.repo, {"lint": ("failure", b"error: no")}, pull)
+    connected.settle()
+    by_name = {path.rpartition("/")[2] for path in asked if path.startswith("/repos/")}
+    assert by_name == {"replies", "jobs", "logs"}

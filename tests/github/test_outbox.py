@@ -86,6 +86,16 @@ def test_a_rate_limit_postpones_the_write_without_holding_the_worker(connected, 
     assert len(pull.comments) == 1
 
 
+@pytest.mark.parametrize(
+    "message", ["was submitted too quickly", "user_id can only have one pending review per pull request"]
+)
+def test_a_refusal_that_will_pass_only_postpones_the_write(connected, pull, message):
+    connected.github.fail("POST", "/comments", 422, message=message)
+    post(connected, "One")
+    connected.settle().advance(61)
+    assert [said(comment) for comment in pull.comments] == ["One"]
+
+
 def test_writes_are_a_second_apart(connected, pull):
     for key in "abc":
         post(connected, "Hello", key)
@@ -145,3 +155,12 @@ def test_harmless_text_reads_the_same_and_mentions_nobody(text):
 def test_quoted_words_become_no_markup_but_code(text):
     [line] = MarkdownIt().parseInline(as_text(text))
     assert {token.type for token in line.children} <= {"text", "code_inline"}
+
+
+@pytest.mark.parametrize(
+    "text", [f"{'`' * 81} <b> {'`' * 81}", "https://example.com/`a <b>`", "WWW.example.com/`a <b>`"]
+)
+def test_what_only_githubs_parser_takes_out_of_a_code_span_stays_text(text):
+    """It knows no run of over 80 backticks, and a bare address swallows the backtick after it."""
+    assert not re.search(r"(?i)``|https:|www\.", as_text(text))
+    assert as_text(text).replace("\\", "") == text

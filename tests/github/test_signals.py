@@ -164,11 +164,25 @@ def test_a_revert_made_by_hand_in_a_pull_request_is_noticed(connected):
     assert connected.okl.states() == ["disabled"]
 
 
-def test_a_description_edited_after_the_merge_reverts_nothing(polling):
+@pytest.mark.parametrize(
+    ("details", "wait"), [({}, 600), ({"fork": True, "branch": "revert-1-x"}, 600), ({"fork": True}, 0)]
+)
+def test_a_description_edited_after_the_merge_reverts_nothing(polling, details, wait):
     review(polling.repo)[0].merge()
-    other = polling.repo.open_pull(by="eve")
+    other = polling.repo.open_pull(by="eve", **details)
     other.merge()
-    polling.advance(600)
+    polling.advance(wait)
     other.title, other.body, other.updated_at = "Revert", "Reverts acme/shop#1", polling.github.tick()
     polling.advance(600)
     assert polling.okl.states() == ["candidate"]
+
+
+def test_polling_notices_the_revert_button_long_after_the_merge(polling):
+    review(polling.repo)[0].merge()
+    undo = polling.repo.open_pull(title="Revert", body="Reverts acme/shop#1", branch="revert-1-work-1")
+    undo.merge()
+    polling.github.ahead += 600
+    undo.say("Sorry")
+    undo.updated_at = polling.github.tick()
+    polling.advance(600)
+    assert polling.okl.states() == ["disabled"]

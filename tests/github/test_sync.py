@@ -102,6 +102,14 @@ def test_an_error_halfway_loses_nothing(polling):
     assert polling.okl.states() == ["quarantined"]
 
 
+def test_polling_outlives_a_refusal(polling):
+    review(polling.repo)
+    polling.github.fail("GET", "/reviews", 422, times=12)
+    for _ in range(13):
+        polling.advance(301)
+    assert polling.okl.states() == ["quarantined"]
+
+
 def test_a_revoked_token_is_shown_and_a_new_one_catches_up(polling):
     polling.github.revoke_tokens()
     _, comment = review(polling.repo)
