@@ -43,7 +43,9 @@ def _by_detectors(client: RepoClient, change: Change, detectors: Sequence[Detect
     files = settings.watched(change.files)
     # With files missing from the list, a companion may be among them.
     engine = Engine(each for each in detectors if change.complete or each.kind != "companion")
-    report = engine.check(files, whole_files(client, replace(change, files=files), engine))
+    contents = whole_files(client, replace(change, files=files), engine)
+    # A companion counts even where it lies in an excluded folder.
+    report = engine.check(files, contents, lambda: [file.path for file in change.files])
     return joined([report, report_of([], list(_gaps(change, files, detectors)))])
 
 

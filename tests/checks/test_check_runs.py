@@ -119,6 +119,11 @@ def test_settings_come_from_the_base_branch(connected):
     assert latest(connected, pull)["conclusion"] == "failure"
     pull.merge()
     assert latest(connected, opened(connected, {"vendor/b.py": MISTAKE}))["conclusion"] == "success"
+    rule(connected, kind="companion", language=None, pattern="vendor/", paths=["go.mod"])
+    assert (
+        latest(connected, opened(connected, {"go.mod": "v2\n", "vendor/c": "v2\n"}))["conclusion"]
+        == "success"
+    )
     connected.repo.push({".okl/config.toml": "[gate\n"})
     run = latest(connected, opened(connected, {"c.py": FIXED}))
     assert run["conclusion"] == "neutral"
