@@ -58,7 +58,7 @@ def objected_pulls(detector: Detector, objections: Sequence[Objection]) -> tuple
 def _candidates(objections: Sequence[Objection]) -> list[tuple[Detector, Origin, bool]]:
     found = []
     for objection in objections:
-        language = language_of(objection.path)
+        language = objection.language or language_of(objection.path)
         for guess in list(guesses(objection, language))[:_MOST_GUESSES] if language else ():
             fitting = (
                 d for d in map(_valid, guess.shapes) if d and _matches(d, objection.path, objection.before)

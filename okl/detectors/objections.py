@@ -1,9 +1,11 @@
 """Read from the store the code that a lesson's reviewers objected to."""
 
+from msgspec.structs import replace
 from sqlalchemy import select
 
 from okl.detectors.phrases import swaps
 from okl.detectors.values import Objection
+from okl.gate.grammars import languages_of
 from okl.gate.paths import path_matcher
 from okl.learning.conversation import ThreadKey, read_conversation
 from okl.learning.suggestions import anchored
@@ -11,7 +13,6 @@ from okl.lessons.evidence import ON_ITS_PULL
 from okl.lessons.tables import Lesson, Source
 from okl.reviews.tables import Pull
 from okl.store.session import Db
-from okl.text.languages import language_of
 
 _MOST_SOURCES = 12
 # GitHub shows this many lines above a comment, and reviewers often mean one of them.
@@ -30,11 +31,11 @@ def objections_to(db: Db, lesson: Lesson) -> list[Objection]:
     )
     in_scope = path_matcher(tuple(lesson.paths))
     raised = [
-        objection
+        replace(objection, language=lesson.language)
         for source in sources.all()
         if (objection := _raised_in(db, source))
         and in_scope(objection.path)
-        and lesson.language in (None, language_of(objection.path))
+        and lesson.language in languages_of(objection.path)
     ]
     example = lesson.draft.example
     if example and (lesson.recorded_by is not None or {"title", "body", "example"} & set(lesson.edited)):

@@ -21,6 +21,8 @@ class Objection(Struct, frozen=True, kw_only=True):
     words: str = ""
     # The lines that the change added around `before`: a name defined there is being renamed, not banned.
     added: str = ""
+    # The lesson's, where the path cannot tell: a `.h` file may be C or C++.
+    language: str | None = None
     pr: int | None = None
 
 

@@ -204,6 +204,11 @@ def test_a_lower_case_word_in_prose_is_never_a_pattern():
     assert draft(remarks) is None
 
 
+def test_a_header_is_read_in_its_lessons_language():
+    header = Objection(path="a.h", before="int n = atoi(text);", words="Never use `atoi()`", language="cpp")
+    assert scan(draft([header]).detector, "b.cpp", "int f() { return atoi(s); }")
+
+
 def test_a_guess_that_explains_one_of_several_pull_requests_is_dropped():
     swap = objection("x = fetch(a)", after="x = load(a)")
     assert pattern_of(swap) == "fetch($$$)"
