@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
+from sqlalchemy import select
 
 from okl.errors import Forbidden, NotFound
 from okl.github.client import PAGE_SIZE
@@ -21,9 +22,12 @@ from okl.github.tables import PERSONAL, Link
 from okl.github.visits import Visit, visits
 from okl.inbox.handlers import Arrival, handles
 from okl.repos.registry import Described, note_repo
+from okl.service import Service
 from okl.store.session import Db
 from okl.times import DAY, HOUR, MINUTE
 from okl.work.queue import BULK, LIVE, enqueue
+from okl.work.registry import every
+from okl.work.tables import Job
 
 SYNC = "github.sync"
 # GitHub's listings can show a change a little late.
@@ -48,6 +52,14 @@ class PushEvent(Struct):
 def branch_pushed(db: Db, event: PushEvent, arrival: Arrival) -> None:
     if event.ref == f"refs/heads/{arrival.repo.default_branch}" and link_of(db, arrival.repo.id):
         enqueue(db, SYNC, arrival.repo.id, priority=LIVE)
+
+
+@every(HOUR, "github.revive")
+def revive_failed_syncs(service: Service) -> None:
+    """Each sync sets the next one's timer, so one that has failed would be its repository's last."""
+    with service.write() as db:
+        for key in db.scalars(select(Job.key).where(Job.name == SYNC, Job.run_at.is_(None))).all():
+            enqueue(db, SYNC, key, at=db.now)
 
 
 def pause_after(now: float, webhooks: bool, active_at: float, missed_at: float) -> float:

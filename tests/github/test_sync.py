@@ -2,11 +2,14 @@
 
 import json
 
-from okl.github.sync import pause_after
+from sqlalchemy import update
+
+from okl.github.sync import SYNC, pause_after
 from okl.inbox.tables import Delivery
 from okl.operations.erasure import erase_person
 from okl.reviews.tables import Comment
 from okl.times import DAY, HOUR, MINUTE
+from okl.work.tables import Job
 from tests.fake_github.routes.actions import run_workflow
 from tests.fake_github.scene import Scene
 from tests.github.talk import ADVICE, GOOD, review, said, signals
@@ -149,3 +152,11 @@ def test_quiet_repositories_and_working_webhooks_are_asked_less_often():
     now = 10 * DAY
     assert pause_after(now, False, now, 0) == MINUTE < pause_after(now, False, 0, 0)
     assert pause_after(now, True, now, now) < pause_after(now, True, now, 0) < pause_after(now, True, 0, 0)
+
+
+def test_polling_resumes_after_its_job_has_failed_for_good(polling):
+    with polling.okl.service.write() as db:
+        db.execute(update(Job).where(Job.name == SYNC).values(run_at=None))
+    review(polling.repo)
+    polling.advance(HOUR)
+    assert polling.okl.states() == ["quarantined"]
