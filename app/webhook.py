@@ -1,6 +1,7 @@
 """POST /webhooks/github: verify, commit to the inbox, and only then answer."""
 
 import asyncio
+import time
 from urllib.parse import parse_qsl
 
 from litestar import post
@@ -13,6 +14,7 @@ from okl.service import Service
 
 # Form encoding can triple a payload.
 _LARGEST_BODY = 3 * LARGEST_DELIVERY
+_RUSH = 4  # deliveries waiting for one commit
 
 
 class Committer:
@@ -33,6 +35,8 @@ class Committer:
         while self._waiting:
             batch, self._waiting = self._waiting, []
             failure = None
+            if len(batch) >= _RUSH:
+                self._service.rushed_at = time.monotonic()
             try:
                 await asyncio.to_thread(self._store, [delivery for delivery, _ in batch])
             except Exception as error:  # each sender must hear of it

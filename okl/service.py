@@ -1,5 +1,6 @@
 """One running okl: its settings, its database, its clock, and the way to wake a worker."""
 
+import math
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -19,6 +20,8 @@ class Service:
         self.engine = connect(database_url(settings))
         self.clock: Callable[[], float] = time.time
         self.wake: Callable[[Iterable[str]], None] = lambda lanes: None
+        # On the monotonic clock: when deliveries last came in faster than they could be committed singly.
+        self.rushed_at = -math.inf
         self._sqlite = self.engine.dialect.name == "sqlite"
         # SQLite has one writer and makes the others poll; threads queue here instead.
         self._writer: AbstractContextManager[object] = threading.Lock() if self._sqlite else nullcontext()

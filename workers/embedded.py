@@ -1,6 +1,7 @@
 """The embedded runtime: the lanes run as threads of the web process."""
 
 import threading
+import time
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
@@ -14,6 +15,8 @@ from okl.work.registry import LANES
 from okl.work.worker import SWEEP_SECONDS, Worker, sweep
 from workers.background import Repeater, stop_all
 
+_RUSH_SECONDS = 0.15
+
 
 class EmbeddedRuntime:
     def __init__(self, service: Service) -> None:
@@ -22,7 +25,7 @@ class EmbeddedRuntime:
         self._lock = FileLock(Path(service.settings.home, "worker.lock"), thread_local=False)
         self._worker = worker = Worker(service)
         self._lanes: dict[str, Repeater] = {
-            lane: Repeater(f"lane-{lane}", partial(worker.drain, lane, self._stopping.is_set), None)
+            lane: Repeater(f"lane-{lane}", partial(worker.drain, lane, self._give_way), None)
             for lane in LANES
         }
         self._threads = [
@@ -43,6 +46,12 @@ class EmbeddedRuntime:
         stop_all(self._threads)
         self._worker.sign_off()
         self._lock.release()
+
+    def _give_way(self) -> bool:
+        """Before each job. GitHub never resends a delivery, so in a rush the webhook gets most of the process."""
+        if time.monotonic() - self._service.rushed_at < _RUSH_SECONDS:
+            self._stopping.wait(_RUSH_SECONDS)
+        return self._stopping.is_set()
 
     def _take_over(self) -> None:
         try:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from okl.embedding import Embedder
-from okl.learning.chooser import choose
+from okl.learning.chooser import HOPELESS, choose
 from okl.learning.conversation import Conversation
 from okl.learning.matching import Point, point_of
 from okl.learning.thread import Thread
@@ -36,7 +36,12 @@ class Advice(Struct, frozen=True, kw_only=True):
 
 def distil(conversation: Conversation, advice: Advice | None, embedder: Embedder | None) -> Teaching:
     teaching = _teaching(conversation, advice, embedder)
-    return replace(teaching, point=point_of(teaching.draft, embedder)) if teaching.draft else teaching
+    if teaching.draft is None:
+        return teaching
+    # A hopeless thread can still be found by a repeat of its words, but is not worth embedding.
+    return replace(
+        teaching, point=point_of(teaching.draft, None if teaching.confidence < HOPELESS else embedder)
+    )
 
 
 def digest_of(thread: Thread) -> str:

@@ -1,16 +1,19 @@
 """Threads in, lessons out: read, distil, match, decide."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, repeat
 
 import msgspec
+from sqlalchemy import bindparam, select
 
 from okl.commands.dispatch import run_commands
 from okl.embedding import load_embedder
+from okl.learning.chooser import HOPELESS
 from okl.learning.conversation import Conversation, ThreadKey, read_conversation
 from okl.learning.distil import Advice, Teaching, distil
 from okl.learning.placement import learn_from
-from okl.lessons.sources import find_source, source_changed, source_keyed
+from okl.lessons.sources import source_changed, source_keyed
 from okl.lessons.tables import Source, as_json
 from okl.repos.registry import lock_repo
 from okl.repos.tables import Repo
@@ -20,6 +23,9 @@ from okl.work.events import emit
 from okl.work.queue import enqueue
 
 LEARN_THREAD = "learning.thread"
+_ADVICE = select(Source.advice).where(
+    Source.repo_id == bindparam("repo"), Source.kind == bindparam("kind"), Source.key == bindparam("key")
+)
 
 
 @dataclass(frozen=True)
@@ -38,10 +44,9 @@ def learn_threads(service: Service, keys: list[ThreadKey]) -> None:
     with service.read() as db:
         conversations = [found for key in sorted(keys) if (found := read_conversation(db, key))]
         advice = [_advice(db, conversation.key) for conversation in conversations]
-    embedder = load_embedder()
-    taught = [
-        (each, distil(each, given, embedder)) for each, given in zip(conversations, advice, strict=True)
-    ]
+    with ThreadPoolExecutor(2) as pool:  # one thread words while the other waits for the model
+        teachings = pool.map(distil, conversations, advice, repeat(load_embedder()))
+        taught = list(zip(conversations, teachings, strict=True))
     for repo_id, group in groupby(taught, lambda pair: pair[0].key.repo_id):
         with service.write() as db:
             repo = lock_repo(db, repo_id)
@@ -52,8 +57,10 @@ def learn_threads(service: Service, keys: list[ThreadKey]) -> None:
 
 
 def _advice(db: Db, key: ThreadKey) -> Advice | None:
-    source = find_source(db, db.get_one(Repo, key.repo_id), key.kind, key.thread_id)
-    return msgspec.convert(source.advice, Advice) if source and source.advice else None
+    stored = db.connection().scalar(
+        _ADVICE, {"repo": key.repo_id, "kind": key.kind, "key": str(key.thread_id)}
+    )
+    return msgspec.convert(stored, Advice) if stored else None
 
 
 def _save(db: Db, repo: Repo, conversation: Conversation, teaching: Teaching) -> Source:
@@ -77,4 +84,4 @@ def _save(db: Db, repo: Repo, conversation: Conversation, teaching: Teaching) ->
 
 
 def _placement_inputs(source: Source) -> tuple[object, ...]:
-    return source.wording, source.chosen, source.withdrawn
+    return source.wording, source.chosen, source.withdrawn, (source.confidence or 0) < HOPELESS

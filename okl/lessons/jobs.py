@@ -1,6 +1,6 @@
 """What makes lessons change state by themselves: merges, reverts and the passing of time."""
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from okl.lessons.evidence import AGAINST, FOR
 from okl.lessons.history import Cause
@@ -20,15 +20,15 @@ from okl.work.queue import enqueue
 from okl.work.registry import every
 
 _EXPIRED_AT_ONCE = 200
+_TAUGHT = select(Lesson).where(
+    Lesson.id.in_(select(Source.lesson_id).filter_by(repo_id=bindparam("repo"), pr=bindparam("pr")))
+)
 
 
 @on(PullChanged)
 def follow_pull(db: Db, event: PullChanged) -> None:
     if event.state_changed:
-        taught = select(Source.lesson_id).where(
-            Source.repo_id == event.repo.id, Source.pr == event.pull.number
-        )
-        for lesson in db.scalars(select(Lesson).where(Lesson.id.in_(taught))).all():
+        for lesson in db.scalars(_TAUGHT, {"repo": event.repo.id, "pr": event.pull.number}).all():
             refresh_lesson(db, lesson)
 
 

@@ -21,7 +21,8 @@ _SIGNALS = (
 
 def find_source(db: Db, repo: Repo, kind: str, key: object) -> Source | None:
     """A thread's key is GitHub's id of its first comment."""
-    return db.scalar(_KEYED, {"repo": repo.id, "kind": kind, "key": str(key)})
+    with db.no_autoflush:  # a new source is flushed as it is made
+        return db.scalar(_KEYED, {"repo": repo.id, "kind": kind, "key": str(key)})
 
 
 def source_keyed(db: Db, repo: Repo, kind: str, key: object) -> Source:

@@ -39,7 +39,6 @@ _REOPEN_COMMANDS = (
     .where(Comment.repo_id == bindparam("repo"), Comment.kind == "review_comment")
     .where(Comment.thread_id == bindparam("thread"), Comment.commands.is_not(None))
     .values(commands_done=False)
-    .execution_options(synchronize_session=False)
 )
 
 
@@ -64,12 +63,14 @@ def note_comment(
     live: bool,
 ) -> None:
     """A deletion is final, and the higher revision wins, so the order of deliveries does not matter."""
-    comment = db.scalar(_STORED, {"repo": repo.id, "kind": kind, "id": seen.id})
+    key = (Comment, repo.id, kind, seen.id)
+    with db.no_autoflush:  # so that a batch's new comments are inserted together
+        comment = db.memo.get(key) or db.scalar(_STORED, {"repo": repo.id, "kind": kind, "id": seen.id})
     if comment is None:
-        db.add(comment := _new(repo, pull, kind, seen, live))
+        db.add(comment := db.memo.setdefault(key, _new(repo, pull, kind, seen, live)))
         repo.review_comments += kind == "review_comment"
         if kind == "review_comment" and not seen.in_reply_to_id:
-            db.execute(_REOPEN_COMMANDS, {"repo": repo.id, "thread": seen.id})
+            db.connection().execute(_REOPEN_COMMANDS, {"repo": repo.id, "thread": seen.id})
     changed = comment.revision < 0 or (deleted and not comment.deleted)
     if comment.author == GHOST and seen.person.login != GHOST:  # written before the account was deleted
         comment.author, comment.author_id, comment.author_is_bot, comment.association = seen.person

@@ -1,7 +1,9 @@
+import time
+
 import pytest
 
 from okl.agents.proposals import submit
-from okl.demo.deliveries import PullStory
+from okl.demo.deliveries import PullStory, timeline
 from okl.times import DAY
 
 RULE = {
@@ -21,7 +23,7 @@ def shop_on_both(okl_on_both):
 
 
 def with_an_agent(okl):
-    okl.ahead = -40 * DAY  # the pull requests' made-up dates are after this
+    okl.ahead = timeline.now - time.time() - DAY  # the pull requests' made-up dates are after this
     okl.send(PullStory("acme/shop", 100).open())
     okl.agent = okl.token("agent", "acme/shop")
     return okl

@@ -3,13 +3,15 @@
 A fork's pull request never counts: anyone can give a branch there the same name.
 """
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from okl.lessons.sources import source_changed
 from okl.lessons.tables import Source
 from okl.repos.tables import Repo
 from okl.reviews.tables import Pull
 from okl.store.session import Db
+
+_PROPOSED = select(Source).filter_by(repo_id=bindparam("repo"), branch=bindparam("branch"), kind="proposal")
 
 
 def pull_of(db: Db, repo: Repo, branch: str | None) -> int | None:
@@ -22,8 +24,9 @@ def tie_to_pull(db: Db, pull: Pull) -> None:
     if pull.from_fork or not pull.head_ref:
         return
     ended = None if pull.state == "open" else pull.merged_at or pull.revision
-    proposed = select(Source).filter_by(repo_id=pull.repo_id, branch=pull.head_ref, kind="proposal")
-    for source in db.scalars(proposed).all():
+    with db.no_autoflush:
+        proposed = db.scalars(_PROPOSED, {"repo": pull.repo_id, "branch": pull.head_ref}).all()
+    for source in proposed:
         free = source.pr is None or db.get_one(Pull, (pull.repo_id, source.pr)).state == "closed"
         if free and (ended is None or ended >= int(source.created_at)):
             source.pr, source.url = pull.number, pull.url

@@ -5,6 +5,7 @@ training/README.md explains the models and how their weights are made.
 
 import logging
 import math
+import threading
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal
@@ -30,8 +31,12 @@ _FEW_WORDS = 25  # characters
 _RULE_CONFIDENCE = 0.75
 # Summaries and general comments have no labels, and teach less often, so they must clear a higher bar.
 _GENERAL_HANDICAP = 0.7
+# Below this on words alone, MiniLM is not asked. That spares it half of all threads, and in cross-validation
+# cost no lesson.
+HOPELESS = 0.1
 
 log = logging.getLogger(__name__)
+_loading = threading.Lock()
 
 
 class Choice(Struct, frozen=True):
@@ -54,9 +59,13 @@ class Scale(Struct, frozen=True):
 def choose(thread: Thread, embedder: Embedder | None) -> Choice:
     if not thread.remarks:
         return Choice(0.0, "skip", withdrawn=False)
-    reader = _reader(embedder) if embedder else None
-    scale = _scales()["tuned" if reader else "words"]
-    return judge(thread, signals(thread, _arrays(WORDS_FILE)["slots"], reader), scale)
+    found = signals(thread, _arrays(WORDS_FILE)["slots"], None)
+    by_words = judge(thread, found, _scales()["words"])
+    if embedder is None or by_words.confidence < HOPELESS:
+        return by_words
+    with _loading:
+        reader = _reader(embedder)
+    return judge(thread, [*found, *reader.scores(thread)], _scales()["tuned"]) if reader else by_words
 
 
 def signals(thread: Thread, slot_weights: NDArray[np.float16], reader: TunedReader | None) -> list[float]:
