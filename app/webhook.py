@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import deque
 from urllib.parse import parse_qsl
 
 from litestar import post
@@ -14,7 +15,7 @@ from okl.service import Service
 
 # Form encoding can triple a payload.
 _LARGEST_BODY = 3 * LARGEST_DELIVERY
-_RUSH = 4  # deliveries waiting for one commit
+_RUSH = 50  # deliveries within a second
 
 
 class Committer:
@@ -23,6 +24,7 @@ class Committer:
     def __init__(self, service: Service) -> None:
         self._service = service
         self._waiting: list[tuple[Checked, asyncio.Future[None]]] = []
+        self._arrivals: deque[float] = deque(maxlen=_RUSH)
         self._task: asyncio.Task[None] | None = None
 
     async def commit(self, delivery: Checked) -> None:
@@ -35,8 +37,9 @@ class Committer:
         while self._waiting:
             batch, self._waiting = self._waiting, []
             failure = None
-            if len(batch) >= _RUSH:
-                self._service.rushed_at = time.monotonic()
+            self._arrivals.extend([now := time.monotonic()] * len(batch))
+            if len(self._arrivals) == _RUSH and now - self._arrivals[0] < 1:
+                self._service.rushed_at = now
             try:
                 await asyncio.to_thread(self._store, [delivery for delivery, _ in batch])
             except Exception as error:  # each sender must hear of it

@@ -20,7 +20,7 @@ class Service:
         self.engine = connect(database_url(settings))
         self.clock: Callable[[], float] = time.time
         self.wake: Callable[[Iterable[str]], None] = lambda lanes: None
-        # On the monotonic clock: when deliveries last came in faster than they could be committed singly.
+        # On the monotonic clock: when deliveries last came in a rush.
         self.rushed_at = -math.inf
         self._sqlite = self.engine.dialect.name == "sqlite"
         # SQLite has one writer and makes the others poll; threads queue here instead.

@@ -1,5 +1,6 @@
 """What every server-side process does first."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -22,6 +23,7 @@ def start_service() -> Service:
     check_model_settings()
     from_environment(DetectorThresholds)
     configure_logging(settings.log_level, settings.log_format)
+    gc.set_threshold(20_000)  # batches of rows would otherwise set off a collection every few of them
     service = Service(settings)
     with _naming_the_database(settings):
         migrate(service.engine)

@@ -48,7 +48,7 @@ class EmbeddedRuntime:
         self._lock.release()
 
     def _give_way(self) -> bool:
-        """Before each job. GitHub never resends a delivery, so in a rush the webhook gets most of the process."""
+        """Before each job. In a rush, this leaves the process to the webhook, and lets jobs gather into batches."""
         if time.monotonic() - self._service.rushed_at < _RUSH_SECONDS:
             self._stopping.wait(_RUSH_SECONDS)
         return self._stopping.is_set()
