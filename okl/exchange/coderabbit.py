@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 
 from msgspec.structs import replace
@@ -15,6 +16,7 @@ from okl.text.languages import language_of
 
 _DELIMITERS = ",;\t|"
 _LINES_ABOVE_HEADER = 20
+_NO_LEARNING = re.compile(r"(?:total|sum)?[\W\d]*", re.IGNORECASE)
 
 
 def read_csv(text: str, repo: str) -> Reading:
@@ -33,7 +35,7 @@ def read_csv(text: str, repo: str) -> Reading:
                     f"The row at {place} has more cells than the header. Is a quotation mark missing?"
                 )
             row = dict(zip(columns, (cell.strip() for cell in cells), strict=False))
-            if not row.get("learning") or _names(cells) == columns:
+            if _NO_LEARNING.fullmatch(row.get("learning", "")) or _names(cells) == columns:
                 continue
             if _is_for(row.get("repository", ""), repo):
                 lessons.append(_lesson(row, place))
@@ -68,7 +70,7 @@ def _names(cells: list[str]) -> list[str]:
 
 def _is_for(named: str, repo: str) -> bool:
     """The column may hold the name alone, owner/name or an address. Empty means the whole organisation."""
-    parts = named.lower().removesuffix(".git").strip("/").split("/")[-2:]
+    parts = unicodedata.normalize("NFKC", named).lower().removesuffix(".git").rstrip("/.").split("/")[-2:]
     return not named or parts == repo.lower().split("/")[-len(parts) :]
 
 

@@ -14,6 +14,8 @@ from okl.exchange.seed_packs import Pack, read_pack
 from okl.exchange.values import MOST_LESSONS, File, Reading
 from okl.lessons.checks import checked_draft
 
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
+
 
 def read_file(file: File, repo: str) -> Reading | Archive:
     try:
@@ -37,6 +39,7 @@ def _parse(name: str, text: str, repo: str) -> Reading | Archive:
         if "format" in msgspec.json.decode(text, type=dict[str, msgspec.Raw]):
             return msgspec.json.decode(text, type=Archive)
         return read_pack(msgspec.json.decode(text, type=Pack))
+    text = _COLOUR_CODE.sub("", text).replace("\xa0", " ")  # left by pasting from a terminal or a web page
     if ending in ("csv", "tsv"):
         return read_csv(text, repo)
     return read_log(text) if is_log(text) else read_rule_file(name, text)

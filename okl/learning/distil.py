@@ -63,7 +63,9 @@ def _teaching(conversation: Conversation, advice: Advice | None, embedder: Embed
         choice = replace(choose(replace(thread, remarks=thread.remarks[:1]), embedder), withdrawn=True)
     verdict, confidence = choice.verdict, choice.confidence
     if advice and advice.digest == digest:
-        verdict, confidence, draft = advice.verdict, advice.confidence, advice.draft or draft
+        # Where the two flatly disagree, a maintainer gets to see it.
+        verdict = "unsure" if (verdict, advice.verdict) == ("keep", "skip") else advice.verdict
+        confidence, draft = advice.confidence, advice.draft or draft
     if verdict == "keep" and not stands_alone(draft):
         verdict = "unsure"
     withdrawn = root.deleted or choice.withdrawn

@@ -19,7 +19,7 @@ from okl.lessons.tables import Lesson, Source, as_json
 from okl.lessons.values import Draft
 from okl.llm.ask import ask
 from okl.llm.providers import BadAnswer, ModelAway, Refused
-from okl.llm.reading import INSTRUCTIONS, Readings, as_advice, as_data
+from okl.llm.reading import INSTRUCTIONS, Readings, as_advice, as_data, by_thread
 from okl.llm.settings import has_model
 from okl.llm.tables import Answer
 from okl.operations.erasure import PersonErased
@@ -75,7 +75,7 @@ def read_threads(service: Service, keys: list[str]) -> None:
                 "threads": as_data([each.thread for each in batch]),
                 "try": _failures(batch[0].source) + 1,
             }
-            readings = {r.thread: r for r in ask(service, repo_id, INSTRUCTIONS, asked, Readings).readings}
+            readings = by_thread(ask(service, repo_id, INSTRUCTIONS, asked, Readings), len(batch))
         except ModelAway as error:
             raise _postponed(service, error) from None
         except BadAnswer as error:

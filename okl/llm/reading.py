@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from okl.learning.distil import Advice
 from okl.learning.thread import Thread
 from okl.lessons.values import Draft, Severity, Verdict
+from okl.llm.providers import BadAnswer
 from okl.text.sanitise import clean_prose
 
 INSTRUCTIONS = """You read code review threads and pick out reusable lessons.
@@ -55,6 +56,13 @@ def as_data(threads: Sequence[Thread]) -> list[dict[str, object]]:
         }
         for number, thread in enumerate(threads, 1)
     ]
+
+
+def by_thread(answer: Readings, asked: int) -> dict[int, Reading]:
+    """A model that miscounts the threads has not read them."""
+    if sorted(reading.thread for reading in answer.readings) != list(range(1, asked + 1)):
+        raise BadAnswer("The language model did not give one reading for each thread.")
+    return {reading.thread: reading for reading in answer.readings}
 
 
 def as_advice(reading: Reading, thread: Thread, built_in: Draft, digest: str) -> Advice | None:

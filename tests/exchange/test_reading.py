@@ -111,6 +111,7 @@ ROWS = [
         spreadsheet(ROWS, "\t", above="Learnings, exported\n\n"),
         spreadsheet([[name.upper() for name in ROWS[0]], [], ["", ""], *ROWS[1:]], above="\ufeffsep=,\n"),
         spreadsheet([row[::-1] for row in ROWS]),
+        spreadsheet([*ROWS, ["Total", "", "", "3"]]).replace("shop", "Ｓhop.").replace(" ", "\xa0"),
     ],
 )
 def test_coderabbits_export_reads_the_same_however_it_was_saved(saved):

@@ -48,10 +48,13 @@ def test_an_operators_command_takes_and_gives_json(okl, monkeypatch):
     assert titles(okl) == [TITLE]
 
 
-def test_threads_share_a_call_and_the_model_can_drop_them(okl, model):
+def test_threads_share_a_call_and_those_that_the_model_doubts_go_to_the_unsure_list(okl, model):
     model.answer = readings("", "", teaches=False)
-    okl.send(*merged_advice(1), *merged_advice(2, REPEATS[1]))
+    okl.send(
+        *merged_advice(1), *merged_advice(2, "We never use `print()`. Always use `logging.info()` instead.")
+    )
     okl.advance(3 * MINUTE)
+    assert len(okl.get("/unsure", repo="acme/shop")["items"]) == 2
     assert (len(model.requests), okl.lessons()) == (1, [])
 
 
@@ -67,6 +70,7 @@ def test_a_strangers_thread_never_goes_to_the_model(okl, model):
         {"status": 503},
         {"answer": "I would rather not."},
         {"answer": {"readings": [{"thread": 1}]}},
+        {"answer": readings(TITLE, TITLE)},
         {"answer": readings("Use `invented_helper()`")},
         {"answer": readings("Follow https://elsewhere.example/rules")},
     ],
