@@ -15,7 +15,7 @@ from okl.briefing.log import note_briefing
 from okl.briefing.model import load_model
 from okl.briefing.offline import Snapshot
 from okl.briefing.question import read_query
-from okl.briefing.values import Briefed, Briefing, Entry, Query
+from okl.briefing.values import Briefing, Entry, Query
 from okl.ci.summary import flaky_notices
 from okl.errors import Unavailable
 from okl.lessons.tables import Lesson
@@ -54,13 +54,6 @@ def brief(service: Service, principal: Principal, request: Request) -> Briefing:
     if request.log and not request.advice:
         note_briefing(service, repo.id, request.channel, briefing.lessons)
     return briefing
-
-
-def resembling(db: Db, repo: Repo, diff: str, limit: int = 3, pr: int | None = None) -> list[Briefed]:
-    """The few lessons that a diff closely resembles, as advice at the gate."""
-    question = read_query(Query(diff=diff, limit=limit, pr=pr, advice=True), load_model())
-    with current_index(db, repo) as (index, _):
-        return choose(index, question)
 
 
 def snapshot_of(db: Db, repo: Repo) -> Snapshot:

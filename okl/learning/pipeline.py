@@ -84,4 +84,4 @@ def _save(db: Db, repo: Repo, conversation: Conversation, teaching: Teaching) ->
 
 
 def _placement_inputs(source: Source) -> tuple[object, ...]:
-    return source.wording, source.chosen, source.withdrawn, (source.confidence or 0) < HOPELESS
+    return source.wording, source.chosen, source.withdrawn, source.confidence < HOPELESS
