@@ -14,12 +14,12 @@ check: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/python -m okl.store.new_migration --check
+	$(BIN)/python -m okl.wiring.new_migration --check
 
 # make migration NAME="Add a column for ..."
 migration: .venv/.dev
-	$(BIN)/python -m okl.store.new_migration "$(NAME)"
-	$(BIN)/ruff format okl/store/migrations
+	$(BIN)/python -m okl.wiring.new_migration "$(NAME)"
+	$(BIN)/ruff format okl/platform/store/migrations
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

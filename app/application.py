@@ -1,7 +1,5 @@
 """Put the Litestar app together."""
 
-import pkgutil
-from importlib import import_module
 from importlib.metadata import version
 
 from litestar import Litestar, Router, get
@@ -11,15 +9,52 @@ from litestar.openapi.plugins import JsonRenderPlugin
 from litestar.openapi.spec import Components, SecurityScheme
 from sqlalchemy import select
 
-from app import api
+from app.api import (
+    briefings,
+    ci,
+    detectors,
+    erasure,
+    exchange,
+    gate,
+    github,
+    jobs,
+    lessons,
+    proofs,
+    proposals,
+    replay,
+    repos,
+    sign_in_links,
+    status,
+    tokens,
+    unsure,
+)
 from app.dashboard.router import dashboard_routers
 from app.errors import explain_failure
 from app.metrics import metrics
 from app.request import NO_TOKEN, OklRequest, require_token
 from app.webhook import Committer, receive_delivery
-from okl.service import Service
+from okl.platform.service import Service
 
 LARGEST_REQUEST = 32 * 1024 * 1024
+_API = (
+    briefings,
+    ci,
+    detectors,
+    erasure,
+    exchange,
+    gate,
+    github,
+    jobs,
+    lessons,
+    proofs,
+    proposals,
+    replay,
+    repos,
+    sign_in_links,
+    status,
+    tokens,
+    unsure,
+)
 
 
 @get("/healthz", opt=NO_TOKEN, sync_to_thread=True)
@@ -31,8 +66,7 @@ def health(request: OklRequest) -> dict[str, str]:
 
 
 def create_app(service: Service) -> Litestar:
-    modules = [import_module(f"{api.__name__}.{found.name}") for found in pkgutil.iter_modules(api.__path__)]
-    api_routes = [route for module in modules for route in module.routes]
+    api_routes = [route for module in _API for route in module.routes]
     return Litestar(
         route_handlers=[
             health,

@@ -8,8 +8,8 @@ from litestar.exceptions import HTTPException
 from sqlalchemy.exc import InterfaceError, OperationalError, TimeoutError
 
 from app.dashboard.replies import failure_page, is_from_script
-from app.dashboard.visit import Visit
-from okl.errors import OklError
+from app.dashboard.request import PageRequest
+from okl.base.errors import OklError
 
 _FOR_PROGRAMS = ("/api/", "/webhooks/", "/healthz", "/metrics", "/schema")
 
@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 def explain_failure(request: Request[Any, Any, Any], error: Exception) -> Response[Any]:
     status, detail = describe(error)
     if not request.scope["path"].startswith(_FOR_PROGRAMS) and not is_from_script(
-        visit := Visit(request.scope)
+        visit := PageRequest(request.scope)
     ):
         return failure_page(visit, status, detail)
     headers = {"WWW-Authenticate": "Bearer"} if status == 401 else getattr(error, "headers", None)

@@ -10,10 +10,10 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from app.request import OklRequest
-from okl.errors import Forbidden
-from okl.github.status import rate_limits
-from okl.service import Service
-from okl.work.overview import queue_counts, workers
+from okl.admin.github.status import rate_limits
+from okl.base.errors import Forbidden
+from okl.platform.jobs.overview import queue_counts, workers
+from okl.platform.service import Service
 
 _LATENCY = Histogram(
     "okl_request_seconds",

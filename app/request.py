@@ -7,10 +7,10 @@ from litestar import Request
 from litestar.connection import ASGIConnection
 from litestar.handlers import BaseRouteHandler
 
-from okl.access.principal import Principal
-from okl.access.tokens import ADMIN, authenticate, is_admin_token
-from okl.errors import Unauthenticated
-from okl.service import Service
+from okl.base.errors import Unauthenticated
+from okl.platform.service import Service
+from okl.records.access.principal import Principal
+from okl.records.access.tokens import ADMIN, authenticate, is_admin_token
 
 # For `opt=`, on a route that is open to all or that checks its callers in a way of its own.
 NO_TOKEN = {"no_token": True}

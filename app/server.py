@@ -14,13 +14,13 @@ import uvicorn
 
 from app.application import create_app
 from app.metrics import timed
-from okl.briefing.indexes import warm_up
-from okl.client.logins import read_logins, save_login
-from okl.errors import Unavailable
-from okl.service import Service
-from okl.sessions.signing_in import LINK_MINUTES, issue_link
-from okl.settings import secret_path
-from okl.startup import start_service
+from okl.admin.sessions.signing_in import LINK_MINUTES, issue_link
+from okl.base.errors import Unavailable
+from okl.local.client.logins import read_logins, save_login
+from okl.platform.service import Service
+from okl.platform.settings import secret_path
+from okl.serve.briefing.indexes import warm_up
+from okl.wiring.startup import start_service
 from workers.runtime import running_jobs
 
 

@@ -8,10 +8,10 @@ from urllib.parse import parse_qsl
 from litestar import post
 
 from app.request import NO_TOKEN, OklRequest
-from okl.errors import Invalid, TooLarge, Unauthenticated
-from okl.github.connection import webhook_secret
-from okl.inbox.receive import LARGEST_DELIVERY, Checked, check, is_signed, store
-from okl.service import Service
+from okl.base.errors import Invalid, TooLarge, Unauthenticated
+from okl.platform.service import Service
+from okl.records.inbox.receive import LARGEST_DELIVERY, Checked, check, is_signed, store
+from okl.remote.github.connection import webhook_secret
 
 # Form encoding can triple a payload.
 _LARGEST_BODY = 3 * LARGEST_DELIVERY

@@ -16,8 +16,8 @@ from typing import Any
 
 import msgspec
 
-from okl.inbox.recordings import read_recordings, unzipped
-from okl.repos.trust import WRITERS
+from okl.records.inbox.recordings import read_recordings, unzipped
+from okl.records.repos.trust import WRITERS
 from tests.fake_github import FakeGitHub
 from tests.fake_github.scene import Scene
 from tests.support.harness import InProcess

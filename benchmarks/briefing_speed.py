@@ -22,13 +22,14 @@ from msgspec.structs import replace
 from sqlalchemy import insert
 
 from benchmarks.ranking import diff_of
-from okl.briefing.jobs import store_entries
-from okl.lessons.tables import Lesson, as_json
-from okl.lessons.values import Draft
-from okl.repos.registry import ensure_repo
-from okl.service import Service
-from okl.settings import load_settings
-from okl.store.migrate import migrate
+from okl.base.json import as_json
+from okl.engine.lessons.values import Draft
+from okl.platform.settings import load_settings
+from okl.platform.store.migrate import migrate
+from okl.records.lessons.tables import Lesson
+from okl.records.repos.registry import ensure_repo
+from okl.serve.briefing.jobs import store_entries
+from okl.wiring.startup import build_service
 from tests.support.harness import SECRET, TOKEN, Deployment
 from training.briefing.corpus import Repo, read_repos
 
@@ -42,7 +43,7 @@ def drafts(repos: list[Repo]) -> Iterator[Draft]:
 def fill(home: Path, name: str, lessons: Sequence[Draft]) -> None:
     """Straight into the store, since recording is not what is timed here."""
     given = {"OKL_HOME": str(home), "OKL_WEBHOOK_SECRET": SECRET, "OKL_ADMIN_TOKEN": TOKEN}
-    service = Service(load_settings(given))
+    service = build_service(load_settings(given))
     migrate(service.engine)
     with service.write() as db:
         repo = ensure_repo(db, name)

@@ -17,8 +17,8 @@ import zlib
 from itertools import combinations
 from pathlib import Path
 
-from okl.ci.explain import explain
-from okl.ci.fingerprint import resembles
+from okl.engine.ci.explain import explain
+from okl.engine.ci.fingerprint import resembles
 
 
 def project(case):

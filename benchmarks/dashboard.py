@@ -10,14 +10,15 @@ from litestar.testing import TestClient
 from sqlalchemy import insert
 
 from app.application import create_app
-from okl.lessons.tables import Change, Lesson, Source
-from okl.repos.registry import ensure_repo
-from okl.reviews.tables import Pull
-from okl.service import Service
-from okl.settings import load_settings
-from okl.store.migrate import migrate
-from okl.store.session import chunks
-from okl.times import DAY
+from okl.base.times import DAY
+from okl.platform.service import Service
+from okl.platform.settings import load_settings
+from okl.platform.store.migrate import migrate
+from okl.platform.store.session import chunks
+from okl.records.lessons.tables import HistoryEntry, Lesson, Source
+from okl.records.repos.registry import ensure_repo
+from okl.records.reviews.tables import Pull
+from okl.wiring.startup import build_service
 
 REPO = "acme/large"
 STATES = ["candidate"] * 14 + ["discarded"] * 3 + ["quarantined", "active", "disabled"]
@@ -28,7 +29,7 @@ def fill(service: Service, count: int) -> None:
     chance = random.Random(1)
     for numbers in chunks(range(1, count + 1), 5000):
         with service.write() as db:
-            repo, rows = ensure_repo(db, REPO), {Pull: [], Lesson: [], Source: [], Change: []}
+            repo, rows = ensure_repo(db, REPO), {Pull: [], Lesson: [], Source: [], HistoryEntry: []}
             repo.version = numbers[-1]
             for number in numbers:
                 at, state = db.now - 700 * DAY * (1 - number / count), chance.choice(STATES)
@@ -46,7 +47,7 @@ def fill(service: Service, count: int) -> None:
                     | {"kind": "review_comment", "key": str(number), "pr": number, "lesson_id": number}
                     | {"revised_at": at, "verdict": "keep", "author": f"reviewer{number % 50}"}
                 )
-                rows[Change].append(
+                rows[HistoryEntry].append(
                     {"lesson_id": number, "at": at, "actor": "okl", "action": "created", "cause": ""}
                     | {"before": {"state": ""}, "after": {"state": state}}
                 )
@@ -59,7 +60,7 @@ def main(count: int) -> None:
     filters = ["", f"?cursor={count // 50}", "?state=active", "?kind=ci", "?pr=7"]
     paths = [*(f"{base}/lessons{each}" for each in filters), "/lessons/L-7", f"{base}/queue", base]
     with TemporaryDirectory() as home:
-        service = Service(load_settings({"OKL_HOME": home}))
+        service = build_service(load_settings({"OKL_HOME": home}))
         migrate(service.engine)
         fill(service, count)
         with TestClient(create_app(service)) as browser:

@@ -15,18 +15,18 @@ from collections import Counter, defaultdict
 from datetime import datetime
 from pathlib import Path
 
-from okl.detectors.queries import current_detectors
-from okl.detectors.views import detectors_of
-from okl.diff import FileDiff, parse_hunks
-from okl.errors import Invalid
-from okl.gate.engine import Engine
-from okl.inbox.receive import receive
-from okl.repos.registry import repo_named
-from okl.service import Service
-from okl.settings import load_settings
-from okl.store.migrate import migrate
-from okl.times import DAY
-from okl.work.worker import Worker
+from okl.base.diff import FileDiff, parse_hunks
+from okl.base.errors import Invalid
+from okl.base.times import DAY
+from okl.engine.gate.engine import Engine
+from okl.platform.jobs.worker import Worker
+from okl.platform.settings import load_settings
+from okl.platform.store.migrate import migrate
+from okl.records.detectors.queries import current_detectors
+from okl.records.detectors.views import detectors_of
+from okl.records.inbox.receive import receive
+from okl.records.repos.registry import repo_named
+from okl.wiring.startup import build_service
 
 # Detectors are looked up, and the pipeline catches up, once in this much of the history's time.
 STEP = 7 * DAY
@@ -111,7 +111,7 @@ def main():
     for path in sorted(arguments.data.glob(f"history/{arguments.history}.jsonl.gz")):
         with tempfile.TemporaryDirectory() as scratch:
             service, start = (
-                Service(load_settings({"OKL_HOME": str(arguments.home or scratch)})),
+                build_service(load_settings({"OKL_HOME": str(arguments.home or scratch)})),
                 time.process_time(),
             )
             migrate(service.engine)

@@ -12,10 +12,10 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from okl.diff import FileDiff, Hunk, split_lines
-from okl.gate.engine import check
-from okl.gate.values import Detector
-from okl.text.languages import language_of
+from okl.base.diff import FileDiff, Hunk, split_lines
+from okl.base.text.languages import language_of
+from okl.engine.gate.engine import check
+from okl.engine.gate.values import Detector
 
 
 def trials(path, rng):

@@ -15,10 +15,10 @@ from pathlib import Path
 
 from sqlalchemy import func, insert, select
 
-from okl.inbox.recordings import read_recordings, unzipped
-from okl.inbox.replay import replay
-from okl.learning.tables import PointKey
-from okl.lessons.tables import Source
+from okl.learn.threads.tables import PointKey
+from okl.records.inbox.recordings import read_recordings, unzipped
+from okl.records.inbox.replay import replay
+from okl.records.lessons.tables import Source
 from tests.support.harness import InProcess
 
 SEED, TIMED = 3000, 300

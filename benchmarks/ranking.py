@@ -12,11 +12,11 @@ from pathlib import Path
 
 import numpy as np
 
-from okl.briefing.index import Index
-from okl.briefing.model import Model, load_model
-from okl.briefing.question import read_query
-from okl.briefing.ranking import rank
-from okl.briefing.values import Query
+from okl.engine.briefing.index import Index
+from okl.engine.briefing.model import Model, load_model
+from okl.engine.briefing.question import read_query
+from okl.engine.briefing.ranking import rank
+from okl.engine.briefing.values import Query
 from training.briefing import cases
 from training.briefing.corpus import FOLDS, Repo, Thread, held_out, index_of, one_projects_threads, read_repos
 

@@ -4,7 +4,7 @@ import gc
 import sys
 from importlib import import_module
 
-_DIRECT = {"hook": "okl.agents.hook", "gate": "okl.gate.command"}
+_DIRECT = {"hook": "okl.local.agents.hook", "gate": "okl.local.gate.command"}
 
 
 def main() -> int:

@@ -8,7 +8,7 @@ from hypothesis import settings
 from tests.support.harness import Deployment, InProcess
 from tests.support.servers import Postgres, Redis
 
-pytest_plugins = ["tests.fake_github.fixtures", "tests.support.model"]
+pytest_plugins = ["tests.fake_github.fixtures", "tests.support.checkout", "tests.support.model"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -10,8 +10,8 @@ from zlib import crc32
 
 from msgspec import Struct
 
-from okl.learning.thread import Remark, Thread
-from okl.text.sanitise import clean_prose
+from okl.base.text.sanitise import clean_prose
+from okl.engine.threads.thread import Remark, Thread
 
 FOLDS = 3
 # Our labels are softened by how often they agreed with the given ones on a blind sample.

@@ -10,11 +10,11 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
 
-from okl.embedding import load_embedder
-from okl.learning.chooser import CORRECTIONS_FILE, SCALES_FILE, WORDS_FILE, Scale, judge, signals
-from okl.learning.chooser.features import SLOTS, features
-from okl.learning.chooser.text import prose
-from okl.learning.chooser.tuned import MAX_TOKENS, Arrays, TunedReader
+from okl.engine.embedding import load_embedder
+from okl.engine.threads.chooser import CORRECTIONS_FILE, SCALES_FILE, WORDS_FILE, Scale, judge, signals
+from okl.engine.threads.chooser.features import SLOTS, features
+from okl.engine.threads.chooser.text import prose
+from okl.engine.threads.chooser.tuned import MAX_TOKENS, Arrays, TunedReader
 from training.examples import FOLDS, Example, examples
 
 TARGET_PRECISION, TARGET_RECALL = 0.62, 0.45

@@ -7,11 +7,11 @@ from tempfile import TemporaryDirectory
 
 from celery import Celery, signals
 
-from okl.errors import Invalid
-from okl.service import Service
-from okl.startup import start_service
-from okl.work.registry import LANES, Lane
-from okl.work.worker import SWEEP_SECONDS, Worker, sweep
+from okl.base.errors import Invalid
+from okl.platform.jobs.registry import LANES, Lane
+from okl.platform.jobs.worker import SWEEP_SECONDS, Worker, sweep
+from okl.platform.service import Service
+from okl.wiring.startup import start_service
 from workers.background import Repeater, stop_all
 from workers.waker import DRAIN, WAKE_EXPIRES_SECONDS, Waker
 

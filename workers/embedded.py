@@ -8,11 +8,11 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from okl.errors import Conflict
-from okl.service import Service
-from okl.work import leases
-from okl.work.registry import LANES
-from okl.work.worker import SWEEP_SECONDS, Worker, sweep
+from okl.base.errors import Conflict
+from okl.platform.jobs import leases
+from okl.platform.jobs.registry import LANES
+from okl.platform.jobs.worker import SWEEP_SECONDS, Worker, sweep
+from okl.platform.service import Service
 from workers.background import Repeater, stop_all
 
 _RUSH_SECONDS = 0.15

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from okl.service import Service
+from okl.platform.service import Service
 from workers.embedded import EmbeddedRuntime
 
 

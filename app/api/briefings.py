@@ -7,15 +7,15 @@ from litestar import Response, get, post
 from litestar.params import FromQuery, JSONBody, QueryParameter
 
 from app.request import OklRequest
-from okl.access.principal import find_repo, require_repo, unknown_repo
-from okl.briefing import serving
-from okl.briefing.indexes import revision_of
-from okl.briefing.log import write_log
-from okl.briefing.outcomes import Receipt, Report, report_outcome
-from okl.briefing.search import MOST_FOUND, Results, search
-from okl.briefing.stats import Stats, stats_of
-from okl.briefing.values import Briefing
-from okl.lessons.values import State
+from okl.engine.briefing.values import Briefing
+from okl.engine.lessons.values import State
+from okl.records.access.principal import find_repo, require_repo, unknown_repo
+from okl.serve.briefing import serving
+from okl.serve.briefing.indexes import revision_of
+from okl.serve.briefing.log import write_log
+from okl.serve.briefing.outcomes import OutcomeReceipt, OutcomeReport, report_outcome
+from okl.serve.briefing.search import MOST_FOUND, Results, search
+from okl.serve.briefing.stats import Stats, stats_of
 
 _MSGPACK = "application/vnd.msgpack"
 
@@ -55,7 +55,7 @@ def snapshot(request: OklRequest, repo: FromQuery[str]) -> Response[bytes]:
 
 
 @post("/outcomes", status_code=200, sync_to_thread=True)
-def report(request: OklRequest, data: JSONBody[Report]) -> Receipt:
+def report(request: OklRequest, data: JSONBody[OutcomeReport]) -> OutcomeReceipt:
     """Say whether a briefed lesson helped, was irrelevant or was wrong."""
     with request.service.write() as db:
         return report_outcome(db, request.user, data)

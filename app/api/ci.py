@@ -8,10 +8,10 @@ from litestar import get, post
 from litestar.params import FromQuery, QueryParameter
 
 from app.request import OklRequest
-from okl.access.principal import find_repo, require_repo
-from okl.ci.explain import Explanation, explain
-from okl.ci.sending import Sent, note_sent
-from okl.ci.summary import FailureSummary, History, frequent_failures, history_of
+from okl.engine.ci.explain import Explanation, explain
+from okl.learn.ci.sending import Sent, note_sent
+from okl.learn.ci.summary import FailureHistory, FailureSummary, frequent_failures, history_of
+from okl.records.access.principal import find_repo, require_repo
 
 LARGEST_LOG = 512 * 2**20
 
@@ -63,10 +63,10 @@ def list_failures(
 
 
 @get("/ci/history", sync_to_thread=True)
-def history(request: OklRequest, repo: FromQuery[str], fingerprint: FromQuery[str]) -> History:
+def history(request: OklRequest, repo: FromQuery[str], fingerprint: FromQuery[str]) -> FailureHistory:
     with request.service.read() as db:
         found = find_repo(db, request.user, repo)
-        return history_of(db, found, fingerprint) if found else History()
+        return history_of(db, found, fingerprint) if found else FailureHistory()
 
 
 routes = [send_log, list_failures, history]

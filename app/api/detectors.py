@@ -1,27 +1,16 @@
 """Read, set and grade detectors."""
 
-from typing import Literal
-
 from litestar import delete, get, post, put
 from litestar.params import FromPath, FromQuery, JSONBody
-from msgspec import Struct
 
 from app.request import OklRequest
-from okl.access.principal import require_lesson, require_repo
-from okl.detectors import changes, findings
-from okl.detectors.changes import NewDetector
-from okl.detectors.views import DetectorView, detector_view, detectors_of
-from okl.errors import NotFound
-from okl.repos.registry import GitHubId
-
-
-class Enforcing(Struct, forbid_unknown_fields=True):
-    level: Literal["shadow", "warn", "block", "auto"] = "block"
-
-
-class Dismissing(Struct, forbid_unknown_fields=True):
-    reason: str
-    pr: GitHubId | None = None
+from app.request_types import DismissRequest, EnforceRequest
+from okl.base.errors import NotFound
+from okl.enforce.detectors import findings
+from okl.records.access.principal import require_lesson, require_repo
+from okl.records.detectors import changes
+from okl.records.detectors.changes import NewDetector
+from okl.records.detectors.views import DetectorView, detector_view, detectors_of
 
 
 @get("/detectors", sync_to_thread=True)
@@ -58,16 +47,16 @@ def remove_detector(request: OklRequest, id: FromPath[str]) -> None:
 
 
 @post("/lessons/{id:str}/detector/enforce", status_code=200, sync_to_thread=True)
-def enforce_detector(request: OklRequest, id: FromPath[str], data: JSONBody[Enforcing]) -> DetectorView:
+def enforce_detector(request: OklRequest, id: FromPath[str], data: JSONBody[EnforceRequest]) -> DetectorView:
     """Set its level. `auto` lets it earn one again."""
     with request.service.write() as db:
         lesson = require_lesson(db, request.user, id, "maintainer")
-        changes.enforce(db, lesson, None if data.level == "auto" else data.level, request.user.name)
+        changes.enforce(db, lesson, data.ordered, request.user.name)
         return detector_view(db, lesson)
 
 
 @post("/lessons/{id:str}/detector/dismiss", status_code=200, sync_to_thread=True)
-def dismiss_findings(request: OklRequest, id: FromPath[str], data: JSONBody[Dismissing]) -> DetectorView:
+def dismiss_findings(request: OklRequest, id: FromPath[str], data: JSONBody[DismissRequest]) -> DetectorView:
     """Call its findings on a pull request wrong, or without `pr`, one finding of a local run."""
     with request.service.write() as db:
         lesson = require_lesson(db, request.user, id, "maintainer")

@@ -5,9 +5,9 @@ from litestar.params import JSONBody
 from msgspec import Struct
 
 from app.request import OklRequest
-from okl.access.principal import require_repo
-from okl.operations.erasure import erase_person, erase_repo
-from okl.repos.registry import Name
+from okl.admin.erasure import erase_person, erase_repo
+from okl.base.fields import Name
+from okl.records.access.principal import require_repo
 
 
 class RepoToErase(Struct):

@@ -8,14 +8,14 @@ from litestar.response import Stream
 from msgspec import Meta, Struct
 
 from app.request import OklRequest
-from okl.access.principal import require_repo
-from okl.exchange.archive import write_archive
-from okl.exchange.importing import import_files
-from okl.exchange.values import LARGEST_IMPORT, File, ImportReport
-from okl.repos.registry import Name
+from okl.admin.exchange.archive import write_archive
+from okl.admin.exchange.importing import import_files
+from okl.base.fields import Name
+from okl.engine.exchange.values import LARGEST_IMPORT, File, ImportReport
+from okl.records.access.principal import require_repo
 
 
-class Importing(Struct):
+class ImportRequest(Struct):
     repo: Name
     files: Annotated[list[File], Meta(max_length=1000)]
     apply: bool = False
@@ -23,7 +23,7 @@ class Importing(Struct):
 
 # Quoting a JSON file inside JSON makes it grow.
 @post("/import", status_code=200, sync_to_thread=True, request_max_body_size=LARGEST_IMPORT * 3 // 2)
-def import_lessons(request: OklRequest, data: JSONBody[Importing]) -> ImportReport:
+def import_lessons(request: OklRequest, data: JSONBody[ImportRequest]) -> ImportReport:
     """Preview files or, with `apply`, import them: all or nothing, and never twice."""
     return import_files(request.service, request.user, data.repo, data.files, data.apply)
 

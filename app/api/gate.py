@@ -5,10 +5,10 @@ from litestar.openapi import ResponseSpec
 from litestar.params import FromQuery, JSONBody
 
 from app.request import OklRequest
-from okl.access.principal import find_repo
-from okl.gate.rules import Rules
-from okl.gate.serving import GateRequest, check_diff, gate_of
-from okl.gate.values import Report
+from okl.enforce.gate.serving import GateRequest, check_diff, gate_of
+from okl.engine.gate.values import Report
+from okl.engine.rules import Rules
+from okl.records.access.principal import find_repo
 
 
 @post("/gate", status_code=200, sync_to_thread=True)

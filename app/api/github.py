@@ -1,46 +1,23 @@
 """The connection to GitHub, and backfills."""
 
-from datetime import datetime
-
 from litestar import get, post
 from litestar.params import FromQuery, JSONBody
-from msgspec import Struct
 
 from app.request import OklRequest
-from okl.access.principal import require_repo
-from okl.errors import NotFound
-from okl.github import connecting
-from okl.github.addresses import GITHUB
-from okl.github.backfill import Progress, progress_of, start_backfill
-from okl.github.connection import linked_repo
-from okl.github.status import GitHubStatus, github_status
-from okl.repos.registry import GitHubId, Name
-from okl.times import seconds
-
-
-class PersonalToken(Struct):
-    token: str
-    url: str = GITHUB
-
-
-class ExistingApp(Struct):
-    app_id: GitHubId
-    private_key: str
-    webhook_secret: str | None = None
-    client_secret: str | None = None
-    url: str = GITHUB
-
-
-class Chosen(Struct):
-    repo: Name
-
-
-class Added(Chosen):
-    webhook: bool = False
-
-
-class Backfilling(Chosen):
-    since: datetime | None = None
+from app.request_types import (
+    AddRepoRequest,
+    BackfillRequest,
+    ConnectAppRequest,
+    ConnectTokenRequest,
+    RepoRequest,
+)
+from okl.admin.github import connecting
+from okl.admin.github.status import GitHubStatus, github_status
+from okl.base.errors import NotFound
+from okl.base.times import seconds
+from okl.learn.github.backfill import Progress, progress_of, start_backfill
+from okl.records.access.principal import require_repo
+from okl.remote.github.connection import linked_repo
 
 
 @get("/github", sync_to_thread=True)
@@ -50,7 +27,7 @@ def status(request: OklRequest) -> GitHubStatus:
 
 
 @post("/github/token", status_code=200, sync_to_thread=True)
-def connect_token(request: OklRequest, data: JSONBody[PersonalToken]) -> GitHubStatus:
+def connect_token(request: OklRequest, data: JSONBody[ConnectTokenRequest]) -> GitHubStatus:
     """Connect with a personal token."""
     request.user.require("admin")
     connecting.connect_token(request.service, data.url, data.token)
@@ -58,7 +35,7 @@ def connect_token(request: OklRequest, data: JSONBody[PersonalToken]) -> GitHubS
 
 
 @post("/github/app", status_code=200, sync_to_thread=True)
-def connect_app(request: OklRequest, data: JSONBody[ExistingApp]) -> GitHubStatus:
+def connect_app(request: OklRequest, data: JSONBody[ConnectAppRequest]) -> GitHubStatus:
     """Connect as an App that exists already."""
     request.user.require("admin")
     secrets = (data.private_key, data.webhook_secret, data.client_secret)
@@ -75,7 +52,7 @@ def disconnect(request: OklRequest) -> GitHubStatus:
 
 
 @post("/github/add", status_code=200, sync_to_thread=True)
-def add_repo(request: OklRequest, data: JSONBody[Added]) -> GitHubStatus:
+def add_repo(request: OklRequest, data: JSONBody[AddRepoRequest]) -> GitHubStatus:
     """Follow a repository with the personal token, and perhaps add okl's webhook to it."""
     request.user.require("admin")
     connecting.add_repo(request.service, data.repo, webhook=data.webhook)
@@ -83,7 +60,7 @@ def add_repo(request: OklRequest, data: JSONBody[Added]) -> GitHubStatus:
 
 
 @post("/github/remove", status_code=200, sync_to_thread=True)
-def remove_repo(request: OklRequest, data: JSONBody[Chosen]) -> GitHubStatus:
+def remove_repo(request: OklRequest, data: JSONBody[RepoRequest]) -> GitHubStatus:
     """Stop following a repository with the personal token."""
     with request.service.write() as db:
         connecting.remove_repo(db, require_repo(db, request.user, data.repo, "admin"))
@@ -91,14 +68,14 @@ def remove_repo(request: OklRequest, data: JSONBody[Chosen]) -> GitHubStatus:
 
 
 @post("/github/sync", status_code=202, sync_to_thread=True)
-def sync(request: OklRequest, data: JSONBody[Chosen]) -> None:
+def sync(request: OklRequest, data: JSONBody[RepoRequest]) -> None:
     """Ask GitHub now what is new in a repository, reactions included."""
     with request.service.write() as db:
         connecting.sync_now(db, linked_repo(db, request.user, data.repo))
 
 
 @post("/backfill", status_code=202, sync_to_thread=True)
-def backfill(request: OklRequest, data: JSONBody[Backfilling]) -> None:
+def backfill(request: OklRequest, data: JSONBody[BackfillRequest]) -> None:
     """Learn from past pull requests, or go on with a backfill that is under way."""
     with request.service.write() as db:
         repo = linked_repo(db, request.user, data.repo)

@@ -5,12 +5,8 @@ from litestar.params import JSONBody
 from msgspec import Struct
 
 from app.request import OklRequest
-from okl.repos.registry import GitHubId
-from okl.work.overview import FailedJob, failed_jobs, retry_failed
-
-
-class Retrying(Struct):
-    id: GitHubId | None = None
+from app.request_types import RetryRequest
+from okl.platform.jobs.overview import FailedJob, failed_jobs, retry_failed
 
 
 class Retried(Struct):
@@ -26,7 +22,7 @@ def failed(request: OklRequest) -> list[FailedJob]:
 
 
 @post("/jobs/retry", status_code=200, sync_to_thread=True)
-def retry(request: OklRequest, data: JSONBody[Retrying]) -> Retried:
+def retry(request: OklRequest, data: JSONBody[RetryRequest]) -> Retried:
     """Retry one failed job or, without an id, all."""
     request.user.require("admin")
     with request.service.write() as db:

@@ -1,24 +1,26 @@
 """Read, record and curate lessons."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from litestar import delete, get, patch, post
 from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
 from msgspec import Meta, Struct
 
 from app.request import OklRequest
-from okl.access.principal import find_repo, require_lesson, require_repo, unknown_repo
-from okl.detectors.changes import NewDetector, attach
-from okl.errors import Conflict
-from okl.lessons import curation, links
-from okl.lessons.curation import Edit
-from okl.lessons.detail import LessonDetail, detail_of
-from okl.lessons.listing import LessonFilter, LessonPage, list_lessons
-from okl.lessons.sharing import set_shared
-from okl.lessons.undo import undo
-from okl.lessons.values import Draft, Example, Kind, Retirement, Severity, State
-from okl.lessons.views import LessonView, view_of
-from okl.repos.registry import GitHubId, Name, ensure_repo
+from app.request_types import LinkRequest, RetireRequest, SplitRequest, UndoRequest
+from okl.base.errors import Conflict
+from okl.base.fields import Name
+from okl.engine.lessons.values import Draft, Example, Kind, Severity, State
+from okl.records.access.principal import find_repo, require_lesson, require_repo, unknown_repo
+from okl.records.detectors.changes import NewDetector, attach
+from okl.records.lessons import curation, links
+from okl.records.lessons.curation import LessonEdit
+from okl.records.lessons.listing import LessonFilter, LessonPage, list_lessons
+from okl.records.lessons.sharing import set_shared
+from okl.records.lessons.undo import undo
+from okl.records.lessons.views import LessonView, view_of
+from okl.records.repos.registry import ensure_repo
+from okl.serve.lessons.detail import LessonDetail, detail_of
 
 
 class NewLesson(Struct, kw_only=True):
@@ -34,34 +36,15 @@ class NewLesson(Struct, kw_only=True):
     id: Annotated[str | None, Meta(description="Always refused: okl assigns ids.")] = None
 
 
-class Reason(Struct):
+class DisableRequest(Struct):
     reason: str = ""
 
 
-class Retiring(Struct):
-    kind: Retirement
-    reason: str
-    by: str | None = None
-
-
-class Merging(Struct):
+class MergeRequest(Struct):
     into: str
 
 
-class Splitting(Struct):
-    sources: Annotated[list[GitHubId], Meta(max_length=1000)]
-
-
-class Undoing(Struct):
-    change: GitHubId | None = None
-
-
-class Linking(Struct):
-    other: str
-    kind: Literal["related", "conflict"] = "related"
-
-
-class Sharing(Struct):
+class ShareRequest(Struct):
     shared: bool = True
 
 
@@ -122,7 +105,7 @@ def show(request: OklRequest, id: FromPath[str]) -> LessonDetail:
 
 
 @patch("/lessons/{id:str}", sync_to_thread=True)
-def update(request: OklRequest, id: FromPath[str], data: JSONBody[Edit]) -> LessonView:
+def update(request: OklRequest, id: FromPath[str], data: JSONBody[LessonEdit]) -> LessonView:
     """Change the fields given. Learning never overwrites them."""
     with request.service.write() as db:
         curation.edit(
@@ -149,7 +132,7 @@ def enable(request: OklRequest, id: FromPath[str]) -> LessonView:
 
 
 @post("/lessons/{id:str}/disable", status_code=200, sync_to_thread=True)
-def disable(request: OklRequest, id: FromPath[str], data: JSONBody[Reason]) -> LessonView:
+def disable(request: OklRequest, id: FromPath[str], data: JSONBody[DisableRequest]) -> LessonView:
     """Stop briefing it."""
     with request.service.write() as db:
         lesson = require_lesson(db, request.user, id, "maintainer")
@@ -158,7 +141,7 @@ def disable(request: OklRequest, id: FromPath[str], data: JSONBody[Reason]) -> L
 
 
 @post("/lessons/{id:str}/retire", status_code=200, sync_to_thread=True)
-def retire(request: OklRequest, id: FromPath[str], data: JSONBody[Retiring]) -> LessonView:
+def retire(request: OklRequest, id: FromPath[str], data: JSONBody[RetireRequest]) -> LessonView:
     """Retire it as wrong, replaced or obsolete."""
     with request.service.write() as db:
         lesson = require_lesson(db, request.user, id, "maintainer")
@@ -168,7 +151,7 @@ def retire(request: OklRequest, id: FromPath[str], data: JSONBody[Retiring]) -> 
 
 
 @post("/lessons/{id:str}/merge", status_code=200, sync_to_thread=True)
-def merge(request: OklRequest, id: FromPath[str], data: JSONBody[Merging]) -> LessonView:
+def merge(request: OklRequest, id: FromPath[str], data: JSONBody[MergeRequest]) -> LessonView:
     """Give its sources to another lesson, which is returned."""
     with request.service.write() as db:
         lesson, into = (require_lesson(db, request.user, each, "maintainer") for each in (id, data.into))
@@ -177,7 +160,7 @@ def merge(request: OklRequest, id: FromPath[str], data: JSONBody[Merging]) -> Le
 
 
 @post("/lessons/{id:str}/split", sync_to_thread=True)
-def split(request: OklRequest, id: FromPath[str], data: JSONBody[Splitting]) -> LessonView:
+def split(request: OklRequest, id: FromPath[str], data: JSONBody[SplitRequest]) -> LessonView:
     """Make a new lesson from some of its sources."""
     with request.service.write() as db:
         lesson = require_lesson(db, request.user, id, "maintainer")
@@ -185,7 +168,7 @@ def split(request: OklRequest, id: FromPath[str], data: JSONBody[Splitting]) -> 
 
 
 @post("/lessons/{id:str}/undo", status_code=200, sync_to_thread=True)
-def undo_change(request: OklRequest, id: FromPath[str], data: JSONBody[Undoing]) -> LessonView:
+def undo_change(request: OklRequest, id: FromPath[str], data: JSONBody[UndoRequest]) -> LessonView:
     """Take back a change from its history, by default the latest."""
     with request.service.write() as db:
         undo(db, lesson := require_lesson(db, request.user, id, "maintainer"), request.user.name, data.change)
@@ -193,7 +176,7 @@ def undo_change(request: OklRequest, id: FromPath[str], data: JSONBody[Undoing])
 
 
 @post("/lessons/{id:str}/share", status_code=200, sync_to_thread=True)
-def share(request: OklRequest, id: FromPath[str], data: JSONBody[Sharing]) -> LessonView:
+def share(request: OklRequest, id: FromPath[str], data: JSONBody[ShareRequest]) -> LessonView:
     """Share it with its organisation, or stop doing so. For admins."""
     with request.service.write() as db:
         set_shared(
@@ -203,7 +186,7 @@ def share(request: OklRequest, id: FromPath[str], data: JSONBody[Sharing]) -> Le
 
 
 @post("/lessons/{id:str}/links", status_code=204, sync_to_thread=True)
-def link(request: OklRequest, id: FromPath[str], data: JSONBody[Linking]) -> None:
+def link(request: OklRequest, id: FromPath[str], data: JSONBody[LinkRequest]) -> None:
     """Mark two lessons as related or conflicting."""
     with request.service.write() as db:
         one, other = (require_lesson(db, request.user, each, "maintainer") for each in (id, data.other))

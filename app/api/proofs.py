@@ -7,10 +7,10 @@ from litestar.params import FromPath, FromQuery, JSONBody
 from msgspec import Meta, Struct
 
 from app.request import OklRequest
-from okl.access.principal import require_repo
-from okl.proofs.queries import proof_view
-from okl.proofs.recording import forget, lesson_in, observe, record_run
-from okl.proofs.values import Digest, Outcome, ProofView, Scope
+from okl.enforce.proofs.recording import forget, lesson_in, observe, record_run
+from okl.engine.proofs.values import Digest, Outcome, ProofView, Scope
+from okl.records.access.principal import require_repo
+from okl.records.proofs.queries import proof_view
 
 
 class Observed(Struct):

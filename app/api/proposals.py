@@ -7,20 +7,20 @@ from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
 from msgspec import Meta, Struct
 
 from app.request import OklRequest
-from okl.access.principal import require_lesson, require_repo
-from okl.agents.proposals import review, submit
-from okl.agents.proposals.review import Proposal
-from okl.agents.proposals.submit import Receipt
-from okl.embedding import load_embedder
-from okl.errors import Forbidden
-from okl.learning.matching import point_of
-from okl.lessons.checks import checked_draft
-from okl.lessons.curation import Edit
-from okl.lessons.tables import Lesson
-from okl.lessons.values import Draft, Retirement
-from okl.lessons.views import LessonView
-from okl.repos.registry import Name
-from okl.store.session import Db
+from okl.base.errors import Forbidden
+from okl.base.fields import Name
+from okl.engine.embedding import load_embedder
+from okl.engine.lessons.validation import checked_draft
+from okl.engine.lessons.values import Draft, Retirement
+from okl.engine.threads.matching import point_of
+from okl.learn.proposals import review, submit
+from okl.learn.proposals.review import Proposal
+from okl.learn.proposals.submit import ProposalReceipt
+from okl.platform.store.session import Db
+from okl.records.access.principal import require_lesson, require_repo
+from okl.records.lessons.curation import LessonEdit
+from okl.records.lessons.tables import Lesson
+from okl.records.lessons.views import LessonView
 
 Why = Annotated[str, Meta(max_length=2000)]
 
@@ -33,7 +33,7 @@ class ProposedLesson(Struct):
 
 class ProposedUpdate(Struct):
     lesson_id: str
-    changes: Edit
+    changes: LessonEdit
     reason: Why
 
 
@@ -54,7 +54,7 @@ class Proposals(Struct):
 
 
 @post("/proposals/record", sync_to_thread=True)
-def propose_lesson(request: OklRequest, data: JSONBody[ProposedLesson]) -> Receipt:
+def propose_lesson(request: OklRequest, data: JSONBody[ProposedLesson]) -> ProposalReceipt:
     """Propose a lesson. It is quarantined until its branch merges and a maintainer accepts it."""
     request.user.require("agent")
     draft = checked_draft(data.lesson)
@@ -65,7 +65,7 @@ def propose_lesson(request: OklRequest, data: JSONBody[ProposedLesson]) -> Recei
 
 
 @post("/proposals/update", sync_to_thread=True)
-def propose_update(request: OklRequest, data: JSONBody[ProposedUpdate]) -> Receipt:
+def propose_update(request: OklRequest, data: JSONBody[ProposedUpdate]) -> ProposalReceipt:
     """Propose new wording or scope for a lesson."""
     with request.service.write() as db:
         lesson = _own_lesson(db, request, data.lesson_id)
@@ -73,7 +73,7 @@ def propose_update(request: OklRequest, data: JSONBody[ProposedUpdate]) -> Recei
 
 
 @post("/proposals/retire", sync_to_thread=True)
-def propose_retirement(request: OklRequest, data: JSONBody[ProposedRetirement]) -> Receipt:
+def propose_retirement(request: OklRequest, data: JSONBody[ProposedRetirement]) -> ProposalReceipt:
     """Propose to retire a lesson as wrong, replaced or obsolete."""
     with request.service.write() as db:
         lesson = _own_lesson(db, request, data.lesson_id)

@@ -6,8 +6,8 @@ from anyio import to_thread
 from litestar import post
 
 from app.request import OklRequest
-from okl.inbox.recordings import read_recordings
-from okl.inbox.replay import Replayed, replay
+from okl.records.inbox.recordings import read_recordings
+from okl.records.inbox.replay import Replayed, replay
 
 
 @post("/replay", status_code=202, include_in_schema=False)

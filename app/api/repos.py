@@ -7,20 +7,20 @@ from litestar.params import FromQuery, JSONBody
 from msgspec import Struct
 
 from app.request import OklRequest
-from okl.access.principal import require_repo, visible_repos
-from okl.repos.registry import Name
-from okl.repos.settings import change_settings
-from okl.repos.trust import set_trusted
-from okl.status import RepoSummary, summary_of
+from okl.admin.status import RepoSummary, summary_of
+from okl.base.fields import Name
+from okl.records.access.principal import require_repo, visible_repos
+from okl.records.repos.settings import change_settings
+from okl.records.repos.trust import set_trusted
 
 
-class Trusting(Struct):
+class TrustRequest(Struct):
     repo: Name
     login: str
     trusted: bool = True
 
 
-class Configuring(Struct):
+class SettingsRequest(Struct):
     repo: Name
     settings: dict[str, Any]
 
@@ -40,7 +40,7 @@ def summary(request: OklRequest, repo: FromQuery[str]) -> RepoSummary:
 
 
 @post("/repo/trust", status_code=200, sync_to_thread=True)
-def trust(request: OklRequest, data: JSONBody[Trusting]) -> RepoSummary:
+def trust(request: OklRequest, data: JSONBody[TrustRequest]) -> RepoSummary:
     """Let a reviewer without write access teach, or stop doing so. It covers their past threads too."""
     with request.service.write() as db:
         set_trusted(
@@ -50,7 +50,7 @@ def trust(request: OklRequest, data: JSONBody[Trusting]) -> RepoSummary:
 
 
 @post("/repo/settings", status_code=200, sync_to_thread=True)
-def configure(request: OklRequest, data: JSONBody[Configuring]) -> RepoSummary:
+def configure(request: OklRequest, data: JSONBody[SettingsRequest]) -> RepoSummary:
     """Change the settings given."""
     with request.service.write() as db:
         change_settings(repo := require_repo(db, request.user, data.repo, "maintainer"), data.settings)

@@ -4,20 +4,20 @@ from litestar import post
 from msgspec import Struct
 
 from app.request import OklRequest
-from okl.sessions.signing_in import LINK_MINUTES, issue_link
+from okl.admin.sessions.signing_in import LINK_MINUTES, issue_link
 
 
-class Link(Struct):
+class SignInLink(Struct):
     path: str
     minutes: int
 
 
 @post("/sign-in-links", sync_to_thread=True)
-def issue(request: OklRequest) -> Link:
+def issue(request: OklRequest) -> SignInLink:
     """A path on this server that signs one browser in, with the rights of the caller's token."""
     token = request.headers["authorization"].partition(" ")[2].strip()
     with request.service.write() as db:
-        return Link(issue_link(db, token), LINK_MINUTES)
+        return SignInLink(issue_link(db, token), LINK_MINUTES)
 
 
 routes = [issue]

@@ -6,9 +6,9 @@ from litestar import get
 from msgspec import Struct
 
 from app.request import OklRequest
-from okl.access.principal import visible_repos
-from okl.embedding import load_embedder
-from okl.status import Status, status_of
+from okl.admin.status import Status, status_of
+from okl.engine.embedding import load_embedder
+from okl.records.access.principal import visible_repos
 
 
 class Caller(Struct):

@@ -1,22 +1,12 @@
 """Issue, list and revoke tokens. For admins."""
 
-from typing import Annotated
-
 from litestar import delete, get, post
 from litestar.params import FromPath, JSONBody
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from app.request import OklRequest
-from okl.access.principal import Role
-from okl.access.tokens import TokenView, issue_token, list_tokens, revoke_token
-from okl.repos.registry import Name
-
-
-class NewToken(Struct):
-    name: str
-    role: Role
-    # Required, so that nobody gets a token for every repository by leaving it out. Null means all.
-    repos: Annotated[list[Name], Meta(max_length=5000)] | None
+from app.request_types import NewTokenRequest
+from okl.records.access.tokens import TokenView, issue_token, list_tokens, revoke_token
 
 
 class Issued(Struct):
@@ -25,7 +15,7 @@ class Issued(Struct):
 
 
 @post("/tokens", sync_to_thread=True)
-def issue(request: OklRequest, data: JSONBody[NewToken]) -> Issued:
+def issue(request: OklRequest, data: JSONBody[NewTokenRequest]) -> Issued:
     """The token is shown this once. `repos` of null covers every repository."""
     request.user.require("admin")
     with request.service.write() as db:

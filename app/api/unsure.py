@@ -6,10 +6,10 @@ from litestar import get, post
 from litestar.params import FromQuery, PathParameter, QueryParameter
 
 from app.request import OklRequest
-from okl.access.principal import require_repo
-from okl.learning import unsure
-from okl.learning.unsure import UnsurePage, require_source
-from okl.lessons.views import LessonView, view_of
+from okl.learn.threads import unsure
+from okl.learn.threads.unsure import UnsurePage, require_source
+from okl.records.access.principal import require_repo
+from okl.records.lessons.views import LessonView, view_of
 
 SourceId = Annotated[int, PathParameter(ge=0, le=2**62)]
 

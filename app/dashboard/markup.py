@@ -10,7 +10,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 
-from okl.text.languages import language_of
+from okl.base.text.languages import language_of
 
 MOST_LINES, _WIDEST = 200, 400
 _FORMATTER: HtmlFormatter[str] = HtmlFormatter(nowrap=True, classprefix="t-")

@@ -12,13 +12,13 @@ from litestar.response import Redirect
 from msgspec import Struct
 from sqlalchemy import select
 
+from app.dashboard.request import PageRequest
 from app.dashboard.templating import templates
-from app.dashboard.visit import Visit
-from okl.errors import Unavailable
-from okl.repos.tables import Repo
-from okl.store.encryption import decrypt, encrypt
-from okl.times import DAY, MINUTE
-from okl.triage.decisions import Receipt
+from okl.admin.triage.decisions import UndoReceipt
+from okl.base.errors import Unavailable
+from okl.base.times import DAY, MINUTE
+from okl.platform.store.encryption import decrypt, encrypt
+from okl.records.repos.tables import Repo
 
 Reply = Response[Any]
 _POLICY = (
@@ -39,12 +39,12 @@ class Notice(Struct, array_like=True):
     """Shown once, on the next page. It gets there in an encrypted cookie."""
 
     text: str
-    undo: list[Receipt] = []
+    undo: list[UndoReceipt] = []
     secret: str = ""
 
 
 def page(
-    request: Visit, template: str, repo: Repo | None = None, *, status: int = 200, **values: object
+    request: PageRequest, template: str, repo: Repo | None = None, *, status: int = 200, **values: object
 ) -> Response[str]:
     """A page about no repository keeps the last one in the menu."""
     visitor, cookies = request.state.get("visitor"), []
@@ -65,7 +65,9 @@ def page(
     return Response(html, status_code=status, media_type=MediaType.HTML, headers=HEADERS, cookies=cookies)
 
 
-def done(request: Visit, notice: str | Notice = "", to: str = "", cookies: Iterable[Cookie] = ()) -> Reply:
+def done(
+    request: PageRequest, notice: str | Notice = "", to: str = "", cookies: Iterable[Cookie] = ()
+) -> Reply:
     """Go on to `to`, or back. Our script posts forms itself, so that a refusal loses nothing typed."""
     notice = Notice(notice[:_LONGEST_NOTICE]) if isinstance(notice, str) else notice
     if notice.text:
@@ -77,7 +79,7 @@ def done(request: Visit, notice: str | Notice = "", to: str = "", cookies: Itera
     return Redirect(to, status_code=303, headers=HEADERS, cookies=list(cookies))
 
 
-def failure_page(request: Visit, status: int, detail: str) -> Reply:
+def failure_page(request: PageRequest, status: int, detail: str) -> Reply:
     if status == 401 and request.method == "GET" and not request.url.path.startswith("/sign-in"):
         wanted = request.url.path + (f"?{request.url.query}" if request.url.query else "")
         return done(request, to="/sign-in" + (f"?{urlencode({'next': wanted})}" if wanted != "/" else ""))
@@ -86,7 +88,7 @@ def failure_page(request: Visit, status: int, detail: str) -> Reply:
     return page(request, "failure", status=status, code=status, detail=detail)
 
 
-def is_from_script(request: Visit) -> bool:
+def is_from_script(request: PageRequest) -> bool:
     return request.headers.get("accept") == MediaType.JSON
 
 
@@ -99,7 +101,7 @@ def repo_path(repo: Repo) -> str:
     return f"/r/{repo.name}"
 
 
-def last_repo(request: Visit) -> Repo | None:
+def last_repo(request: PageRequest) -> Repo | None:
     """The one that this browser showed last, or else the first that its visitor reaches."""
     reader, remembered = request.visitor.reading, request.recall("repo")
     repos = select(Repo).order_by(Repo.id).limit(1)
@@ -109,7 +111,7 @@ def last_repo(request: Visit) -> Repo | None:
         return db.scalar(repos.where(Repo.id == number)) or db.scalar(repos)
 
 
-def _notice(request: Visit) -> Notice | None:
+def _notice(request: PageRequest) -> Notice | None:
     if not (sealed := request.recall("notice")):
         return None
     try:

@@ -12,11 +12,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from app.dashboard.markup import diff_lines, inline, prose
-from app.dashboard.visit import Visit
-from okl.lessons.values import Kind
-from okl.repos.registry import web_address
-from okl.text.languages import LANGUAGES
-from okl.times import DAY, HOUR, MINUTE
+from app.dashboard.request import PageRequest
+from okl.base.fields import web_address
+from okl.base.text.languages import LANGUAGES
+from okl.base.times import DAY, HOUR, MINUTE
+from okl.engine.lessons.values import Kind
 
 STATIC = Path(__file__).with_name("static")
 
@@ -53,7 +53,7 @@ def plain(value: object) -> str:
     return (", ".join(value) if isinstance(value, list) else str(value or "")) or "none"
 
 
-def with_query(request: Visit, **changes: Any) -> str:
+def with_query(request: PageRequest, **changes: Any) -> str:
     """This page's address with other parameters. An empty one is dropped."""
     query = {name: value for name, value in (dict(request.query_params) | changes).items() if value}
     return request.url.path + (f"?{urlencode(query)}" if query else "")

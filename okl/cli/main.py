@@ -1,17 +1,27 @@
 """Find the command that was asked for, run it, and turn expected failures into messages."""
 
 import os
-import pkgutil
 import sys
 from importlib import import_module
 from importlib.metadata import version
+from keyword import iskeyword
 
 from cyclopts import App, CycloptsError, Parameter
 
-from okl.cli import commands
-from okl.errors import OklError
+from okl.base.errors import OklError
 
 COULD_NOT_RUN, INTERRUPTED = 2, 130
+# Each is a module of okl.cli.commands.
+COMMANDS = (
+    *("approve", "backfill", "backup", "beat", "brief", "ci", "dashboard"),
+    *("demo", "detector", "disable", "doctor", "drift", "enable", "erase"),
+    *("explain", "export", "gate", "github", "health", "import", "init"),
+    *("jobs", "link", "list", "login", "mcp", "merge", "migrate"),
+    *("outcome", "proposals", "record", "replay", "restore", "retire", "reverify"),
+    *("search", "serve", "settings", "share", "show", "split", "stats"),
+    *("status", "token", "trust", "undo", "unsure", "update", "verify"),
+    "worker",
+)
 
 
 def build(only: str | None = None) -> App:
@@ -22,12 +32,9 @@ def build(only: str | None = None) -> App:
         version=lambda: version("okl"),
         default_parameter=Parameter(negative=()),
     )
-    modules = {
-        found.name.rstrip("_").replace("_", "-"): found.name
-        for found in pkgutil.iter_modules(commands.__path__)
-    }
-    for name in [only] if only in modules else modules:
-        app.command(import_module(f"{commands.__name__}.{modules[name]}").command, name=name)
+    for name in [only] if only and only in COMMANDS else COMMANDS:
+        module = f"{name}_" if iskeyword(name) else name
+        app.command(import_module(f"okl.cli.commands.{module}").command, name=name)
     return app
 
 

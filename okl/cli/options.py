@@ -6,8 +6,8 @@ from urllib.parse import quote
 from cyclopts import Parameter
 
 from okl.cli.rendering import Json, print_outcome
-from okl.client.config import Config
-from okl.client.http import Client
+from okl.local.client.config import Config
+from okl.local.client.http import Client
 
 _PAGE = 1000
 

@@ -6,8 +6,8 @@ from typing import Annotated
 from cyclopts import Parameter, validators
 
 from okl.cli.output import counted, say
-from okl.client.http import Client
-from okl.proofs.checks import Check
+from okl.engine.proofs.checks import ProofCheck
+from okl.local.client.http import Client
 
 DEFAULT_TIMEOUT = 1800
 TimeoutOption = Annotated[
@@ -15,9 +15,9 @@ TimeoutOption = Annotated[
 ]
 
 
-def prove_aloud(client: Client, root: Path, lesson_id: str, check: Check, timeout: float) -> bool:
-    from okl.gate.rules import load_rules
-    from okl.proofs.running import prove
+def prove_aloud(client: Client, root: Path, lesson_id: str, check: ProofCheck, timeout: float) -> bool:
+    from okl.local.gate.rules import load_rules
+    from okl.local.proofs.running import prove
 
     result = prove(
         client, root, lesson_id, check, timeout, lambda: say(f"{lesson_id}: running {check.run}", "dim")

@@ -11,14 +11,14 @@ import msgspec
 from rich.console import Console
 from rich.progress import Progress
 
+from okl.base.errors import Invalid, Unauthenticated, Unavailable
 from okl.cli.launch import sibling
 from okl.cli.options import connect
 from okl.cli.output import counted, print_json, say
 from okl.cli.rendering import print_summary
-from okl.client.config import Config
-from okl.client.http import Client
-from okl.errors import Invalid, Unauthenticated, Unavailable
-from okl.inbox.recordings import Recorded, read_recordings, unzipped
+from okl.local.client.config import Config
+from okl.local.client.http import Client
+from okl.records.inbox.recordings import Recorded, read_recordings, unzipped
 
 _BATCH_BYTES = 2_000_000
 _REFUSALS_SHOWN = 10

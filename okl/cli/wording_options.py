@@ -5,12 +5,12 @@ from typing import Any
 
 from cyclopts import Parameter
 
-from okl.lessons.values import Kind, Severity
+from okl.engine.lessons.values import Kind, Severity
 
 
 @Parameter(name="*")
 @dataclass
-class Wording:
+class WordingOptions:
     body: str | None = None
     """Why, and any detail."""
     kind: Kind | None = None

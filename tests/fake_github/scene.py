@@ -1,7 +1,7 @@
 """okl and the fake GitHub, wired to each other."""
 
-from okl.github.outbox import SECONDS_BETWEEN_WRITES, SEND
-from okl.work.tables import Job
+from okl.platform.jobs.tables import Job
+from okl.remote.github.outbox import SECONDS_BETWEEN_WRITES, SEND
 from tests.support.harness import SECRET
 
 

@@ -1,6 +1,6 @@
 """Build the webhook deliveries of made-up pull requests, for tests that need no GitHub to talk back."""
 
-from okl.demo.deliveries import PullStory as Pull
+from okl.cli.demo.deliveries import PullStory as Pull
 
 ADVICE = (
     "We never call `os.system()` in this project, because it goes through a shell. "

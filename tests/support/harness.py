@@ -15,11 +15,11 @@ from litestar.testing import TestClient
 
 from app.application import create_app
 from app.webhook import Committer
-from okl.service import Service
-from okl.settings import load_settings
-from okl.store.migrate import migrate
-from okl.work.tables import Job
-from okl.work.worker import Worker, sweep
+from okl.platform.jobs.tables import Job
+from okl.platform.jobs.worker import Worker, sweep
+from okl.platform.settings import load_settings
+from okl.platform.store.migrate import migrate
+from okl.wiring.startup import build_service
 from tests.support.servers import free_port, is_listening, wait_until
 
 SECRET = "test-webhook-secret"
@@ -94,7 +94,7 @@ class InProcess(Driver):
 
     def __init__(self, home, **settings):
         given = {"OKL_HOME": str(home), "OKL_WEBHOOK_SECRET": SECRET, "OKL_ADMIN_TOKEN": TOKEN, **settings}
-        self.service = Service(load_settings(given))
+        self.service = build_service(load_settings(given))
         migrate(self.service.engine)
         self.ahead = 0
         self.service.clock = lambda: time.time() + self.ahead

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
-from okl.briefing.index import Index
-from okl.briefing.model import Floats, Model
-from okl.briefing.probes import Probe, change_probe, task_probe
-from okl.briefing.relevance import grounds_of
-from okl.briefing.signals import measure
-from okl.lessons.values import Draft
+from okl.engine.briefing.index import Index
+from okl.engine.briefing.model import Floats, Model
+from okl.engine.briefing.query_features import Probe, change_probe, task_probe
+from okl.engine.briefing.relevance import grounds_of
+from okl.engine.briefing.signals import measure
+from okl.engine.lessons.values import Draft
 from training.briefing.corpus import Repo, index_of
 
 

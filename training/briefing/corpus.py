@@ -9,11 +9,11 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from okl.briefing.features import features_of
-from okl.briefing.index import Index
-from okl.briefing.model import Model, load_model
-from okl.briefing.values import Entry
-from okl.lessons.values import Draft, Example
+from okl.engine.briefing.features import features_of
+from okl.engine.briefing.index import Index
+from okl.engine.briefing.model import Model, load_model
+from okl.engine.briefing.values import Entry
+from okl.engine.lessons.values import Draft, Example
 
 FOLDS = 4
 

@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from okl.briefing import bags
-from okl.briefing.bags import Bag
-from okl.briefing.model import DIMENSIONS, Floats, Model
-from okl.embedding import load_embedder
-from okl.text.words import words
+from okl.base.text.words import words
+from okl.engine.briefing import term_vectors
+from okl.engine.briefing.model import DIMENSIONS, Floats, Model
+from okl.engine.briefing.term_vectors import Bag
+from okl.engine.embedding import load_embedder
 from training.briefing.corpus import Repo
 
 # A word must be used in several repositories, which keeps people's and projects' names out.
@@ -31,7 +31,10 @@ class Teacher:
                 self._known = dict(zip(stored["keys"].tolist(), stored["vectors"], strict=True))
 
     def embed(self, texts: Sequence[str]) -> Floats:
-        keys = [len(text) << 32 | key for text, key in zip(texts, bags.hashed(texts).tolist(), strict=True)]
+        keys = [
+            len(text) << 32 | key
+            for text, key in zip(texts, term_vectors.hashed(texts).tolist(), strict=True)
+        ]
         if missing := {key: text for key, text in zip(keys, texts, strict=True) if key not in self._known}:
             embedder = load_embedder()
             assert embedder, "training needs the embedding model"
@@ -43,7 +46,7 @@ class Teacher:
 def distil(repos: list[Repo], teacher: Teacher) -> Model:
     model, spellings = _vocabulary(repos)
     texts = [text for repo in repos for text in _paragraphs(repo)]
-    inputs = as_matrix([[bags.prose_bag(words(text), model)] for text in texts], model)
+    inputs = as_matrix([[term_vectors.prose_bag(words(text), model)] for text in texts], model)
     targets = teacher.embed(texts)
     targets -= targets.mean(axis=0)
     axes = np.linalg.eigh(targets.T @ targets).eigenvectors[:, -DIMENSIONS:]
@@ -73,7 +76,7 @@ def _vocabulary(repos: list[Repo]) -> tuple[Model, dict[str, str]]:
     for repo in repos:
         texts = [rule.body for rule in repo.rules] + [c.body for t in repo.threads for c in t.comments[:2]]
         said = [set(words(text)) for text in texts]
-        shown = [set(words(t.path)).union(*bags.code_counts(t.hunk)) for t in repo.threads]
+        shown = [set(words(t.path)).union(*term_vectors.code_counts(t.hunk)) for t in repo.threads]
         prose, code = prose + said, code + shown
         spread.update(set().union(*said, *shown))
         everything = " ".join(texts + [line for thread in repo.threads for line in thread.lines])

@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from okl.briefing.model import MIX_FILE, Floats, Model
-from okl.briefing.probes import task_probe
-from okl.lessons.values import Draft
+from okl.engine.briefing.model import MIX_FILE, Floats, Model
+from okl.engine.briefing.query_features import task_probe
+from okl.engine.lessons.values import Draft
 from training.briefing import cases
 from training.briefing.cases import Case, fit_weights
 from training.briefing.corpus import Repo, held_out, index_of, one_projects_threads, read_repos
@@ -50,7 +50,7 @@ def lone_cases(lessons: list[Draft], tasks: list[str], model: Model) -> list[Cas
     ]
 
 
-def fit_clarity(groups: dict[str, list[Case]], weights: Floats) -> dict[str, float]:
+def fit_margin(groups: dict[str, list[Case]], weights: Floats) -> dict[str, float]:
     """Tell a right first lesson from the first lesson for an idle prompt."""
     inputs, relevant, importance = [], [], []
     for name, group in groups.items():
@@ -114,7 +114,7 @@ def main(data: Path, work: Path) -> None:
     changes = [case for each in repos for case in cases.change_cases(*each)]
     mix = {
         "task": dict(zip(names["task"], task, strict=True)),
-        "task clarity": fit_clarity(groups, task),
+        "task margin": fit_margin(groups, task),
         "change": fit_change(changes, names["change"]),
     }
     rounded = {kind: {name: round(float(w), 2) for name, w in each.items()} for kind, each in mix.items()}

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from okl.briefing import bags
-from okl.briefing.features import text_bag
-from okl.briefing.model import Floats, Model
-from okl.text.words import words
+from okl.base.text.words import words
+from okl.engine.briefing import term_vectors
+from okl.engine.briefing.features import text_bag
+from okl.engine.briefing.model import Floats, Model
 from training.briefing.corpus import Repo
 from training.briefing.distil import as_matrix
 
@@ -82,10 +82,18 @@ def _gradient(batch: _Batch, vectors: Floats, random: np.random.Generator) -> Fl
 
 def _batch(repo: Repo, model: Model) -> _Batch:
     threads = repo.threads
-    endings, pulls = np.array([bags.ending_of(t.path) for t in threads]), np.array([t.pr for t in threads])
-    code = [[bags.bag_of(c, model, model.code_rarity) for c in bags.code_counts(t.hunk)] for t in threads]
+    endings, pulls = (
+        np.array([term_vectors.ending_of(t.path) for t in threads]),
+        np.array([t.pr for t in threads]),
+    )
+    code = [
+        [term_vectors.bag_of(c, model, model.code_rarity) for c in term_vectors.code_counts(t.hunk)]
+        for t in threads
+    ]
     return _Batch(
-        remarks=as_matrix([[bags.prose_bag(words(thread.remark), model)] for thread in threads], model),
+        remarks=as_matrix(
+            [[term_vectors.prose_bag(words(thread.remark), model)] for thread in threads], model
+        ),
         code=as_matrix(code, model),
         rules=as_matrix([[text_bag(rule.title, rule.body, model)] for rule in repo.rules], model),
         raises=np.array([[rule.id in t.rules for rule in repo.rules] for t in threads], np.float32),

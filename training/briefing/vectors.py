@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from okl.briefing.model import VECTORS_FILE, Model
+from okl.engine.briefing.model import VECTORS_FILE, Model
 from training.briefing.corpus import FOLDS, fold_file, read_repos, split
 from training.briefing.distil import Teacher, distil
 from training.briefing.refine import refine

@@ -5,22 +5,22 @@ from litestar.datastructures import UploadFile
 from litestar.response import Stream
 
 from app.dashboard.replies import HEADERS, Reply, done, page, repo_path
+from app.dashboard.request import REPO, PageRequest, get, post
 from app.dashboard.templating import counted
-from app.dashboard.visit import REPO, Visit, shows, takes
-from okl.errors import Invalid
-from okl.exchange.archive import write_archive
-from okl.exchange.importing import import_files
-from okl.exchange.values import LARGEST_IMPORT, File
+from okl.admin.exchange.archive import write_archive
+from okl.admin.exchange.importing import import_files
+from okl.base.errors import Invalid
+from okl.engine.exchange.values import LARGEST_IMPORT, File
 
 
-@shows(f"{REPO}/import")
-def form(request: Visit) -> Reply:
+@get(f"{REPO}/import")
+def form(request: PageRequest) -> Reply:
     with request.service.read() as db:
         return page(request, "import", request.repo(db, "maintainer"), report=None)
 
 
-@takes(f"{REPO}/import", request_max_body_size=LARGEST_IMPORT)
-def import_lessons(request: Visit) -> Reply:
+@post(f"{REPO}/import", request_max_body_size=LARGEST_IMPORT)
+def import_lessons(request: PageRequest) -> Reply:
     with request.service.read() as db:
         repo = request.repo(db, "maintainer")
     uploads = [
@@ -36,8 +36,8 @@ def import_lessons(request: Visit) -> Reply:
     return page(request, "import", repo, report=report)
 
 
-@shows(f"{REPO}/export")
-def export_lessons(request: Visit) -> Stream:
+@get(f"{REPO}/export")
+def export_lessons(request: PageRequest) -> Stream:
     with request.service.read() as db:
         repo = request.repo(db, "maintainer")
     saved_as = {"Content-Disposition": f'attachment; filename="{repo.name.replace("/", "-")}-lessons.json"'}

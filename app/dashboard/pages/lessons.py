@@ -6,23 +6,23 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from app.dashboard.replies import Reply, page
-from app.dashboard.visit import REPO, Visit, shows
-from okl.briefing.search import MOST_FOUND, search
-from okl.briefing.tables import Showing
-from okl.detectors.changes import find_detector
-from okl.detectors.views import detector_view
-from okl.lessons.detail import LessonDetail, detail_of
-from okl.lessons.listing import LessonFilter, LessonPage, cursor_number, list_lessons, state_counts
-from okl.lessons.values import Kind, State
-from okl.lessons.views import SourceView
-from okl.proofs.queries import proof_view
-from okl.repos.tables import Repo
-from okl.store.session import Db
+from app.dashboard.request import REPO, PageRequest, get
+from okl.engine.lessons.values import Kind, State
+from okl.platform.store.session import Db
+from okl.records.detectors.changes import find_detector
+from okl.records.detectors.views import detector_view
+from okl.records.lessons.listing import LessonFilter, LessonPage, cursor_number, list_lessons, state_counts
+from okl.records.lessons.views import SourceView
+from okl.records.proofs.queries import proof_view
+from okl.records.repos.tables import Repo
+from okl.serve.briefing.search import MOST_FOUND, search
+from okl.serve.briefing.tables import Showing
+from okl.serve.lessons.detail import LessonDetail, detail_of
 
 PAGE_SIZE = 30
 
 
-class Finding(Struct):
+class LessonQuery(Struct):
     q: str = ""
     state: State | None = None
     kind: Kind | None = None
@@ -30,9 +30,9 @@ class Finding(Struct):
     cursor: str | None = None
 
 
-@shows(f"{REPO}/lessons")
-def listing(request: Visit) -> Reply:
-    asked = request.read(Finding, pr=request.text("pr").strip().removeprefix("#") or None)
+@get(f"{REPO}/lessons")
+def listing(request: PageRequest) -> Reply:
+    asked = request.read(LessonQuery, pr=request.text("pr").strip().removeprefix("#") or None)
     only = LessonFilter(states=[asked.state] if asked.state else (), kind=asked.kind, pr=asked.pr)
     with request.service.read() as db:
         repo = request.repo(db)
@@ -44,8 +44,8 @@ def listing(request: Visit) -> Reply:
         return page(request, "lessons", repo, asked=asked, found=found, states=state_counts(db, repo.id))
 
 
-@shows("/lessons/{id:str}")
-def show(request: Visit) -> Reply:
+@get("/lessons/{id:str}")
+def show(request: PageRequest) -> Reply:
     with request.service.read() as db:
         lesson = request.lesson(db)
         detail = detail_of(db, request.visitor.reading, lesson)
@@ -65,7 +65,7 @@ def show(request: Visit) -> Reply:
         )
 
 
-def _search(db: Db, repo: Repo, asked: Finding, only: LessonFilter) -> LessonPage:
+def _search(db: Db, repo: Repo, asked: LessonQuery, only: LessonFilter) -> LessonPage:
     """The best matches, narrowed by the other filters. Here the cursor counts results."""
     best = search(db, repo, asked.q, states=only.states, limit=MOST_FOUND)
     kept = [

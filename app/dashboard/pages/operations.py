@@ -1,32 +1,21 @@
 """Jobs, workers, deliveries and tokens. For admins."""
 
 from litestar import Router
-from msgspec import Struct
 
 from app.dashboard.replies import Notice, Reply, done, page
+from app.dashboard.request import PageRequest, get, post
 from app.dashboard.templating import counted
-from app.dashboard.visit import Visit, shows, takes
-from okl.access.principal import Role
-from okl.access.tokens import issue_token, list_tokens, revoke_token
-from okl.errors import Invalid
-from okl.github.status import rate_limits
-from okl.inbox.overview import recent_deliveries
-from okl.operations.erasure import erase_person
-from okl.repos.registry import GitHubId
-from okl.work.overview import failed_jobs, queue_counts, retry_failed, workers
+from app.request_types import NewTokenRequest, RetryRequest
+from okl.admin.erasure import erase_person
+from okl.admin.github.status import rate_limits
+from okl.base.errors import Invalid
+from okl.platform.jobs.overview import failed_jobs, queue_counts, retry_failed, workers
+from okl.records.access.tokens import issue_token, list_tokens, revoke_token
+from okl.records.inbox.overview import recent_deliveries
 
 
-class Retrying(Struct):
-    job: GitHubId | None = None
-
-
-class NewToken(Struct):
-    name: str
-    role: Role
-
-
-@shows("/operations")
-def show(request: Visit) -> Reply:
+@get("/operations")
+def show(request: PageRequest) -> Reply:
     with request.service.read() as db:
         return page(
             request,
@@ -39,15 +28,15 @@ def show(request: Visit) -> Reply:
         )
 
 
-@takes("/operations/retry")
-def retry(request: Visit) -> Reply:
+@post("/operations/retry")
+def retry(request: PageRequest) -> Reply:
     with request.service.write() as db:
-        retried = retry_failed(db, request.read(Retrying).job)
+        retried = retry_failed(db, request.read(RetryRequest).id)
     return done(request, f"Queued {counted(retried, 'job')} again.")
 
 
-@takes("/operations/erase-person")
-def erase(request: Visit) -> Reply:
+@post("/operations/erase-person")
+def erase(request: PageRequest) -> Reply:
     if request.text("confirm").strip().lower() != request.text("login").strip().lower():
         raise Invalid("The two logins differ. Nothing was erased.")
     return done(
@@ -55,27 +44,28 @@ def erase(request: Visit) -> Reply:
     )
 
 
-@shows("/tokens")
-def tokens(request: Visit) -> Reply:
+@get("/tokens")
+def tokens(request: PageRequest) -> Reply:
     with request.service.read() as db:
         return page(request, "tokens", tokens=list_tokens(db))
 
 
-@takes("/tokens")
-def issue(request: Visit) -> Reply:
-    asked, repos = request.read(NewToken), request.text("repos").replace(",", " ").split()
+@post("/tokens")
+def issue(request: PageRequest) -> Reply:
+    repos = request.text("repos").replace(",", " ").split()
     if repos and "everywhere" in request.sent:
         raise Invalid("Either name repositories or tick “every repository”, not both.")
-    everywhere = "everywhere" in request.sent or (asked.role == "admin" and not repos)
+    everywhere = "everywhere" in request.sent or (request.text("role") == "admin" and not repos)
+    asked = request.read(NewTokenRequest, repos=None if everywhere else repos)
     with request.service.write() as db:
-        secret = issue_token(db, asked.name, asked.role, None if everywhere else repos)
+        secret = issue_token(db, asked.name, asked.role, asked.repos)
     return done(
         request, Notice(f"Copy the token for {asked.name} now. It is shown this once.", secret=secret)
     )
 
 
-@takes("/tokens/revoke")
-def revoke(request: Visit) -> Reply:
+@post("/tokens/revoke")
+def revoke(request: PageRequest) -> Reply:
     with request.service.write() as db:
         revoke_token(db, name := request.text("name"))
     return done(request, f"Revoked {name}, and ended its sessions.")

@@ -1,28 +1,28 @@
 """The way in, the list of repositories, and each one's overview."""
 
 from app.dashboard.replies import Reply, done, last_repo, page, repo_path
-from app.dashboard.visit import REPO, Visit, shows
-from okl.access.principal import visible_repos
-from okl.ci.summary import frequent_failures
-from okl.github.backfill import progress_of
-from okl.github.manifest import SET_UP_PAGE
-from okl.insights import figures
-from okl.lessons.listing import state_counts, waiting_authors
-from okl.triage.queues import queue_sizes
+from app.dashboard.request import REPO, PageRequest, get
+from okl.admin.insights import figures
+from okl.admin.triage.queues import queue_sizes
+from okl.learn.ci.summary import frequent_failures
+from okl.learn.github.backfill import progress_of
+from okl.records.access.principal import visible_repos
+from okl.records.lessons.listing import state_counts, waiting_authors
+from okl.remote.github.manifest import SET_UP_PAGE
 
 _MOST_REPOS = 30
 _DAYS = 30
 
 
-@shows("/")
-def home(request: Visit) -> Reply:
+@get("/")
+def home(request: PageRequest) -> Reply:
     if repo := last_repo(request):
         return done(request, to=repo_path(repo))
     return done(request, to=SET_UP_PAGE if request.visitor.is_admin else "/repos")
 
 
-@shows("/repos")
-def repositories(request: Visit) -> Reply:
+@get("/repos")
+def repositories(request: PageRequest) -> Reply:
     wanted = request.text("q").strip().lower()
     with request.service.read() as db:
         found = [repo for repo in visible_repos(db, request.visitor.reading) if wanted in repo.name.lower()]
@@ -30,8 +30,8 @@ def repositories(request: Visit) -> Reply:
     return page(request, "repos", rows=rows, more=len(found) - len(rows))
 
 
-@shows(REPO)
-def overview(request: Visit) -> Reply:
+@get(REPO)
+def overview(request: PageRequest) -> Reply:
     with request.service.read() as db:
         repo = request.repo(db)
         curates = request.visitor.curates(repo.id)

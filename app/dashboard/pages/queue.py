@@ -6,13 +6,13 @@ import msgspec
 from msgspec import Meta, Struct
 
 from app.dashboard.replies import Notice, Reply, done, page
+from app.dashboard.request import REPO, PageRequest, get, post
 from app.dashboard.templating import counted
-from app.dashboard.visit import REPO, Visit, shows, takes
-from okl.errors import Invalid
-from okl.lessons.curation import Edit
-from okl.lessons.listing import waiting_authors
-from okl.triage.decisions import Receipt, Verdict, decide, take_back
-from okl.triage.queues import QUEUES, QueueName, queue_sizes
+from okl.admin.triage.decisions import UndoReceipt, Verdict, decide, take_back
+from okl.admin.triage.queues import QUEUES, QueueName, queue_sizes
+from okl.base.errors import Invalid
+from okl.records.lessons.curation import LessonEdit
+from okl.records.lessons.listing import waiting_authors
 
 PAGE_SIZE = 20
 # Their receipts must fit in a cookie.
@@ -20,20 +20,20 @@ MOST_AT_ONCE = 30
 _MOST_PAGES = 100
 
 
-class Showing(Struct):
+class QueueQuery(Struct):
     queue: QueueName | None = None
     page: Annotated[int, Meta(ge=1, le=_MOST_PAGES)] = 1
 
 
-class Deciding(Struct):
+class DecisionRequest(Struct):
     queue: QueueName
     verdict: Verdict
     keys: Annotated[list[Annotated[str, Meta(max_length=40)]], Meta(max_length=MOST_AT_ONCE)]
 
 
-@shows(f"{REPO}/queue")
-def show(request: Visit) -> Reply:
-    asked, who = request.read(Showing), request.visitor.acting
+@get(f"{REPO}/queue")
+def show(request: PageRequest) -> Reply:
+    asked, who = request.read(QueueQuery), request.visitor.acting
     with request.service.read() as db:
         repo = request.repo(db, "maintainer")
         sizes = queue_sizes(db, who, repo.id)
@@ -47,13 +47,17 @@ def show(request: Visit) -> Reply:
     return page(request, "queue", repo, sizes=sizes, queue=name, items=items, authors=authors, **paging)
 
 
-@takes("/queue/decide")
-def take_decision(request: Visit) -> Reply:
+@post("/queue/decide")
+def take_decision(request: PageRequest) -> Reply:
     """All of the items or, if one is refused, none."""
-    asked = request.read(Deciding, keys=list(dict.fromkeys(request.texts("key"))))
+    asked = request.read(DecisionRequest, keys=list(dict.fromkeys(request.texts("key"))))
     if not asked.keys:
         raise Invalid("Select at least one item first.")
-    edit = Edit(title=request.text("title"), body=request.text("body")) if "title" in request.sent else None
+    edit = (
+        LessonEdit(title=request.text("title"), body=request.text("body"))
+        if "title" in request.sent
+        else None
+    )
     with request.service.write() as db:
         receipts = [
             decide(db, request.visitor.acting, asked.queue, key, asked.verdict, edit) for key in asked.keys
@@ -62,10 +66,10 @@ def take_decision(request: Visit) -> Reply:
     return done(request, Notice(f"{verb} {counted(len(receipts), 'item')}.", receipts))
 
 
-@takes("/queue/undo")
-def undo_decision(request: Visit) -> Reply:
+@post("/queue/undo")
+def undo_decision(request: PageRequest) -> Reply:
     try:
-        kind = Annotated[list[Receipt], Meta(max_length=MOST_AT_ONCE)]
+        kind = Annotated[list[UndoReceipt], Meta(max_length=MOST_AT_ONCE)]
         receipts = msgspec.json.decode(request.text("receipts"), type=kind)
     except msgspec.DecodeError:
         raise Invalid("That does not name a decision.") from None

@@ -3,37 +3,29 @@
 from urllib.parse import urlsplit
 
 from litestar import Router
-from msgspec import Struct
 from sqlalchemy import select
 
 from app.dashboard.replies import HEADERS, Reply, done, page
-from app.dashboard.visit import Visit, shows, takes
-from okl.access.principal import require_repo
-from okl.errors import Invalid
-from okl.github import connecting
-from okl.github.addresses import GITHUB
-from okl.github.app_creation import finish_app, start_app
-from okl.github.backfill import progress_of
-from okl.github.manifest import SET_UP_CALLBACK, SET_UP_PAGE
-from okl.github.status import github_status
-from okl.lessons.tables import Lesson
-from okl.lessons.values import LIVE
-from okl.repos.registry import GitHubId
-from okl.work.overview import queue_counts
+from app.dashboard.request import PageRequest, get, post
+from app.request_types import ConnectAppRequest
+from okl.admin.github import connecting
+from okl.admin.github.app_creation import finish_app, start_app
+from okl.admin.github.status import github_status
+from okl.base.errors import Invalid
+from okl.engine.lessons.values import LIVE
+from okl.learn.github.backfill import progress_of
+from okl.platform.jobs.overview import queue_counts
+from okl.records.access.principal import require_repo
+from okl.records.lessons.tables import Lesson
+from okl.remote.github.addresses import GITHUB
+from okl.remote.github.manifest import SET_UP_CALLBACK, SET_UP_PAGE
 
 _MOST_REPOS = 20
 _POLICY = "Content-Security-Policy"
 
 
-class ExistingApp(Struct):
-    app_id: GitHubId
-    private_key: str
-    webhook_secret: str | None = None
-    client_secret: str | None = None
-
-
-@shows(SET_UP_PAGE)
-def show(request: Visit) -> Reply:
+@get(SET_UP_PAGE)
+def show(request: PageRequest) -> Reply:
     if "installation_id" in request.sent:  # GitHub sends the browser here after an installation
         with request.service.write() as db:
             connecting.look_now(db)
@@ -56,8 +48,8 @@ def show(request: Visit) -> Reply:
         )
 
 
-@takes(f"{SET_UP_PAGE}/github/manifest")
-def create_app(request: Visit) -> Reply:
+@post(f"{SET_UP_PAGE}/github/manifest")
+def create_app(request: PageRequest) -> Reply:
     """The only page whose form may leave this site, and only for the GitHub that the admin named."""
     form = start_app(request.service, request.site, request.text("organisation"), _address(request))
     github = urlsplit(form.action)
@@ -66,40 +58,40 @@ def create_app(request: Visit) -> Reply:
     return reply
 
 
-@shows(SET_UP_CALLBACK)
-def app_created(request: Visit) -> Reply:
+@get(SET_UP_CALLBACK)
+def app_created(request: PageRequest) -> Reply:
     if not request.text("code"):
         raise Invalid("GitHub sent no code. Start again from the set-up page.")
     return done(request, to=finish_app(request.service, request.text("code"), request.text("state")))
 
 
-@takes(f"{SET_UP_PAGE}/github/app")
-def connect_app(request: Visit) -> Reply:
-    app = request.read(ExistingApp)
+@post(f"{SET_UP_PAGE}/github/app")
+def connect_app(request: PageRequest) -> Reply:
+    app = request.read(ConnectAppRequest, url=_address(request))
     keys = app.private_key, app.webhook_secret, app.client_secret
-    connecting.connect_app(request.service, _address(request), app.app_id, *keys)
+    connecting.connect_app(request.service, app.url, app.app_id, *keys)
     return done(request, "Connected.", SET_UP_PAGE)
 
 
-@takes(f"{SET_UP_PAGE}/github/token")
-def connect_token(request: Visit) -> Reply:
+@post(f"{SET_UP_PAGE}/github/token")
+def connect_token(request: PageRequest) -> Reply:
     connecting.connect_token(request.service, _address(request), request.text("token"))
     return done(request, "Connected. Now add a repository.", SET_UP_PAGE)
 
 
-@takes(f"{SET_UP_PAGE}/github/add")
-def add_repo(request: Visit) -> Reply:
+@post(f"{SET_UP_PAGE}/github/add")
+def add_repo(request: PageRequest) -> Reply:
     connecting.add_repo(request.service, request.text("repo").strip(), webhook="webhook" in request.sent)
-    return done(request, "Added. okl is reading its past pull requests.", SET_UP_PAGE)
+    return done(request, "AddRepoRequest. okl is reading its past pull requests.", SET_UP_PAGE)
 
 
-@takes(f"{SET_UP_PAGE}/github/disconnect")
-def disconnect(request: Visit) -> Reply:
+@post(f"{SET_UP_PAGE}/github/disconnect")
+def disconnect(request: PageRequest) -> Reply:
     connecting.disconnect(request.service)
     return done(request, "The credentials are forgotten. Lessons stay.", SET_UP_PAGE)
 
 
-def _address(request: Visit) -> str:
+def _address(request: PageRequest) -> str:
     return request.text("address").strip() or GITHUB
 
 

@@ -3,21 +3,21 @@
 import io
 
 from app.dashboard.replies import Reply, page
-from app.dashboard.visit import REPO, Visit, shows, takes
-from okl.briefing import serving
-from okl.ci.explain import explain
-from okl.errors import Invalid
-from okl.gate.serving import GateRequest, check_diff
-from okl.repos.tables import Repo
+from app.dashboard.request import REPO, PageRequest, get, post
+from okl.base.errors import Invalid
+from okl.enforce.gate.serving import GateRequest, check_diff
+from okl.engine.ci.explain import explain
+from okl.records.repos.tables import Repo
+from okl.serve.briefing import serving
 
 
-@shows(f"{REPO}/try")
-def form(request: Visit) -> Reply:
+@get(f"{REPO}/try")
+def form(request: PageRequest) -> Reply:
     return page(request, "trial", _repo(request), briefing=None)
 
 
-@takes(f"{REPO}/try")
-def run(request: Visit) -> Reply:
+@post(f"{REPO}/try")
+def run(request: PageRequest) -> Reply:
     repo, service, reader = _repo(request), request.service, request.visitor.reading
     diff, log, paths = request.text("diff"), request.text("error"), request.lines("paths")
     if not (request.text("task").strip() or diff.strip() or log.strip() or paths):
@@ -36,7 +36,7 @@ def run(request: Visit) -> Reply:
     )
 
 
-def _repo(request: Visit) -> Repo:
+def _repo(request: PageRequest) -> Repo:
     with request.service.read() as db:
         return request.repo(db)
 

@@ -6,11 +6,11 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
+from okl.base.errors import Unavailable
 from okl.cli.options import JsonOption, connect
 from okl.cli.output import console, counted, print_json, say
 from okl.cli.rendering import print_summary
-from okl.client.http import Client
-from okl.errors import Unavailable
+from okl.local.client.http import Client
 
 _SECONDS_BETWEEN_LOOKS = 0.5
 

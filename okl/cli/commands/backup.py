@@ -1,7 +1,7 @@
 from pathlib import Path
 
+from okl.base.errors import Conflict
 from okl.cli.output import say
-from okl.errors import Conflict
 
 
 def command(file: Path, /) -> None:
@@ -12,8 +12,8 @@ def command(file: Path, /) -> None:
     file
         The file to create.
     """
-    from okl.operations.backup import back_up
-    from okl.startup import opened_store
+    from okl.admin.backup import back_up
+    from okl.wiring.startup import opened_store
 
     if file.exists():
         raise Conflict(f"{file} exists already. Choose another name.")

@@ -5,14 +5,14 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from okl.agents.briefings import Briefings
-from okl.agents.checkout import work_in_progress
-from okl.briefing.page import DRIFTED, marked, page
+from okl.base.errors import Invalid
 from okl.cli.options import JsonOption, RepoOption
 from okl.cli.output import print_json, say
 from okl.cli.rendering import Json
-from okl.client.config import Config
-from okl.errors import Invalid
+from okl.engine.briefing.page import DRIFTED, marked, page
+from okl.local.agents.briefings import Briefings
+from okl.local.agents.checkout import work_in_progress
+from okl.local.client.config import Config
 
 Input = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
 _PATIENCE, _PATIENCE_WITH_A_MODEL = 60, 180
@@ -100,7 +100,7 @@ def _from_root(path: str, root: str | None) -> str:
 def _mark_local_drift(config: Config, lessons: list[Json]) -> None:
     if not (config.root and Path(config.root, ".okl", "proofs.toml").exists()):
         return
-    from okl.proofs.checkout import drifted_here
+    from okl.local.proofs.checkout import drifted_here
 
     drifted = {drift.lesson_id for drift in drifted_here(config, [lesson["id"] for lesson in lessons])}
     for lesson in lessons:

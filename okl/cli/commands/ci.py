@@ -4,10 +4,10 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from okl import git
+from okl.base.errors import Invalid
 from okl.cli.options import JsonOption, RepoOption, connect
 from okl.cli.output import print_json, print_table, say
-from okl.errors import Invalid
+from okl.local import git
 
 command = App(help="Send CI logs, and list the failures that keep coming back. For maintainers.")
 
@@ -45,8 +45,8 @@ def send(
     url
         The job's page.
     """
-    from okl.ci.scan import abridged
-    from okl.ci.terminal import opened
+    from okl.cli.explaining import opened
+    from okl.engine.ci.scan import abridged
 
     if not (sha := sha or git.commit_of("HEAD")):
         raise Invalid("Which commit? Pass --sha, or run this in its checkout.")

@@ -15,10 +15,10 @@ def command(*, serve: bool = False, port: int = 8701) -> None:
     port
         The port for --serve.
     """
-    from okl.demo.background import play_background
-    from okl.demo.stage import Stage
-    from okl.demo.story import tell_story
-    from okl.startup import start_service
+    from okl.cli.demo.background import play_background
+    from okl.cli.demo.stage import Stage
+    from okl.cli.demo.story import tell_story
+    from okl.wiring.startup import start_service
 
     with TemporaryDirectory(prefix="okl-demo-") as home:
         # The user's own settings would lead to their real database and their language model.

@@ -4,10 +4,10 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import App, Parameter
 
+from okl.base.errors import Invalid
 from okl.cli.options import JsonOption, LessonArgument, RepoOption, connect, lesson_route
 from okl.cli.output import counted, print_json, print_table, say
-from okl.errors import Invalid
-from okl.gate.values import Detector, DetectorKind, Level, Within
+from okl.engine.gate.values import Detector, DetectorKind, Level, Within
 
 command = App(help="Set, try and enforce the patterns that find a lesson's mistake.")
 
@@ -83,8 +83,8 @@ def try_detector(
     """Show what a pattern would flag in this checkout today, if all of it were new."""
     import msgspec
 
-    from okl import git
-    from okl.detectors.checkout import try_on_checkout
+    from okl.local import git
+    from okl.local.detectors.checkout import try_on_checkout
 
     if (lesson is None) == (pattern is None):
         raise Invalid("Give either a lesson's id or --pattern.")

@@ -4,7 +4,7 @@ from cyclopts import Parameter
 
 from okl.cli.options import JsonOption, RepoOption
 from okl.cli.output import print_json, say
-from okl.client.config import Config
+from okl.local.client.config import Config
 
 _STYLES = {"ok": "", "warning": "yellow", "fault": "red"}
 
@@ -18,7 +18,7 @@ def command(
     """Check the server, token, GitHub connection, workers, model and hooks. Exits 1 if there is a fault."""
     from msgspec import to_builtins
 
-    from okl.agents.doctor import examine
+    from okl.local.agents.doctor import examine
 
     checkups = []
     for checkup in examine(Config(repo=repo), run_adapted):

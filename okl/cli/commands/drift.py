@@ -1,11 +1,11 @@
 import msgspec
 
-from okl import git
+from okl.base.errors import NotFound
 from okl.cli.options import JsonOption, RepoOption, connect
 from okl.cli.output import counted, print_json, say
-from okl.errors import NotFound
-from okl.gate.rules import load_rules
-from okl.proofs.checkout import drift_in, report_default_branch
+from okl.local import git
+from okl.local.gate.rules import load_rules
+from okl.local.proofs.checkout import drift_in, report_default_branch
 
 
 def command(*, json: JsonOption = False, repo: RepoOption = None) -> int:

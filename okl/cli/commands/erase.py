@@ -1,8 +1,8 @@
 from cyclopts import App
 
+from okl.base.errors import Invalid
 from okl.cli.options import connect
 from okl.cli.output import counted, say
-from okl.errors import Invalid
 
 command = App(help="Erase a repository's data, or one person's, for good. For admins.")
 _PATIENCE_SECONDS = 3600

@@ -22,6 +22,6 @@ def command(
     log
         A CI log or a command's output. By default, standard input.
     """
-    from okl.ci.terminal import explain_log
+    from okl.cli.explaining import explain_log
 
     explain_log(log, repo, json)

@@ -2,10 +2,10 @@ import sys
 from pathlib import Path
 from typing import Literal
 
+from okl.base.errors import Invalid
 from okl.cli.options import RepoOption, connect, lesson_pages
 from okl.cli.output import say
-from okl.client.http import Client
-from okl.errors import Invalid
+from okl.local.client.http import Client
 
 _PATIENCE_SECONDS = 600
 
@@ -44,8 +44,8 @@ def command(
 def _write_rules(
     client: Client, format: Literal["agents", "claude", "cursor", "copilot"], output: Path | None, budget: int
 ) -> None:
-    from okl.exchange.checkout import inside, write_block, write_rule_files
-    from okl.exchange.rule_export import block_lines, rule_files
+    from okl.engine.exchange.rule_export import block_lines, rule_files
+    from okl.local.exchange.checkout import inside, write_block, write_rule_files
 
     client.get("/repo", repo=client.config.repo)  # a misspelt name must not empty the files
     lessons, root = lesson_pages(client, 0, state="active")["items"], Path(client.config.root or ".")

@@ -5,6 +5,6 @@ from cyclopts import Parameter
 
 def command(*arguments: Annotated[str, Parameter(allow_leading_hyphen=True)]) -> int:
     """Look for known mistakes in the working tree, staged changes, a range or a diff."""
-    from okl.gate.command import main  # `okl gate` goes there directly; this puts it in `okl --help`
+    from okl.local.gate.command import main  # `okl gate` goes there directly; this puts it in `okl --help`
 
     return main(list(arguments))

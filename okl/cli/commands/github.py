@@ -8,10 +8,10 @@ from typing import Annotated, Any
 from cyclopts import App, Parameter
 from cyclopts.types import ExistingFile
 
+from okl.base.errors import Invalid
 from okl.cli.options import JsonOption, RepoOption, connect
 from okl.cli.output import print_json, print_table, say
-from okl.errors import Invalid
-from okl.github.addresses import GITHUB
+from okl.remote.github.addresses import GITHUB
 
 command = App(help="Connect to GitHub, and choose repositories.")
 Repos = Annotated[str, Parameter(help="owner/name")]

@@ -2,10 +2,10 @@ import json as jsonlib
 import sys
 from pathlib import Path
 
+from okl.base.errors import Invalid
 from okl.cli.options import JsonOption, RepoOption, connect
 from okl.cli.output import counted, print_json, print_table, say
 from okl.cli.rendering import Json
-from okl.errors import Invalid
 
 _PATIENCE_SECONDS = 600
 _MOST_SHOWN = 200
@@ -26,7 +26,7 @@ def command(
         Only preview.
     """
     from okl.cli.replaying import wait_with_progress
-    from okl.exchange.checkout import find_rule_files, read_text
+    from okl.local.exchange.checkout import find_rule_files, read_text
 
     client = connect(repo, _PATIENCE_SECONDS)
     root = Path(client.config.root) if client.config.root else None

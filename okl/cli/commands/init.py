@@ -2,6 +2,7 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
+from okl.cli.commands import backfill, import_
 from okl.cli.options import RepoOption
 
 Agent = Literal["claude", "codex", "gemini", "cursor", "copilot"]
@@ -18,11 +19,11 @@ def command(
 
     What the files hold already is kept, and running it again changes nothing.
     """
-    from okl.agents.hosts import HOSTS
-    from okl.agents.wiring import project
+    from okl.cli import installing
+    from okl.local.agents.hosts import HOSTS
 
     hosts = [HOSTS[name] for name in dict.fromkeys(agent or HOSTS)]
     if uninstall:
-        project.uninstall(hosts, dry_run)
+        installing.uninstall(hosts, dry_run)
     else:
-        project.install(hosts, repo, dry_run)
+        installing.install(hosts, repo, dry_run, {"import": import_.command, "backfill": backfill.command})

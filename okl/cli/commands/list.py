@@ -1,7 +1,7 @@
 from okl.cli.options import JsonOption, RepoOption, connect, lesson_pages
 from okl.cli.output import print_json, say
 from okl.cli.rendering import print_lessons
-from okl.lessons.values import Kind, State
+from okl.engine.lessons.values import Kind, State
 
 
 def command(

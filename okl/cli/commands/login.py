@@ -2,11 +2,11 @@ import os
 import sys
 from getpass import getpass
 
+from okl.base.errors import Invalid
 from okl.cli.options import connect
 from okl.cli.output import say
-from okl.client.config import Config, normal_url
-from okl.client.logins import save_login
-from okl.errors import Invalid
+from okl.local.client.config import Config, normal_url
+from okl.local.client.logins import save_login
 
 
 def command(url: str | None = None, /, *, forget: bool = False) -> None:

@@ -3,7 +3,7 @@ from okl.cli.output import say
 
 def command() -> None:
     """Make the secrets and bring the database up to date, as every start does."""
-    from okl.startup import start_service
+    from okl.wiring.startup import start_service
 
     start_service().close()
     say("The database is up to date.")

@@ -1,13 +1,13 @@
 from okl.cli.options import JsonOption, RepoOption, connect
 from okl.cli.rendering import print_outcome
-from okl.cli.wording_options import Wording
+from okl.cli.wording_options import WordingOptions
 
 
 def command(
     title: str,
     /,
     *,
-    wording: Wording | None = None,
+    wording: WordingOptions | None = None,
     id: str | None = None,
     repo: RepoOption = None,
     json: JsonOption = False,
@@ -22,7 +22,7 @@ def command(
         Always refused, because okl assigns ids. To change a lesson, use `okl update`.
     """
     client = connect(repo)
-    fields = (wording or Wording()).given()
+    fields = (wording or WordingOptions()).given()
     print_outcome(
         client.post("/lessons", {"repo": client.config.repo, "title": title, "id": id, **fields}), json
     )

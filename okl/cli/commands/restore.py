@@ -11,8 +11,8 @@ def command(file: Path, /) -> None:
     file
         A file that `okl backup` wrote.
     """
-    from okl.operations.backup import restore
-    from okl.startup import opened_store
+    from okl.admin.backup import restore
+    from okl.wiring.startup import opened_store
 
     with opened_store() as (engine, settings):
         restored = restore(engine, settings, file)

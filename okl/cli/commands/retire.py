@@ -2,9 +2,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from okl.base.errors import Invalid
 from okl.cli.options import JsonOption, LessonArgument, change_lesson
-from okl.errors import Invalid
-from okl.lessons.values import Retirement
+from okl.engine.lessons.values import Retirement
 
 
 def command(

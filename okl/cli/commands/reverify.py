@@ -2,15 +2,16 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from okl import git
+from okl.base.errors import OklError, Unavailable
 from okl.cli.options import LessonArgument, RepoOption, connect
 from okl.cli.output import say
 from okl.cli.proving import DEFAULT_TIMEOUT, TimeoutOption, prove_aloud
-from okl.errors import OklError, Unavailable
-from okl.gate.rules import load_rules
-from okl.lessons.ids import lesson_label, lesson_number
-from okl.proofs.checkout import drift_in
-from okl.proofs.checks import CHECKS_FILE, read_checks
+from okl.engine.lessons.ids import lesson_label, lesson_number
+from okl.engine.proofs.checks import CHECKS_FILE
+from okl.local import git
+from okl.local.gate.rules import load_rules
+from okl.local.proofs.checkout import drift_in
+from okl.local.proofs.checks import read_checks
 
 
 def command(

@@ -1,8 +1,8 @@
+from okl.base.errors import Invalid
 from okl.cli.options import JsonOption, RepoOption, connect
 from okl.cli.output import print_json, say
 from okl.cli.rendering import print_lessons
-from okl.errors import Invalid
-from okl.lessons.values import State
+from okl.engine.lessons.values import State
 
 
 def command(

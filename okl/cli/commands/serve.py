@@ -1,5 +1,5 @@
 from okl.cli.launch import sibling
-from okl.client.config import DEFAULT_PORT
+from okl.local.client.config import DEFAULT_PORT
 
 
 def command(*, port: int = DEFAULT_PORT, host: str = "127.0.0.1") -> None:

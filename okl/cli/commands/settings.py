@@ -1,6 +1,6 @@
+from okl.base.errors import Invalid
 from okl.cli.options import JsonOption, RepoOption, connect
 from okl.cli.output import print_json, say
-from okl.errors import Invalid
 
 
 def command(*changes: str, repo: RepoOption = None, json: JsonOption = False) -> None:

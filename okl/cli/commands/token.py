@@ -4,9 +4,9 @@ from urllib.parse import quote
 
 from cyclopts import App
 
+from okl.base.errors import Invalid
 from okl.cli.options import JsonOption, connect
 from okl.cli.output import print_json, print_table, say
-from okl.errors import Invalid
 
 command = App(help="Create, list and revoke tokens. For admins.")
 

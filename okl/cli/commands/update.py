@@ -1,6 +1,6 @@
 from okl.cli.options import JsonOption, LessonArgument, connect, lesson_route
 from okl.cli.rendering import print_outcome
-from okl.cli.wording_options import Wording
+from okl.cli.wording_options import WordingOptions
 
 
 def command(
@@ -8,7 +8,7 @@ def command(
     /,
     *,
     title: str | None = None,
-    wording: Wording | None = None,
+    wording: WordingOptions | None = None,
     json: JsonOption = False,
 ) -> None:
     """Change the fields given, and no others. Learning never overwrites them.
@@ -19,5 +19,5 @@ def command(
         What to do, in one line.
     """
     client, route = connect(), lesson_route(lesson)
-    fields = (wording or Wording()).given(client.get(route)["example"])
+    fields = (wording or WordingOptions()).given(client.get(route)["example"])
     print_outcome(client.call("PATCH", route, fields if title is None else fields | {"title": title}), json)

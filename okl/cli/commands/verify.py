@@ -2,15 +2,16 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from okl import git
+from okl.base.errors import Invalid
 from okl.cli.options import LessonArgument, RepoOption, connect
 from okl.cli.output import print_table, say
 from okl.cli.proving import DEFAULT_TIMEOUT, TimeoutOption, prove_aloud
-from okl.errors import Invalid
-from okl.lessons.ids import lesson_label, lesson_number
-from okl.proofs.checks import CHECKS_FILE, new_check, read_checks, save_check
-from okl.proofs.running import proof_route
-from okl.proofs.values import DEFAULT_DAYS
+from okl.engine.lessons.ids import lesson_label, lesson_number
+from okl.engine.proofs.checks import CHECKS_FILE, new_check
+from okl.engine.proofs.values import DEFAULT_DAYS
+from okl.local import git
+from okl.local.proofs.checks import read_checks, save_check
+from okl.local.proofs.running import proof_route
 
 
 def command(

@@ -1,0 +1,54 @@
+"""Tell a file's format, and read it into checked lessons."""
+
+import re
+
+import msgspec
+
+from okl.admin.exchange.archive import Archive
+from okl.admin.exchange.archive_checks import checked_archive
+from okl.base.errors import Invalid, OklError, TooLarge
+from okl.engine.exchange.coderabbit import read_csv
+from okl.engine.exchange.learnings import is_log, read_log
+from okl.engine.exchange.rule_files import read_rule_file
+from okl.engine.exchange.seed_packs import Pack, read_pack
+from okl.engine.exchange.values import MOST_LESSONS, File, ParsedFile
+from okl.engine.lessons.validation import checked_draft
+
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
+
+
+def read_file(file: File, repo: str) -> ParsedFile | Archive:
+    try:
+        found = _parse(file.name, re.sub(r"\r\n?", "\n", file.content.removeprefix("\ufeff")), repo)
+        if len(found.lessons) > MOST_LESSONS:
+            raise TooLarge(
+                f"An import has at most {MOST_LESSONS:,} lessons. `okl backup` moves larger stores."
+            )
+        return checked_archive(found) if isinstance(found, Archive) else _checked(found)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise Invalid(f"{file.name} is neither an okl export nor a seed pack: {error}.") from None
+    except OklError as error:
+        raise type(error)(f"{file.name}: {error} Nothing was imported.") from None
+
+
+def _parse(name: str, text: str, repo: str) -> ParsedFile | Archive:
+    ending = name.rpartition(".")[2].lower()
+    if "\0" in text:
+        raise Invalid("It is not text in UTF-8.")
+    if ending == "json" or text.lstrip().startswith("{"):
+        if "format" in msgspec.json.decode(text, type=dict[str, msgspec.Raw]):
+            return msgspec.json.decode(text, type=Archive)
+        return read_pack(msgspec.json.decode(text, type=Pack))
+    text = _COLOUR_CODE.sub("", text).replace("\xa0", " ")  # left by pasting from a terminal or a web page
+    if ending in ("csv", "tsv"):
+        return read_csv(text, repo)
+    return read_log(text) if is_log(text) else read_rule_file(name, text)
+
+
+def _checked(reading: ParsedFile) -> ParsedFile:
+    for incoming in reading.lessons:
+        try:
+            incoming.draft = checked_draft(incoming.draft)
+        except OklError as error:
+            raise type(error)(f"At {incoming.place}: {error}") from None
+    return reading

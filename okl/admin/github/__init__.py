@@ -1,0 +1,1 @@
+"""Connecting to GitHub, and signing in with it."""

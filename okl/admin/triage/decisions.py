@@ -1,0 +1,219 @@
+"""Accept or reject an item of the queue, and take that back. Every step checks the caller's rights."""
+
+import re
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Literal
+
+from msgspec import Struct
+from sqlalchemy import func, select
+
+from okl.admin.triage.queues import QUEUES, QueueName
+from okl.base.errors import Conflict, Invalid, NotFound
+from okl.engine.lessons.ids import lesson_label
+from okl.engine.lessons.validation import require_revision
+from okl.engine.lessons.values import LIVE
+from okl.learn.proposals import review
+from okl.learn.proposals.tables import ProposedChange
+from okl.learn.threads import unsure
+from okl.platform.store.session import Db
+from okl.records.access.principal import Principal, require_lesson
+from okl.records.detectors.changes import enforce
+from okl.records.lessons import curation
+from okl.records.lessons.links import LinkKind, set_dismissed
+from okl.records.lessons.sharing import set_shared
+from okl.records.lessons.tables import HistoryEntry, Lesson, Source
+from okl.records.lessons.undo import undo
+
+# "release" accepts a proposal without waiting for its branch.
+Verdict = Literal["accept", "reject", "release"]
+
+
+class UndoReceipt(Struct, array_like=True):
+    """Enough to undo a decision. It grants nothing, so it may travel through a browser."""
+
+    queue: QueueName
+    verdict: Verdict
+    key: str
+    changes: list[int]
+
+
+def decide(
+    db: Db,
+    who: Principal,
+    queue: QueueName,
+    key: str,
+    verdict: Verdict,
+    edit: curation.LessonEdit | None = None,
+) -> UndoReceipt:
+    """`edit` rewords the lesson that is accepted."""
+    item = _item(db, who, queue, key)
+    latest = db.scalar(select(func.max(HistoryEntry.id))) or 0
+    lesson = item.reject() if verdict == "reject" else item.accept(verdict, edit is not None)
+    if lesson is None:
+        return UndoReceipt(queue, verdict, key, [])
+    if edit and verdict != "reject":
+        curation.edit(db, lesson, edit, who.name)
+    made = select(HistoryEntry.id).where(
+        HistoryEntry.lesson_id == lesson.id, HistoryEntry.id > latest, HistoryEntry.actor == who.name
+    )
+    made = made.where(HistoryEntry.signal_key.is_not(None) | (HistoryEntry.action == "text"))
+    return UndoReceipt(queue, verdict, key, list(db.scalars(made.order_by(HistoryEntry.id.desc()))))
+
+
+def take_back(db: Db, who: Principal, receipt: UndoReceipt) -> None:
+    item = _item(db, who, receipt.queue, receipt.key)
+    for change_id in receipt.changes:
+        change = db.get(HistoryEntry, change_id) if 0 < change_id < 2**62 else None
+        if change is None or not who.reaches(db.get_one(Lesson, change.lesson_id).repo_id):
+            raise NotFound(f"There is no change {change_id}.")
+        undo(db, item.lesson(lesson_label(change.lesson_id)), who.name, change_id)
+    item.reopen(receipt.verdict)
+
+
+@dataclass
+class _Item(ABC):
+    """`accept` and `reject` return the lesson in whose history the decision shows."""
+
+    db: Db
+    who: Principal
+    first: str
+    second: str
+
+    @abstractmethod
+    def accept(self, verdict: Verdict, editing: bool) -> Lesson | None: ...
+
+    @abstractmethod
+    def reject(self) -> Lesson | None: ...
+
+    def reopen(self, verdict: Verdict) -> None:  # noqa: B027
+        """Undo what a lesson's history does not hold."""
+
+    def lesson(self, label: str) -> Lesson:
+        return require_lesson(self.db, self.who, label, "maintainer")
+
+
+class _Thread(_Item):
+    def accept(self, verdict: Verdict, editing: bool) -> Lesson:
+        lesson = unsure.accept(self.db, source := self._source(), self.who.name, self.second)
+        if editing and lesson.lead_source_id != source.id:
+            raise Conflict(f"This thread repeats {lesson.label}. Accept it as it is, and edit that lesson.")
+        return lesson
+
+    def reject(self) -> None:
+        unsure.reject(self.db, self._source(), self.who.name)
+
+    def reopen(self, verdict: Verdict) -> None:
+        source = self._source()
+        if source.lesson_id and (lesson := self.db.get_one(Lesson, source.lesson_id)).seen <= 1:
+            lesson.edited = [] if lesson.lead_source_id == source.id else lesson.edited
+        unsure.reopen(self.db, source)
+
+    def _source(self) -> Source:
+        if not re.fullmatch(r"[0-9]{1,15}", self.first):
+            raise Invalid("A thread is named by its number.")
+        return unsure.require_source(self.db, self.who, int(self.first))
+
+
+class _Waiting(_Item):
+    def accept(self, verdict: Verdict, editing: bool) -> Lesson:
+        curation.approve(self.db, lesson := self.lesson(self.first), self.who.name, self.second)
+        return lesson
+
+    def reject(self) -> Lesson:
+        curation.disable(self.db, lesson := self.lesson(self.first), self.who.name)
+        return lesson
+
+
+class _Proposal(_Item):
+    def accept(self, verdict: Verdict, editing: bool) -> Lesson:
+        if self.second:
+            require_revision(self.lesson(self.first).draft, self.second)
+        return self.lesson(review.accept(self.db, self.who, self.first, now=verdict == "release").id)
+
+    def reject(self) -> Lesson:
+        return self.lesson(review.reject(self.db, self.who, self.first).id)
+
+    def reopen(self, verdict: Verdict) -> None:
+        if number := re.fullmatch(r"P-([0-9]{1,15})", self.first):
+            change = self.db.get(ProposedChange, int(number[1]))
+            if change is None or not self.who.reaches(change.repo_id):
+                raise NotFound(f"There is no proposal {self.first}.")
+            change.state = "pending"
+
+
+class _Detector(_Item):
+    def accept(self, verdict: Verdict, editing: bool) -> None:
+        enforce(self.db, self.lesson(self.first), "warn", self.who.name)
+
+    def reject(self) -> None:
+        enforce(self.db, self.lesson(self.first), "shadow", self.who.name)
+
+    def reopen(self, verdict: Verdict) -> None:
+        enforce(self.db, self.lesson(self.first), None, self.who.name)
+
+
+class _Pair(_Item):
+    kind: LinkKind
+
+    def pair(self) -> tuple[Lesson, Lesson]:
+        return self.lesson(self.first), self.lesson(self.second)
+
+    def reject(self) -> None:
+        set_dismissed(self.db, *self.pair(), self.kind)
+
+    def reopen(self, verdict: Verdict) -> None:
+        if verdict == "reject":
+            set_dismissed(self.db, *self.pair(), self.kind, dismissed=False)
+
+
+class _Conflict(_Pair):
+    kind = "conflict"
+
+    def accept(self, verdict: Verdict, editing: bool) -> Lesson:
+        kept, lost = self.pair()
+        if lost.state in LIVE and kept.state not in LIVE:
+            raise Conflict(f"{kept.label} is {kept.state}, so it cannot take the place of {lost.label} yet.")
+        curation.retire(self.db, lost, self.who.name, "replaced", f"it conflicts with {kept.label}", kept)
+        return lost
+
+
+class _Duplicate(_Pair):
+    kind = "similar"
+
+    def accept(self, verdict: Verdict, editing: bool) -> Lesson:
+        copy, kept = sorted(self.pair(), key=lambda lesson: lesson.state in LIVE)
+        if copy.state == "retired":
+            raise Conflict(f"{copy.label} has been merged or retired already.")
+        curation.merge(self.db, copy, kept, self.who.name)
+        return copy
+
+
+class _Promotion(_Pair):
+    kind = "elsewhere"
+
+    def accept(self, verdict: Verdict, editing: bool) -> None:
+        best = max(self.pair(), key=lambda each: (each.state in LIVE, each.seen, -each.id))
+        set_shared(self.db, best, True, self.who.name)
+
+    def reopen(self, verdict: Verdict) -> None:
+        super().reopen(verdict)
+        for lesson in self.pair() if verdict != "reject" else ():
+            set_shared(self.db, lesson, False, self.who.name)
+
+
+_KINDS: dict[QueueName, type[_Item]] = {
+    "unsure": _Thread,
+    "waiting": _Waiting,
+    "proposals": _Proposal,
+    "conflicts": _Conflict,
+    "duplicates": _Duplicate,
+    "detectors": _Detector,
+    "promotions": _Promotion,
+}
+
+
+def _item(db: Db, who: Principal, queue: QueueName, key: str) -> _Item:
+    who.require(QUEUES[queue].role)
+    first, _, second = key.partition(":")
+    return _KINDS[queue](db, who, first, second)

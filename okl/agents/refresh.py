@@ -1,9 +1,0 @@
-"""The process that a hook leaves behind to bring the snapshots up to date. Arguments: folder, repository."""
-
-import sys
-
-from okl.agents.briefings import refresh_snapshots
-from okl.client.config import Config
-
-if __name__ == "__main__":
-    refresh_snapshots(Config(*sys.argv[1:]))

@@ -1,0 +1,1 @@
+"""Text, diffs, paths, errors and time: what every layer needs."""

@@ -1,0 +1,1 @@
+"""Detectors, proofs and check runs, on the server."""

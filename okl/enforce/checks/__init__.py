@@ -1,0 +1,1 @@
+"""The gate as a check run on GitHub."""

@@ -1,0 +1,79 @@
+"""Fetch the change that a check judges, and say what GitHub left out of it."""
+
+from collections.abc import Sequence
+
+import msgspec
+from msgspec import Struct
+
+from okl.base.diff import FileDiff, Status, parse_hunks
+from okl.base.text.languages import language_of
+from okl.engine.gate.engine import Engine
+from okl.remote.github.repo_client import RepoClient
+
+_MOST_COMPARED_FILES = 300
+# Each whole file costs a request. The others are judged by their hunks.
+_MOST_WHOLE_FILES = 100
+_EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
+_STATUSES: dict[str, Status] = {
+    "added": "added",
+    "removed": "deleted",
+    "renamed": "renamed",
+    "copied": "copied",
+}
+
+
+class GitHubChange(Struct, frozen=True):
+    """`withheld` are files whose diff GitHub found too large. `complete` says that it listed every file."""
+
+    head_sha: str
+    base: str
+    files: list[FileDiff]
+    withheld: list[str]
+    complete: bool
+
+
+class _Entry(Struct):
+    filename: str
+    status: str
+    additions: int = 0
+    sha: str | None = None
+    patch: str | None = None
+    previous_filename: str | None = None
+
+
+def pull_change(client: RepoClient, number: int) -> GitHubChange | None:
+    """None if a push overtook the listing of its files."""
+    pull = client.get(f"/pulls/{number}")
+    entries = list(client.each(f"/pulls/{number}/files"))
+    if client.get(f"/pulls/{number}")["head"]["sha"] != pull["head"]["sha"]:
+        return None
+    return _change(pull["head"]["sha"], pull["base"]["ref"], entries, len(entries) >= pull["changed_files"])
+
+
+def compared_change(client: RepoClient, base_sha: str, head_sha: str, base_ref: str) -> GitHubChange:
+    entries = client.get(f"/compare/{base_sha}...{head_sha}")["files"]
+    return _change(head_sha, base_ref, entries, len(entries) < _MOST_COMPARED_FILES)
+
+
+def whole_files(client: RepoClient, change: GitHubChange, engine: Engine) -> dict[str, str]:
+    wanted = [file.path for file in change.files if engine.wants(file)][:_MOST_WHOLE_FILES]
+    return {path: text for path in wanted if (text := client.file(path, change.head_sha)) is not None}
+
+
+def _change(head_sha: str, base: str, listed: Sequence[object], complete: bool) -> GitHubChange:
+    entries = msgspec.convert(listed, list[_Entry])
+    withheld = [entry.filename for entry in entries if _is_withheld(entry)]
+    return GitHubChange(head_sha, base, [_file(entry) for entry in entries], withheld, complete)
+
+
+def _file(entry: _Entry) -> FileDiff:
+    status = _STATUSES.get(entry.status, "modified")
+    return FileDiff(entry.filename, parse_hunks(entry.patch or ""), status, entry.previous_filename)
+
+
+def _is_withheld(entry: _Entry) -> bool:
+    if entry.patch is not None or entry.status == "removed":
+        return False
+    # Past some size GitHub stops counting lines, and only its name tells source from a binary file.
+    rewritten = entry.status in ("added", "modified") and entry.sha != _EMPTY_BLOB
+    return entry.additions > 0 or (rewritten and language_of(entry.filename) is not None)

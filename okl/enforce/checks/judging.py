@@ -1,0 +1,69 @@
+"""Run the gate on a change that lives on GitHub."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+
+from msgspec.structs import replace
+
+from okl.base.diff import FileDiff
+from okl.base.errors import Invalid, TooLarge
+from okl.enforce.checks.changes import GitHubChange, whole_files
+from okl.enforce.detectors.findings import EVERYTHING
+from okl.enforce.proofs.github import TreeOnGitHub
+from okl.engine.detectors.levels import LEVELS
+from okl.engine.gate.engine import Engine, in_scope
+from okl.engine.gate.settings import SETTINGS_FILE, gate_settings
+from okl.engine.gate.values import Detector, Level, Report, Unchecked, joined, report_of
+from okl.engine.proofs.standing import check_proofs
+from okl.engine.rules import Rules
+from okl.remote.github.repo_client import RepoClient
+
+
+def judge_change(client: RepoClient, change: GitHubChange, rules: Rules, now: datetime) -> Report:
+    try:
+        found = _by_detectors(client, change, rules.detectors)
+    except Invalid as error:
+        found = _gap(f"On {change.base}, {error}", _strictest(rules.detectors))
+    try:
+        drifted = check_proofs(rules.proofs, change.files, TreeOnGitHub(client, change.head_sha), now)
+    except (Invalid, TooLarge) as error:
+        drifted = _gap(str(error), "block")
+    return joined([found, drifted])
+
+
+def with_dismissals(report: Report, reasons: Mapping[str, str]) -> Report:
+    """A dismissed finding is shown as waived."""
+    standing = [replace(found, reason=reasons.get(found.fingerprint)) for found in report.findings]
+    return report_of([*standing, *report.shadowed, *report.waived], list(report.unchecked))
+
+
+def _by_detectors(client: RepoClient, change: GitHubChange, detectors: Sequence[Detector]) -> Report:
+    # From the base branch, so that a pull request cannot loosen its own gate.
+    settings = gate_settings(client.file(SETTINGS_FILE, change.base))
+    files = settings.watched(change.files)
+    # With files missing from the list, a companion may be among them.
+    engine = Engine(each for each in detectors if change.complete or each.kind != "companion")
+    contents = whole_files(client, replace(change, files=files), engine)
+    # A companion counts even where it lies in an excluded folder.
+    report = engine.check(files, contents, lambda: [file.path for file in change.files])
+    return joined([report, report_of([], list(_gaps(change, files, detectors)))])
+
+
+def _gaps(
+    change: GitHubChange, files: Sequence[FileDiff], detectors: Sequence[Detector]
+) -> Iterator[Unchecked]:
+    reading = [detector for detector in detectors if detector.kind != "companion"]
+    for path in sorted({file.path for file in files}.intersection(change.withheld)):
+        level = _strictest(list(in_scope(reading, path)))
+        yield Unchecked(path=path, level=level, reason="Its diff is too large for GitHub to show.")
+    if not change.complete:
+        reason = f"GitHub lists only the first {len(change.files):,} changed files."
+        yield Unchecked(path=EVERYTHING, level=_strictest(detectors), reason=reason)
+
+
+def _gap(reason: str, level: Level) -> Report:
+    return report_of([], [Unchecked(path=EVERYTHING, reason=reason, level=level)])
+
+
+def _strictest(detectors: Sequence[Detector]) -> Level:
+    return max((detector.level for detector in detectors), key=LEVELS.index, default="shadow")

@@ -1,0 +1,1 @@
+"""Drafting and backtesting stored detectors, and following their findings."""

@@ -1,0 +1,63 @@
+"""Read from the store the code that a lesson's reviewers objected to."""
+
+from msgspec.structs import replace
+from sqlalchemy import select
+
+from okl.base.scope import covers
+from okl.engine.detectors.phrases import swaps
+from okl.engine.detectors.values import Objection
+from okl.engine.threads.suggestions import anchored
+from okl.platform.store.session import Db
+from okl.records.lessons.evidence import ON_ITS_PULL
+from okl.records.lessons.tables import Lesson, Source
+from okl.records.reviews.conversation import ThreadKey, read_conversation
+from okl.records.reviews.tables import Pull
+
+_MOST_SOURCES = 12
+# GitHub shows this many lines above a comment, and reviewers often mean one of them.
+_LINES_SHOWN = 4
+
+
+def objections_to(db: Db, lesson: Lesson) -> list[Objection]:
+    """Only trusted threads of merged pull requests count, and an example that a person wrote."""
+    sources = db.scalars(
+        select(Source)
+        .join(Pull, ON_ITS_PULL)
+        .where(Source.lesson_id == lesson.id, Source.kind == "review_comment", Source.trusted)
+        .where(Pull.state == "merged", ~Pull.reverted, ~Source.withdrawn)
+        .order_by(Source.created_at.desc(), Source.key)
+        .limit(_MOST_SOURCES)
+    )
+    raised = [
+        replace(objection, language=lesson.language)
+        for source in sources.all()
+        if (objection := _raised_in(db, source))
+        and covers(tuple(lesson.paths), lesson.language, objection.path)
+    ]
+    example = lesson.draft.example
+    if example and (lesson.recorded_by is not None or {"title", "body", "example"} & set(lesson.edited)):
+        words = f"{lesson.title}.\n\n{lesson.body}"
+        return [
+            Objection(path=example.path, before=example.before, after=example.after, words=words),
+            *raised,
+        ]
+    return raised
+
+
+def _raised_in(db: Db, source: Source) -> Objection | None:
+    conversation = read_conversation(db, ThreadKey(source.repo_id, source.kind, int(source.key)))
+    example = source.draft and source.draft.example
+    if not (conversation and example and (root := conversation.root)):
+        return None
+    lines = root.diff_hunk.rstrip("\n").split("\n")
+    if lines[-1].startswith("-"):
+        return None  # The remark is about code that the change removes.
+    # A lesson's title may be okl's own account of a suggestion, which is no evidence of what was meant.
+    remembered = conversation.remembered()
+    words = remembered[1] if remembered and remembered[1] else root.body
+    after = source.fixed_code if example.after is None else example.after
+    before, avoided = example.before, [swap.old.removesuffix("()") for swap in swaps(words) if swap.old]
+    if after is None and avoided and not any(code in before for code in avoided):
+        before = anchored(root.diff_hunk, root.anchored_lines + _LINES_SHOWN - 1)
+    added = "\n".join(line[1:] for line in lines if line.startswith("+"))
+    return Objection(path=root.path, before=before, after=after, words=words, added=added, pr=source.pr)

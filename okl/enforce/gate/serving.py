@@ -1,0 +1,84 @@
+"""The gate on the server."""
+
+from functools import cached_property, lru_cache
+from hashlib import sha256
+
+import msgspec
+from msgspec.structs import replace
+
+from okl.base.diff import parse_diff
+from okl.base.times import moment
+from okl.enforce.detectors.findings import EVERYTHING
+from okl.engine.gate.advice import advice_in, advice_query
+from okl.engine.gate.engine import Engine
+from okl.engine.gate.values import Report, Unchecked, joined, report_of
+from okl.engine.proofs.standing import check_proofs
+from okl.engine.rules import Rules
+from okl.platform.service import Service
+from okl.platform.store.session import Db
+from okl.records.access.principal import Principal, find_repo, unknown_repo
+from okl.records.detectors.queries import current_detectors
+from okl.records.proofs.queries import current_proofs
+from okl.records.repos.tables import Organisation, Repo
+from okl.serve.briefing.serving import Request, brief
+
+
+class GateRequest(msgspec.Struct):
+    repo: str
+    diff: str
+    files: dict[str, str] | None = None
+    advice: bool = True
+
+
+class Gate:
+    """A repository's rules, with what is worth preparing only once for them."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+
+    @cached_property
+    def engine(self) -> Engine:
+        return Engine(self.rules.detectors)
+
+    @cached_property
+    def for_clients(self) -> tuple[bytes, str]:
+        """As JSON, with its ETag. Nobody would see a shadow detector's findings there."""
+        shown = tuple(detector for detector in self.rules.detectors if detector.level != "shadow")
+        body = msgspec.json.encode(replace(self.rules, detectors=shown))
+        return body, f'"{sha256(body).hexdigest()[:32]}"'
+
+
+def check_diff(service: Service, principal: Principal, request: GateRequest) -> Report:
+    files, advice = parse_diff(request.diff), Report()
+    with service.read() as db:
+        repo, now = find_repo(db, principal, request.repo), moment(db.now)
+        gate = gate_of(db, repo, request.repo)
+    if not gate.rules.known:
+        return report_of([], [Unchecked(path=EVERYTHING, reason=unknown_repo(request.repo), level="warn")])
+    if request.advice and (query := advice_query(files, gate.rules.detectors)):
+        briefing = brief(service, principal, Request(repo=request.repo, **query))
+        advice = Report(advice=advice_in(msgspec.to_builtins(briefing.lessons)))
+    proofs = check_proofs(gate.rules.proofs, files, None, now)
+    return joined([gate.engine.check(files, request.files), proofs, advice])
+
+
+def rules_of(db: Db, repo: Repo) -> Rules:
+    return Rules(tuple(current_detectors(db, repo.id)), tuple(current_proofs(db, repo)))
+
+
+def gate_of(db: Db, repo: Repo | None, name: str) -> Gate:
+    """A repository with no lessons yet is no reason to hold its pushes, but its name may be a misspelling."""
+    if repo is None:
+        return Gate(Rules((), (), unknown_repo(name), known=False))
+    organisation = db.get(Organisation, repo.owner)
+    version = repo.version, repo.owner, organisation and organisation.version
+    slot = _slot(db.get_bind(), repo.id)
+    if (gate := slot.get(version)) is None:
+        slot.clear()
+        gate = slot[version] = Gate(rules_of(db, repo))
+    return gate
+
+
+@lru_cache(maxsize=64)
+def _slot(_database: object, _repo_id: int) -> dict[object, Gate]:
+    return {}

@@ -1,0 +1,1 @@
+"""Values in, values out. No database, web framework or queue."""

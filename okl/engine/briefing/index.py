@@ -1,0 +1,92 @@
+"""One repository's lessons in memory. A lesson is added, replaced or removed without a rebuild."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from okl.engine.briefing.features import Features
+from okl.engine.briefing.matrix import Column, Matrix
+from okl.engine.briefing.model import Model
+from okl.engine.briefing.scopes import Scopes
+from okl.engine.briefing.values import Entry
+
+Mask = NDArray[np.bool_]
+Tag = tuple[str, int | str]
+
+_DEAD_ROWS_TOLERATED = 64
+
+
+class Index:
+    """A changed lesson gets a new row. Its old one is masked, and swept out once there are many."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.matrix = Matrix()
+        self.scopes = Scopes()
+        self.entries: list[Entry] = []
+        self.rows: dict[int, int] = {}
+        self.present = Column(np.bool_)
+        self.general = Column(np.bool_)
+        self.scope = Column(np.intp)
+        self._tagged: defaultdict[Tag, set[int]] = defaultdict(set)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def put(self, lessons: Sequence[tuple[Entry, Features]]) -> None:
+        if not lessons:
+            return
+        entries = [entry for entry, _ in lessons]
+        self.remove(entry.number for entry in entries)
+        self.matrix.extend([features for _, features in lessons])
+        self.present.extend([True] * len(entries))
+        self.general.extend([entry.is_briefed_everywhere for entry in entries])
+        self.scope.extend([self.scopes.number(entry.paths, entry.language) for entry in entries])
+        for row, entry in enumerate(entries, len(self.entries)):
+            self.rows[entry.number] = row
+            for tag in _tags(entry):
+                self._tagged[tag].add(entry.number)
+        self.entries += entries
+
+    def remove(self, numbers: Iterable[int]) -> None:
+        for number in numbers:
+            if (row := self.rows.pop(number, None)) is None:
+                continue
+            self.present.values[row] = self.general.values[row] = False
+            for tag in _tags(self.entries[row]):
+                self._tagged[tag].remove(number)
+                if not self._tagged[tag]:
+                    del self._tagged[tag]
+        if len(self.entries) - len(self) > _DEAD_ROWS_TOLERATED + len(self) // 4:
+            self._sweep()
+
+    def tagged(self, kind: str, value: int | str) -> list[int]:
+        """The rows that have a tag, oldest lesson first."""
+        return [self.rows[number] for number in sorted(self._tagged.get((kind, value), ()))]
+
+    def visible(self, pr: int | None = None, branch: str | None = None) -> Mask:
+        """The rows that may be briefed to someone who works on that pull request or branch."""
+        mask = self.general.values.copy()
+        mask[self.tagged("pr", pr or -1) + self.tagged("branch", branch or "")] = True
+        return mask
+
+    def _sweep(self) -> None:
+        kept = np.flatnonzero(self.present.values)
+        for part in (self.matrix, self.present, self.general, self.scope):
+            part.keep(kept)
+        self.entries = [self.entries[row] for row in kept]
+        self.rows = {entry.number: row for row, entry in enumerate(self.entries)}
+
+
+def _tags(entry: Entry) -> set[Tag]:
+    tags: set[Tag] = {("cause", part) for each in entry.fingerprints for part in each.split("-")}
+    if entry.replaced_by:
+        tags.add(("replaced by", entry.replaced_by))
+    if entry.shared:
+        tags.add(("shared", ""))
+    if entry.is_briefed_somewhere and not entry.is_briefed_everywhere:
+        tags.update(("pr", pr) for pr in entry.prs)
+        tags.update(("branch", branch) for branch in entry.branches)
+    return tags

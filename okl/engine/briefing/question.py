@@ -1,0 +1,89 @@
+"""Read a query into probes. This needs no index, so it is done before one is locked."""
+
+import posixpath
+from dataclasses import dataclass
+from itertools import chain, islice, zip_longest
+from typing import NamedTuple
+
+from okl.base.diff import FileDiff, parse_diff
+from okl.engine.briefing.features import LINES_COMPARED
+from okl.engine.briefing.model import Model
+from okl.engine.briefing.query_features import Probe, change_probe, task_probe
+from okl.engine.briefing.values import Query
+
+MOST_PASSAGES, MOST_PATHS = 4000, 500
+_LONGEST_TEXT, _LONGEST_LOG = 20_000, 1_000_000
+_LINES_OF_AN_END, _LINES_AT_A_TIME = 3, 5
+
+
+class Passage(NamedTuple):
+    path: str
+    lines: list[str]
+    is_end: bool
+
+
+@dataclass(frozen=True)
+class ParsedQuery:
+    query: Query
+    paths: list[str]
+    texts: dict[str, Probe]
+    passages: list[Probe]
+    # Files of which only the name is known.
+    files: list[Probe]
+    fingerprint: str
+    notices: list[str]
+
+
+def read_query(query: Query, model: Model) -> ParsedQuery:
+    changed = [file for file in parse_diff(query.diff or "") if file.status != "deleted"]
+    named = [posixpath.normpath(path.replace("\\", "/")) for path in query.paths or () if path]
+    paths = list(dict.fromkeys([file.path for file in changed] + named))
+    # Taking a passage from each file in turn keeps one huge file from hiding the others.
+    by_file = [passages_of(file) for file in changed]
+    longest_first = sorted(by_file, key=len, reverse=True)[:MOST_PASSAGES]
+    passages = list(islice(filter(None, chain.from_iterable(zip_longest(*longest_first))), MOST_PASSAGES))
+    notices = []
+    if (total := sum(map(len, by_file))) > MOST_PASSAGES:
+        notices.append(f"This diff is large: {MOST_PASSAGES:,} of its {total:,} passages were read.")
+    read = dict.fromkeys(passage.path for passage in passages)
+    unread = [path for path in paths if path not in read]
+    if len(unread) > MOST_PATHS:
+        notices.append(f"Of {len(unread):,} file names, the first {MOST_PATHS} were read.")
+    texts = {"task": query.task or "", "error": query.error or ""}
+    return ParsedQuery(
+        query=query,
+        paths=[*read, *unread[:MOST_PATHS]],
+        texts={name: task_probe(_both_ends(text), model) for name, text in texts.items() if text.strip()},
+        passages=[change_probe(path, lines, model, is_end) for path, lines, is_end in passages],
+        files=[change_probe(path, [], model) for path in unread[:MOST_PATHS]],
+        fingerprint=query.fingerprint or _fingerprint(query.error),
+        notices=notices,
+    )
+
+
+def passages_of(file: FileDiff) -> list[Passage]:
+    """The end of each hunk's change with what leads up to it, then the rest a few lines at a time."""
+    ends, others = [], []
+    for hunk in filter(lambda hunk: hunk.lines, file.hunks):
+        changes = [at for at, line in enumerate(hunk.lines) if line[0] != " "] or [len(hunk.lines) - 1]
+        end = changes[-1] + 1
+        ends.append(Passage(file.path, hunk.lines[max(end - LINES_COMPARED, 0) : end], is_end=True))
+        start = end - _LINES_OF_AN_END
+        for at in reversed(changes):
+            if at < start:
+                start = at + 1 - _LINES_AT_A_TIME
+                others.append(Passage(file.path, hunk.lines[max(start, 0) : at + 1], is_end=False))
+    return ends + others
+
+
+def _both_ends(text: str) -> str:
+    half = _LONGEST_TEXT // 2
+    return text if len(text) <= _LONGEST_TEXT else f"{text[:half]}\n{text[-half:]}"
+
+
+def _fingerprint(error: str | None) -> str:
+    if not error:
+        return ""
+    from okl.engine.ci.fingerprint import fingerprint_of  # its many patterns take a while to compile
+
+    return fingerprint_of(error[-_LONGEST_LOG:])

@@ -1,0 +1,144 @@
+"""Decide which lessons apply to a task, a change or a file at all, and score those."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from okl.engine.briefing.index import Index, Mask
+from okl.engine.briefing.model import Floats
+from okl.engine.briefing.query_features import Probe
+from okl.engine.briefing.signals import Measures, measure
+
+_PROBES_AT_ONCE = 128
+_BEST_KEPT = 30
+_FEW_LESSONS, _MANY_LESSONS = 20, 200
+_MOST_CONTENT = 250
+# With no word in common, a lesson must be this near in meaning.
+NEAR = 0.5
+_CHANGE_BAR, _BENEFIT_OF_THE_DOUBT, _USUAL_FOR_ITS_TYPE = 2.8, 1.5, 3.0
+# These order lessons well, but say little about whether any of them applies.
+_COUNTS_FOR_MARGIN = {
+    "file type": 0.3,
+    "no example": 0.1,
+    "test or source": 0,
+    "crowding": 0,
+    "mid-change": 0.5,
+}
+# Reviewers mostly comment where a change ends.
+_MID_CHANGE = 1.5
+# A person or a reviewer said where the lesson applies, and this file is there.
+_IN_ITS_PATHS, _IN_ITS_LANGUAGE = 1.0, 0.5
+_FILE_MIX = {"file type": 2.0, "test or source": 0.5, "path": 4.0}
+_FILE_BAR, _RAISED_ON_THIS_FILE = 5.0, 1.0
+
+
+@dataclass(slots=True)
+class Likeness:
+    """The lesson applies if `relevance_margin` is positive. `score` orders those that do, and `parts` add up to it."""
+
+    row: int
+    score: float
+    reason: str
+    parts: dict[str, float]
+    relevance_margin: float = 0
+
+
+def like_text(index: Index, allowed: Mask, probe: Probe, reason: str) -> Iterator[Likeness]:
+    if not len(probe.signals["words"][1].rows):
+        return
+    mix = index.model.mix
+    measures = measure(index.matrix, [probe], allowed, mix["task"])
+    grounds = grounds_of(probe, measures, int(np.count_nonzero(allowed)))
+    relevance_margin = np.asarray(sum(mix["task margin"][name] * value for name, value in grounds.items()))
+    relevance_margin[(np.asarray(grounds["shared words"]) == 0) & (measures.signals["meaning"] < NEAR)] = -1
+    weighed = measures.weighed(mix["task"])
+    # This puts the scores on the scale that changes and files have.
+    weighed["bar"] = np.full_like(
+        relevance_margin, relevance_margin.max() - np.sum(list(weighed.values()), axis=0).max()
+    )
+    yield from _best(measures, weighed, relevance_margin, [reason])
+
+
+def grounds_of(probe: Probe, measures: Measures, lessons: int) -> dict[str, Floats | float]:
+    """What tells a lesson that applies from one that leads by chance, as one does among many."""
+    bag, signals = probe.signals["words"][1], measures.signals
+    content = float(bag.rarity.sum()) + 1
+    shared = signals["words"] + signals["phrases"] + signals["words in its code"] / 20
+    counted = min(content, _MOST_CONTENT)
+    return {
+        "shared words": np.sqrt(shared * math.sqrt(counted)),
+        "further words": np.sqrt(signals["further words"].clip(min=0) * math.sqrt(counted)),
+        "task covered": signals["task covered"],
+        "meaning": signals["meaning"],
+        "content": math.log(counted),
+        "unknown words": float(bag.rarity[bag.rows == 0].sum()) / content,
+        "lessons": math.log(lessons + _FEW_LESSONS),
+        "base": 1.0,
+    }
+
+
+def like_passages(index: Index, allowed: Mask, passages: Sequence[Probe]) -> Iterator[Likeness]:
+    mix, lessons = index.model.mix["change"], int(np.count_nonzero(allowed))
+    bar = _CHANGE_BAR + math.log(max(lessons / _MANY_LESSONS, 1))
+    for probes in _batches(passages):
+        measures = measure(index.matrix, probes, allowed, mix)
+        weighed = measures.weighed(mix)
+        weighed["scope"] = _scope(index, measures, probes)
+        alike = np.zeros_like(weighed["scope"])
+        weighed["mid-change"] = alike.copy()
+        weighed["mid-change"][[not probe.is_end for probe in probes]] = -_MID_CHANGE
+        weighed["bar"] = alike - bar
+        relevance_margin = np.sum(
+            [part * _COUNTS_FOR_MARGIN.get(name, 1) for name, part in weighed.items()], axis=0
+        )
+        weighed["bar"] -= _USUAL_FOR_ITS_TYPE
+        # No one can be sure what a reviewer will raise, so those that lead a large field get some credit.
+        leaders = np.argsort(-np.sum(list(weighed.values()), axis=0).max(axis=0))[: lessons // 10]
+        relevance_margin[:, leaders] += _BENEFIT_OF_THE_DOUBT
+        yield from _best(
+            measures, weighed, relevance_margin, [f"resembles the change to {p.path}" for p in probes]
+        )
+
+
+def like_files(index: Index, allowed: Mask, files: Sequence[Probe]) -> Iterator[Likeness]:
+    """With only a file's name to go on, a lesson must come from near it, or be declared to apply to it."""
+    for probes in _batches(files):
+        measures = measure(index.matrix, probes, allowed, _FILE_MIX)
+        entries = [index.entries[row] for row in measures.rows]
+        weighed = measures.weighed(_FILE_MIX)
+        weighed["scope"] = scope = _scope(index, measures, probes)
+        here = [[probe.path in entry.cited_paths for entry in entries] for probe in probes]
+        weighed["raised on this file"] = np.array(here, np.float32) * np.float32(_RAISED_ON_THIS_FILE)
+        declared = [bool(entry.paths) or entry.state == "active" for entry in entries]
+        weighed["bar"] = np.where((scope > 0) & declared, 0, -_FILE_BAR).astype(np.float32)
+        relevance_margin = np.sum(list(weighed.values()), axis=0)
+        yield from _best(measures, weighed, relevance_margin, [f"concerns {probe.path}" for probe in probes])
+
+
+def _batches(probes: Sequence[Probe]) -> Iterator[Sequence[Probe]]:
+    return (probes[start : start + _PROBES_AT_ONCE] for start in range(0, len(probes), _PROBES_AT_ONCE))
+
+
+def _scope(index: Index, measures: Measures, probes: Sequence[Probe]) -> Floats:
+    scopes = index.scope.values[measures.rows]
+    covered = np.array([index.scopes.covering(probe.path)[scopes] for probe in probes])
+    entries = (index.entries[row] for row in measures.rows)
+    bonus = [_IN_ITS_PATHS if entry.paths else _IN_ITS_LANGUAGE if entry.language else 0 for entry in entries]
+    return np.where(covered, bonus, -np.inf).astype(np.float32)
+
+
+def _best(
+    measures: Measures, weighed: dict[str, Floats], relevance_margin: Floats, reasons: Sequence[str]
+) -> Iterator[Likeness]:
+    """The leading lessons that apply, each with the probe that it is most like."""
+    parts = np.array(list(weighed.values()))
+    scores = np.where(relevance_margin >= 0, parts.sum(axis=0), -np.inf)
+    best, probes = scores.max(axis=0), scores.argmax(axis=0)
+    for at in np.argsort(-best, kind="stable")[: min(_BEST_KEPT, np.isfinite(best).sum())].tolist():
+        probe = probes[at]
+        named = dict(zip(weighed, parts[:, probe, at].tolist(), strict=True))
+        yield Likeness(
+            int(measures.rows[at]), float(best[at]), reasons[probe], named, relevance_margin[probe, at]
+        )

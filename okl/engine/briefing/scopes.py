@@ -1,0 +1,31 @@
+"""Which files each lesson applies to. Lessons share scopes, so each distinct one is matched once."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from okl.base.scope import covers
+
+_PATHS_REMEMBERED = 512
+
+
+class Scopes:
+    def __init__(self) -> None:
+        self._numbers: dict[tuple[tuple[str, ...], str | None], int] = {((), None): 0}
+        self._covering: dict[str, NDArray[np.bool_]] = {}
+
+    def number(self, paths: tuple[str, ...], language: str | None) -> int:
+        """0 is the scope of a lesson that applies everywhere."""
+        if (paths, language) not in self._numbers:
+            self._numbers[paths, language] = len(self._numbers)
+            self._covering.clear()
+        return self._numbers[paths, language]
+
+    def covering(self, path: str) -> NDArray[np.bool_]:
+        """For each scope, whether it covers the path."""
+        if path not in self._covering:
+            if len(self._covering) >= _PATHS_REMEMBERED:
+                self._covering.clear()
+            self._covering[path] = np.array(
+                [covers(patterns, language, path) for patterns, language in self._numbers]
+            )
+        return self._covering[path]

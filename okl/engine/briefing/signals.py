@@ -1,0 +1,135 @@
+"""Measure how alike probes and lessons are, one number per signal.
+
+A rough pass over every lesson picks a shortlist; each probe is then compared with the shortlist alone.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from okl.engine.briefing.features import Field
+from okl.engine.briefing.matrix import Matrix
+from okl.engine.briefing.model import Floats, Hashes, Rows
+from okl.engine.briefing.postings import Matches
+from okl.engine.briefing.query_features import Probe
+
+SHORTLIST = 128
+# How rare a word is in a small store is mostly told by how rare it is elsewhere.
+_LESSONS_OF_PRIOR = 10
+_TELLING_RARITY = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Measures:
+    """`signals[name][probe, i]` is about the lesson in row `rows[i]`."""
+
+    rows: Rows
+    signals: dict[str, Floats]
+
+    def weighed(self, mix: Mapping[str, float]) -> dict[str, Floats]:
+        return {name: np.float32(mix[name]) * values for name, values in self.signals.items()}
+
+
+@dataclass(frozen=True, slots=True)
+class _Asked:
+    """The terms of one signal in all probes. `counts` has a row per probe and a column per term."""
+
+    field: Field
+    terms: Hashes
+    counts: Floats
+    rarity: Floats
+
+
+def measure(
+    matrix: Matrix, probes: Sequence[Probe], allowed: NDArray[np.bool_], mix: Mapping[str, float]
+) -> Measures:
+    """Compare probes of one kind with the allowed rows. Other rows have no effect on the result."""
+    asked = {name: _gather(probes, name) for name in probes[0].signals if name in mix}
+    ends = np.cumsum([len(each.terms) for each in asked.values()]).tolist()
+    spans = dict(zip(asked, map(slice, [0, *ends], ends), strict=False))
+    found = matrix.postings.find(np.concatenate([each.terms for each in asked.values()]))
+    holders = np.bincount(found.asked, allowed[found.rows], ends[-1]).astype(np.float32)
+    lessons = int(np.count_nonzero(allowed))
+    weights = {name: _weigh(each, holders[spans[name]], lessons) for name, each in asked.items()}
+
+    vectors = np.array([probe.vector for probe in probes])
+    sides = {"meaning": matrix.text, "code meaning": matrix.code}
+    dense = {name: vectors @ side.values.T for name, side in sides.items() if name in mix}
+    if "no example" in mix:
+        dense["no example"] = np.broadcast_to(matrix.endings.values == 0, (len(probes), len(matrix)))
+
+    best_case = np.concatenate([mix[name] * each.max(axis=0) for name, each in weights.items()])
+    rough = np.bincount(found.rows, best_case[found.asked] * found.weights, len(matrix))
+    rough = rough + sum(mix[name] * each.max(axis=0) for name, each in dense.items())
+    rows = np.flatnonzero(allowed)
+    if len(rows) > SHORTLIST:
+        rows = np.sort(rows[np.argpartition(-rough[rows], SHORTLIST)[:SHORTLIST]])
+
+    held = _held(found, rows, ends[-1], len(matrix))
+    signals = {name: each @ held[spans[name]] for name, each in weights.items()}
+    signals |= {name: each[:, rows].astype(np.float32) for name, each in dense.items()}
+    if "task covered" in mix:
+        asking, having = weights["words"], held[spans["words"]]
+        signals["task covered"] = (asking * asking) @ (having > 0)
+        signals["further words"] = signals["words"] - (asking.T * having).max(axis=0, initial=0)
+    if "repeats its code" in mix:
+        signals["repeats its code"] = _repeated(asked["code"], held[spans["code"]])
+    if "crowding" in mix:
+        crowding = np.log(same_point(matrix, rows, rows).sum(axis=0) + 0.1)
+        signals["crowding"] = np.tile(crowding - crowding.mean(), (len(probes), 1))
+    return Measures(rows, signals)
+
+
+def same_point(matrix: Matrix, these: Rows, those: Rows) -> Floats:
+    """The chance that two lessons make the same point, for each pair."""
+    text, code, endings = matrix.text.values, matrix.code.values, matrix.endings.values
+    odds = 4.6 * (text[these] @ text[those].T) + 1.5 * (code[these] @ code[those].T) - 7
+    odds += np.float32(3.8) * (endings[these, None] == endings[those])
+    chance: Floats = 1 / (1 + np.exp(-odds))
+    return chance
+
+
+def _gather(probes: Sequence[Probe], name: str) -> _Asked:
+    field, first = probes[0].signals[name]
+    if len(probes) == 1:
+        return _Asked(field, first.hashes ^ np.uint32(field), first.counts[None], first.rarity)
+    bags = [probe.signals[name][1] for probe in probes]
+    terms, columns = np.unique(np.concatenate([bag.hashes for bag in bags]), return_inverse=True)
+    counts, rarity = np.zeros((len(bags), len(terms)), np.float32), np.zeros(len(terms), np.float32)
+    owners = np.arange(len(bags)).repeat([len(bag.hashes) for bag in bags])
+    counts[owners, columns] = np.concatenate([bag.counts for bag in bags])
+    rarity[columns] = np.concatenate([bag.rarity for bag in bags])
+    return _Asked(field, terms ^ np.uint32(field), counts, rarity)
+
+
+def _weigh(asked: _Asked, holders: Floats, lessons: int) -> Floats:
+    """Rare terms count for more, and each probe's weights have unit length."""
+    if asked.field is Field.FILE:
+        return asked.counts
+    expected = holders + _LESSONS_OF_PRIOR * np.exp(-asked.rarity) + 0.5
+    rarity_here = np.log((lessons + _LESSONS_OF_PRIOR + 1) / expected)
+    weights = asked.counts * rarity_here * np.sqrt(asked.rarity)
+    unit: Floats = weights / (np.sqrt((weights * weights).sum(axis=1, keepdims=True)) + np.float32(1e-6))
+    return unit
+
+
+def _repeated(asked: _Asked, held: Floats) -> Floats:
+    """Near 1 where a probe has all of a lesson's code, whatever else it has. Common words count for less."""
+    present = (asked.counts > 0) * np.minimum(asked.rarity / _TELLING_RARITY, 1)
+    share = np.minimum(present @ (held * held), 1)
+    several_words = ((present @ (held > 0) - 1) / 2).clip(0, 1)
+    repeated: Floats = share**4 * several_words
+    return repeated
+
+
+def _held(found: Matches, rows: Rows, terms: int, size: int) -> Floats:
+    """Each asked term's weight in each shortlisted row."""
+    columns = np.full(size, -1, np.intp)
+    columns[rows] = np.arange(len(rows))
+    column = columns[found.rows]
+    listed = np.flatnonzero(column >= 0)
+    held = np.zeros((terms, len(rows)), np.float32)
+    held[found.asked[listed], column[listed]] = found.weights[listed]
+    return held

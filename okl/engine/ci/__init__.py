@@ -1,0 +1,1 @@
+"""Reading CI logs, and wording what a fix shows."""

@@ -1,0 +1,49 @@
+"""Everything that okl keeps of a log."""
+
+from typing import IO
+
+from msgspec import Struct
+
+from okl.base.text.sanitise import clean_code
+from okl.engine.ci.causes import causes_of
+from okl.engine.ci.excerpt import choose
+from okl.engine.ci.fingerprint import from_causes
+from okl.engine.ci.scan import worth_reading
+from okl.engine.ci.steps import steps_of, suspects
+
+_WIDEST = 400
+_MOST_CAUSES = 8
+_LONGEST_SCRIPT = 6
+
+
+class ExcerptLine(Struct, frozen=True):
+    line: int
+    text: str
+
+
+class Explanation(Struct, frozen=True):
+    """Redacted. `command` is what the failed step ran, where the log shows it and it is short."""
+
+    excerpt: list[ExcerptLine]
+    fingerprint: str
+    causes: list[str]
+    command: str
+
+
+def explain(log: IO[bytes]) -> Explanation:
+    steps = steps_of(worth_reading(log))
+    failed = suspects(steps)
+    causes = [cause for step in failed for cause in causes_of(step)]
+    script = failed[0].script if len(failed[0].script) <= _LONGEST_SCRIPT else []
+    return Explanation(
+        excerpt=[ExcerptLine(number, _shown(text)) for _, number, text in choose(steps, failed)],
+        fingerprint=from_causes(causes),
+        causes=[_shown(cause) for cause in causes[:_MOST_CAUSES]],
+        command="\n".join(_shown(line.text) for line in script),
+    )
+
+
+def _shown(text: str) -> str:
+    """Redacts first, because half a secret is no longer recognised."""
+    text = clean_code(text)
+    return text if len(text) <= _WIDEST else f"{text[: _WIDEST - 103]} … {text[-100:]}"

@@ -1,0 +1,1 @@
+"""Drafting, backtesting and grading patterns."""

@@ -1,0 +1,141 @@
+"""Read a hunk without its file. It may start or end in the middle of a comment or a string.
+
+A delimiter that closes nothing shows how it started, and the missing half is supplied for the parser. Where
+that is unclear, or the supposed code reads like prose, a match is in doubt and must not block.
+"""
+
+import re
+from typing import NamedTuple
+
+_BLOCK_COMMENT, _TRIPLE, _BACKTICK = ("/*", "*/"), ('"""', '"""'), ("`", "`")
+_DELIMITERS = {
+    "python": (_TRIPLE, ("'''", "'''")),
+    "lua": (("[[", "]]"), ("[=[", "]=]"), ("[==[", "]==]")),
+    "elixir": (_TRIPLE,),
+    "haskell": (("{-", "-}"),),
+    "ruby": (("=begin", "=end"),),
+    "html": (("<!--", "-->"),),
+    "rust": (_BLOCK_COMMENT, ('r#"', '"#')),
+    **dict.fromkeys(("c", "cpp", "css", "hcl", "nix", "php", "solidity"), (_BLOCK_COMMENT,)),
+    **dict.fromkeys(("csharp", "dart", "java", "kotlin", "scala", "swift"), (_BLOCK_COMMENT, _TRIPLE)),
+    **dict.fromkeys(("go", "javascript", "tsx", "typescript"), (_BLOCK_COMMENT, _BACKTICK)),
+}
+_LINE_COMMENT = {"python": "#", "ruby": "#", "elixir": "#", "lua": r"--(?!\[=*\[)", "haskell": "--"}
+_SHORT_STRING = r""""(?:[^"\\\n]|\\.){0,500}+"|(?<!\w\w\w)'(?:[^'\\\n]|\\.){0,500}+'"""
+_WORDS_SIDE_BY_SIDE = frozenset({"bash", "css", "haskell", "html", "json", "markdown", "nix", "yaml"})
+_KEYWORDS = (
+    "abstract and as assert async await case chan char class const def default defer define del do double "
+    "dyn elif else elseif end enum except export extends extern final float fn for from fun func function "
+    "global go goto if impl implements import in inline instanceof int interface internal is lambda let "
+    "local long match mut namespace new not of or override private protected pub public raise range "
+    "readonly return self short signed static struct switch then throw throws type typedef typename "
+    "typeof union unless unsigned until using val var virtual void volatile when where while with yield"
+)
+_WORD = rf"(?!(?:{_KEYWORDS.replace(' ', '|')})\b)[A-Za-z][a-z]*+"
+_PROSE = (
+    rf"(?<![\w.]){_WORD} {_WORD}(?: {_WORD}\b|[.:]$)"
+    r"|\b(?:the|The|instead|should|never|Never|e\.g\.|[Ee]xamples?:+$)(?: |$)(?![=(,])"
+    r"|^[ \t]*+(?:>>>|\*(?: |$)|```|[@:](?:param|return|example)|-{3,}$|(?:Args|Returns|Usage):)"
+)
+_OPENS = re.compile(r"(?:[=(,+\[{]|\breturn|(?:[)\]'\"]|-> .{1,80}|\bclass \w+):)\s*+[A-Za-z]{0,3}$")
+_CLOSES = re.compile(r"[ \t]*+(?:$|[,;)\]}%]|\.\w+\()")
+_BRACKETS = {"(": ")", "[": "]", "{": "}"}
+_MODIFIERS = re.compile(r"\s*+(?:[a-z]++ ++)*+")
+_FLOW_WORDS = frozenset({"if", "elif", "for", "while", "switch", "match", "with", "case", "return", "in"})
+
+
+class Framing(NamedTuple):
+    """What to put around a hunk so that it parses.
+
+    `doubtful`: what looks like code may not be. `unclear`: nor is it known which part is code at all.
+    """
+
+    opening: str = ""
+    closing: str = ""
+    doubtful: bool = False
+    unclear: bool = False
+
+
+def read_fragment(text: str, grammar: str, starts_file: bool) -> Framing:
+    opening, start, clear = ("", 0, True) if starts_file else _start(text, grammar)
+    code, closing = _code_from(start, text, grammar)
+    if grammar == "php" and not starts_file and "<?" not in text:
+        opening = f"<?php {opening}"
+    doubtful = not starts_file and (
+        not clear or _reads_like_prose(code, grammar) or _is_example(code, grammar)
+    )
+    return Framing(opening, closing + _missing_brackets(code), doubtful, not clear)
+
+
+def may_be_declaration(before: str, after: str) -> bool:
+    """Without its class around it, a method's head parses as a call. Takes the text on either side."""
+    starts_line = _MODIFIERS.fullmatch(before) and _FLOW_WORDS.isdisjoint(before.split())
+    return bool(starts_line) and after.lstrip().startswith(("{", ":"))
+
+
+def _tokens(grammar: str) -> re.Pattern[str]:
+    marks = {re.escape(mark) for pair in _DELIMITERS.get(grammar, ()) for mark in pair}
+    comment = f"(?:{_LINE_COMMENT.get(grammar, '(?<!:)//')}).*"
+    return re.compile("|".join([*sorted(marks), comment, _SHORT_STRING]))
+
+
+def _start(text: str, grammar: str) -> tuple[str, int, bool]:
+    """The opener that came before the hunk, where its code starts, and whether that is clear."""
+    openers = {closer: opener for opener, closer in _DELIMITERS.get(grammar, ())}
+    marks = {*openers, *openers.values()}
+    for token in _tokens(grammar).finditer(text):
+        if token[0] == "]]" and "[" in text[max(token.start() - 200, 0) : token.start()].rpartition("\n")[2]:
+            continue  # as in a[b[1]]
+        if token[0] in marks:
+            break
+    else:
+        return "", 0, True
+    opener = openers.get(token[0], "")
+    if opener != token[0]:
+        return opener, token.end() if opener else 0, True
+    before, after = text[: token.start()], text[token.end() :].partition(opener)[0]
+    if not _CLOSES.match(after.partition("\n")[0]) or _OPENS.search(before[-200:]):
+        return "", 0, True
+    prose_before, prose_after = (
+        _reads_like_prose(_code_from(0, side, grammar)[0], grammar) for side in (before, after)
+    )
+    if prose_after and not prose_before:
+        return "", 0, True
+    return opener, token.end(), not prose_after and (prose_before or not before.strip())
+
+
+def _code_from(at: int, text: str, grammar: str) -> tuple[str, str]:
+    """The text without its comments and strings, and the closer of one that is still open at the end."""
+    closers, tokens = dict(_DELIMITERS.get(grammar, ())), _tokens(grammar)
+    code = []
+    while token := tokens.search(text, at):
+        code += [text[at : token.start()], "]]" if token[0] == "]]" else "_"]
+        at = token.end()
+        if closer := closers.get(token[0]):
+            end = text.find(closer, at)
+            if end < 0:
+                return "".join(code), closer
+            at = end + len(closer)
+    return "".join(code) + text[at:], ""
+
+
+def _missing_brackets(code: str) -> str:
+    waiting = []
+    for bracket in re.findall(r"[()\[\]{}]", code):
+        if bracket in _BRACKETS:
+            waiting.append(_BRACKETS[bracket])
+        elif waiting:
+            waiting.pop()
+    return "".join(reversed(waiting))
+
+
+def _reads_like_prose(code: str, grammar: str) -> bool:
+    if grammar in _WORDS_SIDE_BY_SIDE:
+        return False
+    quotes_code = "`" in code and _BACKTICK not in _DELIMITERS.get(grammar, ())
+    return quotes_code or re.search(_PROSE, code, re.MULTILINE) is not None
+
+
+def _is_example(code: str, grammar: str) -> bool:
+    """Python leaves two empty lines only at the top level, so an indented one is quoted in a docstring."""
+    return grammar == "python" and re.search(r"(?:\A|\n)\n\n[ \t]", code) is not None

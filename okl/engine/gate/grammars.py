@@ -1,0 +1,44 @@
+"""The languages that ast-grep parses. It panics on any other name, so every parse goes through here."""
+
+from typing import TYPE_CHECKING
+
+from okl.base.errors import Invalid
+from okl.base.text.languages import LANGUAGES, language_of
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+PROGRAMMING = frozenset(
+    {"c", "cpp", "csharp", "dart", "elixir", "go", "haskell", "java", "javascript", "kotlin", "lua", "php"}
+    | {"python", "ruby", "rust", "scala", "solidity", "swift", "typescript", "zig"}
+)
+# Nearly any text is valid in the others, so a pattern reaches them only by naming them.
+PARSED = PROGRAMMING | {"bash", "css", "hcl", "html", "json", "markdown", "nix", "yaml"}
+_ALIASES = {"c++": "cpp", "c#": "csharp", "golang": "go", "shell": "bash", "terraform": "hcl"}
+
+
+def language_named(name: str) -> str:
+    """Accepts a name in any letter case, or a file ending such as `py`."""
+    name = name.strip().lower()
+    language = name if name in LANGUAGES else _ALIASES.get(name) or language_of(f"file.{name}")
+    if language is None:
+        raise Invalid(f"Unknown language {name!r}. Use one of: {', '.join(sorted(LANGUAGES))}.")
+    return language
+
+
+def grammar_for(path: str, language: str | None) -> str | None:
+    """The grammar with which a detector of this language reads this file."""
+    own = language or language_of(path)
+    if own not in (PARSED if language else PROGRAMMING):
+        return None
+    return "tsx" if path.lower().endswith(".tsx") else own
+
+
+def parse(text: str, grammar: str) -> "SgNode":
+    from ast_grep_py import SgRoot  # most pushes never need it
+
+    if grammar not in PARSED and grammar != "tsx":
+        raise Invalid(
+            f"There is no parser for {grammar}. Use a regex, or one of: {', '.join(sorted(PARSED))}."
+        )
+    return SgRoot(text.encode(errors="replace").decode(), grammar).root()

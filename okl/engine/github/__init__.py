@@ -1,0 +1,1 @@
+"""Judging merged code against a review comment."""

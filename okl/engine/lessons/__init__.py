@@ -1,0 +1,1 @@
+"""A lesson's values, and the policy that decides its state."""

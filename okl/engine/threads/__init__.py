@@ -1,0 +1,1 @@
+"""Choosing, wording and matching review threads without a language model."""

@@ -1,1 +1,0 @@
-"""Everything that talks to GitHub: credentials, reading history, signals and replies."""

@@ -1,0 +1,1 @@
+"""From threads, CI failures, commands and proposals to lessons."""

@@ -1,0 +1,1 @@
+"""Reading history and signals from GitHub, and replying there."""

@@ -1,0 +1,1 @@
+"""From review threads to lessons."""

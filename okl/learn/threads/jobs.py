@@ -1,0 +1,85 @@
+"""When threads are learned again, and what follows a lesson's change."""
+
+from itertools import groupby
+
+from sqlalchemy import select
+
+from okl.engine.embedding import load_embedder
+from okl.engine.lessons.values import LIVE
+from okl.engine.threads.matching import point_of
+from okl.learn.threads.neighbours import index_point, neighbours_of, stored_point
+from okl.learn.threads.pipeline import LEARN_THREAD, learn_threads, relearn
+from okl.learn.threads.placement import learn_from
+from okl.platform.jobs.queue import BULK, enqueue
+from okl.platform.jobs.registry import batch_job
+from okl.platform.service import Service
+from okl.platform.store.session import Db
+from okl.records.lessons.links import suspect
+from okl.records.lessons.refresh import LessonChanged
+from okl.records.lessons.sources import source_keyed
+from okl.records.lessons.tables import Lesson, Source
+from okl.records.repos.registry import lock_repo
+from okl.records.repos.tables import Repo
+from okl.records.repos.trust import TrustChanged
+from okl.records.reviews.comments import CommentChanged
+from okl.records.reviews.conversation import ThreadKey
+from okl.records.reviews.tables import Comment
+
+_RECENT_THREADS = 20
+
+
+def learn_changed_thread(db: Db, event: CommentChanged) -> None:
+    if not event.comment.ours:
+        relearn(db, ThreadKey(event.repo.id, event.comment.kind, event.comment.thread_id))
+
+
+def learn_their_threads(db: Db, event: TrustChanged) -> None:
+    theirs = select(Comment.kind, Comment.thread_id).where(
+        Comment.repo_id == event.repo.id, Comment.author == event.login
+    )
+    for position, (kind, thread_id) in enumerate(db.execute(theirs.order_by(Comment.id.desc())).all()):
+        relearn(db, ThreadKey(event.repo.id, kind, thread_id), None if position < _RECENT_THREADS else BULK)
+
+
+@batch_job(LEARN_THREAD, size=20)
+def learn(service: Service, keys: list[str]) -> None:
+    learn_threads(service, [ThreadKey.parse(key) for key in keys])
+
+
+def follow_lesson(db: Db, event: LessonChanged) -> None:
+    lesson = event.lesson
+    if lesson.recorded_by is not None:
+        if event.reworded:
+            enqueue(db, "learning.recorded", lesson.id)
+    elif (
+        lesson.state in LIVE and lesson.lead_source_id and (event.state_before not in LIVE or event.reworded)
+    ):
+        _look_elsewhere(db, lock_repo(db, lesson.repo_id), db.get_one(Source, lesson.lead_source_id))
+
+
+@batch_job("learning.recorded", size=20)
+def index_recorded(service: Service, keys: list[str]) -> None:
+    """Give recorded lessons a point, so that a reviewer who repeats one adds a source to it."""
+    with service.read() as db:
+        wanted = select(Lesson).where(Lesson.id.in_([int(key) for key in keys])).order_by(Lesson.repo_id)
+        lessons = db.scalars(wanted).all()
+    points = {lesson.id: point_of(lesson.draft, load_embedder()) for lesson in lessons}
+    for repo_id, group in groupby(lessons, lambda lesson: lesson.repo_id):
+        with service.write() as db:
+            repo = lock_repo(db, repo_id)
+            for lesson in group:
+                source = source_keyed(db, repo, "record", lesson.id)
+                source.lesson_id, source.pinned = source.lesson_id or lesson.id, True
+                source.draft, source.chosen, source.vouched = lesson.draft, "keep", True
+                learn_from(db, source, points[lesson.id])
+                _look_elsewhere(db, repo, source)
+
+
+def _look_elsewhere(db: Db, repo: Repo, source: Source) -> None:
+    """A lesson found in two repositories of one organisation is proposed for all of them."""
+    if (point := stored_point(source)) and source.lesson_id:
+        index_point(db, source, point, repo.owner)
+        for twin in neighbours_of(db, source, point, repo.owner):
+            if twin.relation == "same" and twin.repo_id != repo.id and twin.lesson_id:
+                suspect(db, source.lesson_id, twin.lesson_id, "elsewhere")
+                return

@@ -1,1 +1,0 @@
-"""From review threads to lessons: choose, word, match."""

@@ -1,1 +1,0 @@
-"""Lessons: their values, the policy that decides their state, and the changes people make."""

@@ -1,0 +1,1 @@
+"""All that runs on a developer's machine. Hooks import this, so it stays empty."""

@@ -1,0 +1,126 @@
+"""One view of the payloads that the different hosts send to a hook."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+
+from okl.local.agents.edits import FileEdit, edits_of, target_of
+from okl.local.agents.hosts import AFTER_TOOL, BEFORE_TOOL, CLAUDE, CODEX, COPILOT, CURSOR, TOOL_FAILED, Host
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_READ_TOOLS = {"read", "read_file", "view"}
+_EDIT_TOOLS = {
+    "edit",
+    "multiedit",
+    "write",
+    "apply_patch",
+    "write_file",
+    "replace",
+    "create",
+    "str_replace_editor",
+}
+_SHELL_TOOLS = {"bash", "shell", "powershell", "run_shell_command"}
+
+# Patterns are compiled on use, as most events need none of them.
+_EXIT_CODE = r"(?im)^(?:exit code:?|process exited with code|<.{0,60} with exit code) (-?\d+)"
+_INTERRUPTED = (
+    r"(?im)^(?:command (?:was )?(?:cancell?ed|aborted)|aborted by user|\[request interrupted"
+    r"|KeyboardInterrupt$)"
+)
+_FAILURE_LINE = (
+    r"(?m)^(?:Traceback \(most recent|FAIL(?:ED)?\b|--- FAIL|npm (?:ERR!|error)|panic: |make\S{0,9} \*\*\* "
+    r"|(?i:error|fatal)(?:\[\w+\])?: |\w*Error: |\S{1,300}[:)] (?:fatal )?error\b)"
+)
+_ONLY_READS = r"\s*(?:cat|sed|head|tail|nl|rg|grep|ls|find|git (?:diff|show|log|grep))\s"
+_SIGINT_STATUS = "130"
+_OUTPUT_HEAD, _OUTPUT_TAIL = 4_000, 28_000
+
+
+class Event:
+    def __init__(self, wired_as: Host, payload: dict[str, Any], name: str = "") -> None:
+        self._payload = payload
+        self.host = _sender(payload) if wired_as is CLAUDE else wired_as
+        self.name = name or self._text("hook_event_name")
+        self.hook = self.host.hook_for(self.name)
+        self.moment = self.hook.moment if self.hook else ""
+        self.conversation = self._text("conversation_id", "session_id", "sessionId")
+        self.subagent = self._text("agent_id")
+        self.prompt = self._text("prompt").encode(errors="replace").decode()  # hosts cut emoji in half
+        self.borrowed = self.host is not wired_as
+        self.resumed = self._text("source") == "resume"
+        self.folder = self._text("cwd") or next(iter(payload.get("workspace_roots") or []), os.getcwd())
+        self._tool = self._text("tool_name", "toolName").lower()
+
+    def target(self) -> str:
+        """The one file that the tool reads or edits, if any."""
+        return target_of(self._arguments(), self.folder) if self._tool in _READ_TOOLS | _EDIT_TOOLS else ""
+
+    def file_read(self) -> str:
+        return self.target() if self._tool in _READ_TOOLS else ""
+
+    def edits(self) -> list[FileEdit]:
+        if self.moment != BEFORE_TOOL or self._tool not in _EDIT_TOOLS:
+            return []
+        return edits_of(self._arguments(), self.folder)
+
+    def failure(self) -> str:
+        """What a command printed, if it failed by itself."""
+        if self._tool not in _SHELL_TOOLS or self.moment not in (AFTER_TOOL, TOOL_FAILED):
+            return ""
+        if self._payload.get("is_interrupt") or self._text("failure_type") == "permission_denied":
+            return ""
+        output = self._output()
+        if len(output) > _OUTPUT_HEAD + _OUTPUT_TAIL:
+            output = f"{output[:_OUTPUT_HEAD]}\n{output[-_OUTPUT_TAIL:]}"
+        statuses = re.findall(_EXIT_CODE, output)
+        if _SIGINT_STATUS in statuses or re.search(_INTERRUPTED, output):
+            return ""
+        if self.moment == TOOL_FAILED or statuses:
+            return output if self.moment == TOOL_FAILED or statuses[-1] != "0" else ""
+        # Codex passes on the output without the exit status.
+        unknown = self.host is CODEX and not re.match(_ONLY_READS, str(self._arguments().get("command")))
+        return output if unknown and re.search(_FAILURE_LINE, output) else ""
+
+    def finished_by_itself(self) -> bool:
+        """False when the user stopped the turn, or when a hook has already made it go on."""
+        continued = self._payload.get("stop_hook_active") or self._payload.get("loop_count")
+        return not continued and self._text("status") in ("", "completed")
+
+    def _text(self, *names: str) -> str:
+        return next((found for name in names if isinstance(found := self._payload.get(name), str)), "")
+
+    def _structure(self, *names: str) -> dict[str, Any] | str:
+        """Some hosts send an object, some its JSON, and some plain text."""
+        value = next((self._payload[name] for name in names if self._payload.get(name)), "")
+        try:
+            parsed = json.loads(value) if isinstance(value, str) else value
+        except ValueError:
+            parsed = None
+        return parsed if isinstance(parsed, dict) else str(value)
+
+    def _arguments(self) -> dict[str, Any]:
+        arguments = self._structure("tool_input", "toolArgs")
+        return arguments if isinstance(arguments, dict) else {"input": arguments}
+
+    def _output(self) -> str:
+        if self.moment == TOOL_FAILED:
+            return self._text("error", "error_message")
+        result = self._structure("tool_response", "tool_output", "toolResult", "tool_result")
+        if isinstance(result, str):
+            return result
+        parts = ("llmContent", "textResultForLlm", "text_result_for_llm", "output", "stdout", "stderr")
+        lines = [result[part] for part in parts if isinstance(result.get(part), str)]
+        lines += [f"Exit code {result[part]}" for part in ("exitCode", "exit_code") if part in result]
+        return "\n".join(lines)
+
+
+def _sender(payload: dict[str, Any]) -> Host:
+    """Cursor and Copilot also run the hooks in Claude Code's settings, with payloads of their own."""
+    if "cursor_version" in payload:
+        return CURSOR
+    return COPILOT if "timestamp" in payload and "permission_mode" not in payload else CLAUDE

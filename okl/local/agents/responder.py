@@ -1,0 +1,191 @@
+"""What okl has to say at each moment of an agent's conversation."""
+
+from __future__ import annotations
+
+import time
+from binascii import crc32
+
+from okl.base.errors import OklError
+from okl.base.home import home
+from okl.engine.briefing.page import page
+from okl.local.agents.briefings import Briefings
+from okl.local.agents.checkout import inside, wired_checkout_of, work_in_progress
+from okl.local.agents.conversation import AgentConversation
+from okl.local.agents.deadline import hook_seconds
+from okl.local.agents.edits import FileEdit
+from okl.local.agents.events import Event
+from okl.local.agents.hosts import COMPACT, COPILOT, PROMPT, START, STOP
+from okl.local.agents.replies import HookReply
+from okl.local.client.config import Config
+from okl.local.client.snapshot import SNAPSHOT, snapshot_tag
+
+ROOM = 7_800  # characters; hosts cut or file away longer context
+COULD_NOT_CHECK = "okl could not check this project's lessons."
+_LONGEST_TEXT = 20_000
+_WORDS_IN_A_SHORT_PROMPT = 10
+_FEW = 3
+_SECONDS_BEFORE_RETRYING = 30
+_EDITED, _ASKED, _WARNED, _FAILED, _AWAY = "edited", "asked", "warned", "failed", "away"
+_REFUSED = "This edit repeats a known mistake, so it was not made."
+_CLOSING_QUESTION = (
+    "One question from okl, which keeps this project's lessons. {shown}Did this work teach a lasting rule "
+    "that no lesson holds, such as a correction from the user? okl's `record` tool proposes it to the "
+    "maintainers. If there is nothing to report, finish without another summary."
+)
+_ABOUT_SHOWN = "Did one that it showed ({ids}) help, or prove wrong? Its `report_outcome` tool takes that. "
+
+
+def patience(config: Config) -> float:
+    """Seconds to wait for the server. A snapshot needs some of the hook's time."""
+    return hook_seconds() * (0.75 if snapshot_tag(config, SNAPSHOT) is None else 0.4)
+
+
+class Responder:
+    def __init__(self, event: Event) -> None:
+        self._event = event
+        self._conversation = AgentConversation(home(), event.conversation, event.subagent)
+        self._strict = False
+        self._texts: list[str] = []
+        self._notices: list[str] = []
+
+    def respond(self) -> HookReply:
+        if self._event.moment == STOP:
+            return self._closing_question()
+        if self._event.moment == COMPACT:
+            self._conversation.reset()
+            return HookReply()
+        if self._event.moment == PROMPT:
+            self._conversation.forget(_WARNED)
+            self._conversation.forget(_FAILED)
+        try:
+            return self._consult() or self._delivery()
+        except OklError as error:
+            return self.failed(str(error))
+
+    def failed(self, cause: str) -> HookReply:
+        """Tell both the agent and the user, since silence would mean that nothing applies."""
+        if refusal := self._strict_refusal(cause):
+            return refusal
+        self._warn(_FAILED, f"{COULD_NOT_CHECK} {cause} `okl doctor` says how to mend it.")
+        return self._delivery()
+
+    def _consult(self) -> HookReply | None:
+        """Gather what there is to say. Returns a reply only to refuse something."""
+        event = self._event
+        self._config = config = Config(wired_checkout_of(event.target()) or event.folder)
+        self._root = config.root or event.folder
+        self._strict = config.table.get("strict") is True
+        self._briefings = Briefings(config, "hook", patience(config))
+        # Every prompt tries the server, but a run of tool calls does not wait for it again and again.
+        if event.moment != PROMPT and self._conversation.knows(_AWAY, time.time() - _SECONDS_BEFORE_RETRYING):
+            self._briefings.outage = f"The okl server at {config.url} was away a moment ago."
+            return self._act()
+        self._conversation.forget(_AWAY)
+        try:
+            return self._act()
+        finally:
+            if self._briefings.outage:
+                self._conversation.note(_AWAY)
+
+    def _act(self) -> HookReply | None:
+        event = self._event
+        if event.moment == START:
+            self._start()
+        elif event.moment == PROMPT:
+            self._prompt()
+        elif edits := {path: edit for edit in event.edits() if (path := inside(self._root, edit.path))}:
+            if refusal := self._edit(edits):
+                return refusal
+        elif error := event.failure():
+            self._brief(error=error, limit=_FEW)
+        elif (read := event.file_read()) and (path := inside(self._root, read)):
+            self._brief(paths=[path], scoped=True, limit=_FEW)
+        return None
+
+    def _start(self) -> None:
+        self._conversation.prune_others(time.time())
+        if not self._event.resumed:
+            self._conversation.reset()
+            self._brief(overview=True)
+
+    def _prompt(self) -> None:
+        prompt = self._event.prompt[:_LONGEST_TEXT].strip()
+        # Some hosts put the closing question to the agent as a prompt.
+        if prompt.startswith(_CLOSING_QUESTION.partition("{")[0]):
+            return
+        if prompt and self._brief(task=prompt):
+            return
+        short = len(prompt.split()) <= _WORDS_IN_A_SHORT_PROMPT
+        if short and self._config.root and (changes := work_in_progress(self._root)):
+            self._brief(**changes)
+
+    def _edit(self, edits: dict[str, FileEdit]) -> HookReply | None:
+        from okl.local.agents.detection import findings_in
+
+        blocked, findings = findings_in(edits, self._root, self._briefings)
+        if blocked:
+            return HookReply(objection=f"{_REFUSED}\n\n{findings}"[:ROOM])
+        self._conversation.note(_EDITED)
+        if findings:
+            self._texts.append(f"okl's detectors on this edit:\n\n{findings}"[:ROOM])
+        diff = "".join(edit.as_diff(path, _LONGEST_TEXT) for path, edit in edits.items())
+        self._brief(paths=list(edits), diff=diff, limit=_FEW)
+        return None
+
+    def _brief(self, **request: object) -> bool:
+        reply = self._briefings.ask(**request, exclude=self._conversation.shown())
+        if self._briefings.outage:
+            if self._strict_refusal(""):
+                raise OklError(self._briefings.outage)
+            self._warn(_WARNED, " ".join(reply["notices"]))
+        else:
+            self._mention(reply["notices"])
+        cards: list[str] = []
+        for lesson in reply["lessons"]:
+            if len(page([*cards, lesson["card"]])) <= ROOM and self._conversation.first_showing(lesson["id"]):
+                cards.append(lesson["card"])
+        if cards:
+            self._texts.append(page(cards))
+        return bool(cards)
+
+    def _warn(self, kind: str, text: str) -> None:
+        """Each kind once for each prompt, however many tools are called."""
+        if self._conversation.note(kind):
+            self._notices.append(text)
+
+    def _mention(self, notices: list[str]) -> None:
+        """Each of the server's notices is told once in a conversation."""
+        self._notices += [text for text in notices if self._conversation.note(f"told.{crc32(text.encode())}")]
+
+    def _strict_refusal(self, cause: str) -> HookReply | None:
+        event = self._event
+        # Copilot lets no hook refuse a prompt, so its edits are refused instead.
+        if self._strict and (event.edits() if event.host is COPILOT else event.moment == PROMPT):
+            return HookReply(
+                objection=f"{COULD_NOT_CHECK} {cause} Its `strict` setting stops work until it can."
+            )
+        return None
+
+    def _delivery(self) -> HookReply:
+        notice = " ".join(self._notices)[:1000]
+        texts = [notice, *self._texts] if notice else self._texts
+        speaks = self._event.hook is not None and self._event.hook.speaks
+        said: list[str] = []
+        room = ROOM if speaks else 0
+        for text in texts:
+            if len(text) <= room:
+                said.append(text)
+                room -= len(text)
+            else:
+                self._conversation.hold(text)
+        return HookReply("\n\n".join([*self._conversation.take_held(room), *said]), notice)
+
+    def _closing_question(self) -> HookReply:
+        conversation = self._conversation
+        if not (conversation.knows(_EDITED) and self._event.finished_by_itself()):
+            return HookReply()
+        # While the server is away, the answer would have nowhere to go.
+        if conversation.knows(_WARNED) or conversation.knows(_FAILED) or not conversation.note(_ASKED):
+            return HookReply()
+        shown = _ABOUT_SHOWN.format(ids=", ".join(ids)) if (ids := conversation.shown()) else ""
+        return HookReply(objection=_CLOSING_QUESTION.format(shown=shown))

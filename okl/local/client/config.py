@@ -1,0 +1,99 @@
+"""Which server, token and repository a client uses. Hooks import this, so imports are few and late."""
+
+import json
+import os
+import re
+from binascii import crc32
+
+from okl.base.errors import Invalid, Unauthenticated
+from okl.base.home import home, write_private
+from okl.local.client.logins import read_logins
+
+DEFAULT_PORT = 8700
+CONFIG_FILE = os.path.join(".okl", "config.toml")
+
+
+class Config:
+    """From `OKL_*` variables, then the checkout's `.okl/config.toml`, then `okl login` and the git remote."""
+
+    def __init__(self, cwd: str | None = None, repo: str | None = None) -> None:
+        self.root = checkout_root(cwd or os.getcwd())
+        self.table = _read_table(self.root)
+        self._repo = repo or os.environ.get("OKL_REPO") or self.table.get("repo")
+        default, self._tokens = read_logins()
+        # The user chose this one. A checkout's config is written by whoever can commit to it.
+        self._chosen = normal_url(os.environ.get("OKL_URL") or default or f"http://127.0.0.1:{DEFAULT_PORT}")
+        listed = None if os.environ.get("OKL_URL") else self.table.get("url")
+        self.url = normal_url(str(listed)) if listed else self._chosen
+
+    @property
+    def token(self) -> str:
+        given = os.environ.get("OKL_TOKEN", "").strip()
+        if token := (given if self.url == self._chosen else None) or self._tokens.get(self.url):
+            return token
+        if given:
+            raise Unauthenticated(
+                f"This checkout names the server {self.url}. To send OKL_TOKEN there, set OKL_URL to it."
+            )
+        raise Unauthenticated(
+            f"There is no token for {self.url}. Run `okl login {self.url}`, or `okl serve` for your own."
+        )
+
+    @property
+    def repo(self) -> str:
+        self._repo = self._repo or _remote_repo(self.root)
+        if not self._repo:
+            raise Invalid("Which repository? Pass --repo owner/name, set OKL_REPO, or work in its checkout.")
+        return str(self._repo)
+
+
+def normal_url(url: str) -> str:
+    if found := re.fullmatch(r"(?i)(https?://[\w.:\[\]-]+)((?:/[\w.~-]+)*)/*", url.strip(), re.ASCII):
+        return found[1].lower() + found[2]
+    raise Invalid(f"{url[:100]!r} is not a server's address, such as https://okl.example.com.")
+
+
+def checkout_root(folder: str) -> str | None:
+    folder = os.path.abspath(folder)
+    while not any(os.path.exists(os.path.join(folder, mark)) for mark in (".git", CONFIG_FILE)):
+        if folder == (folder := os.path.dirname(folder)):
+            return None
+    return folder
+
+
+def _read_table(root: str | None) -> dict[str, object]:
+    if root is None or not os.path.isfile(path := os.path.join(root, CONFIG_FILE)):
+        return {}
+    try:
+        with open(path, encoding="utf-8-sig") as file:
+            return _parsed(
+                file.read(), os.path.join(home(), "cache", f"config-{crc32(os.fsencode(root)):08x}")
+            )
+    except (OSError, ValueError, RecursionError) as error:
+        raise Invalid(f"{path} is not valid TOML: {error}.") from None
+
+
+def _parsed(text: str, cache: str) -> dict[str, object]:
+    """Importing tomllib takes a quarter of a hook's time, so the last result is kept as JSON."""
+    try:
+        with open(cache, "rb") as file:
+            return dict(json.load(file)[text])
+    except (OSError, ValueError, KeyError):
+        import tomllib
+        from contextlib import suppress
+
+        table = tomllib.loads(text)
+        with suppress(OSError):
+            write_private(cache, json.dumps({text: table}, default=str).encode())
+        return table
+
+
+def _remote_repo(root: str | None) -> str | None:
+    """In a fork's checkout, `upstream` is where the reviews happen."""
+    from okl.local import git
+
+    for remote in ("upstream", "origin") if root else ():
+        address = (git.ask("remote", "get-url", remote, cwd=root) or "").strip()
+        if found := re.fullmatch(r"(?:\w+://[^/]+/|[^/:]+:)(?:.*/)?([\w.-]+/[\w.-]+?)(?:\.git)?/?", address):
+            return found[1]
+    return None

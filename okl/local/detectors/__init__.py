@@ -1,0 +1,1 @@
+"""Trying a pattern on a checkout."""

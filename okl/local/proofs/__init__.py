@@ -1,0 +1,1 @@
+"""Running and checking proofs in a checkout."""

@@ -1,0 +1,1 @@
+"""The store, the job queue and the settings."""

@@ -1,0 +1,44 @@
+"""One running okl: its settings, its database, its clock, and the way to wake a worker."""
+
+import math
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+
+from okl.platform.settings import Settings
+from okl.platform.store.engine import connect, database_url
+from okl.platform.store.session import Db
+
+
+class Service:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.engine = connect(database_url(settings))
+        self.clock: Callable[[], float] = time.time
+        self.wake: Callable[[Iterable[str]], None] = lambda lanes: None
+        # On the monotonic clock: when deliveries last came in a rush.
+        self.rushed_at = -math.inf
+        self._sqlite = self.engine.dialect.name == "sqlite"
+        # SQLite has one writer and makes the others poll; threads queue here instead.
+        self._writer: AbstractContextManager[object] = threading.Lock() if self._sqlite else nullcontext()
+
+    def read(self) -> Db:
+        """A session for `with`. Rows stay usable after it closes."""
+        return Db(self.engine, self.settings, self.clock(), writing=False)
+
+    @contextmanager
+    def write(self) -> Iterator[Db]:
+        """One transaction. Keep it short, never nest it, and leave models and the network outside."""
+        with self._writer, Db(self.engine, self.settings, self.clock(), writing=True) as db:
+            if self._sqlite:
+                db.connection().exec_driver_sql("BEGIN IMMEDIATE")
+            yield db
+            while db.before_commit:
+                db.before_commit.pop(0)()
+            db.commit()
+        if db.lanes_to_wake:
+            self.wake(db.lanes_to_wake)
+
+    def close(self) -> None:
+        self.engine.dispose()

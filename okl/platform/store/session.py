@@ -1,0 +1,41 @@
+"""The session that core functions take. Whoever opened it commits it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from sqlalchemy import Engine, func, select
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.orm import Session
+
+from okl.platform.settings import Settings
+from okl.platform.store.base import Base
+
+T = TypeVar("T")
+
+
+class Db(Session):
+    def __init__(self, engine: Engine, settings: Settings, now: float, writing: bool) -> None:
+        super().__init__(engine, expire_on_commit=False)
+        self.dialect = engine.dialect.name
+        self.settings = settings
+        self.now = now
+        self.writing = writing
+        # Values worth looking up only once per transaction.
+        self.memo: dict[object, Any] = {}
+        self.before_commit: list[Callable[[], None]] = []
+        self.lanes_to_wake: set[str] = set()
+
+    def upsert(self, table: type[Base]) -> postgresql.Insert | sqlite.Insert:
+        """An INSERT that has `on_conflict_do_update` and `on_conflict_do_nothing` on either database."""
+        insert = sqlite.insert if self.dialect == "sqlite" else postgresql.insert
+        return insert(Base.metadata.tables[table.__tablename__])
+
+    def lock_name(self, name: str) -> None:
+        """Wait for other transactions about to create the same thing. SQLite has only one writer anyway."""
+        if self.dialect == "postgresql":
+            self.execute(select(func.pg_advisory_xact_lock(func.hashtext(name))))
+
+
+def chunks(items: Sequence[T], size: int = 500) -> Iterator[Sequence[T]]:
+    """Both databases limit how many values one statement may carry."""
+    return (items[start : start + size] for start in range(0, len(items), size))

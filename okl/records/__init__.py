@@ -1,0 +1,1 @@
+"""What okl stores, and the changes that keep it consistent."""

@@ -1,0 +1,62 @@
+"""The detectors that the gate runs in a repository."""
+
+from typing import cast
+
+from msgspec.structs import replace
+from sqlalchemy import or_, select
+
+from okl.engine.gate.values import Detector, Level
+from okl.engine.lessons.values import LIVE
+from okl.platform.store.session import Db
+from okl.records.detectors.tables import StoredDetector
+from okl.records.lessons.tables import Lesson, Source
+from okl.records.repos.tables import Repo
+
+_LONGEST_FIX = 600
+
+
+def current_detectors(db: Db, repo_id: int) -> list[Detector]:
+    """Shadow ones included. A draft that accepted code is full of is left out."""
+    owner = db.get_one(Repo, repo_id).owner
+    lessons = select(Lesson.id).where(Lesson.shared_with == owner)
+    rows = db.execute(
+        select(StoredDetector, Lesson, Source.url)
+        .join(Lesson, Lesson.id == StoredDetector.lesson_id)
+        .outerjoin(Source, Source.id == Lesson.lead_source_id)
+        .where(or_(StoredDetector.repo_id == repo_id, StoredDetector.lesson_id.in_(lessons)))
+        .where(Lesson.state.in_(LIVE), StoredDetector.spec.is_not(None))
+        .order_by(Lesson.id)
+    )
+    return [
+        replace(runnable(stored, lesson), url=url or None)
+        if lesson.repo_id == repo_id
+        else _borrowed(stored, lesson)
+        for stored, lesson, url in rows
+        if stored.outcome != "failed" or stored.ordered
+    ]
+
+
+def runnable(stored: StoredDetector, lesson: Lesson) -> Detector:
+    """With its lesson's scope and words."""
+    detector = stored.detector
+    return replace(
+        detector,
+        id=lesson.id,
+        lesson_id=lesson.label,
+        level=cast(Level, stored.level),
+        paths=detector.paths or tuple(lesson.paths),
+        title=lesson.title,
+        fix=_fix(lesson),
+    )
+
+
+def _borrowed(stored: StoredDetector, lesson: Lesson) -> Detector:
+    """A shared lesson's pattern was never tried on this repository's code, so it does not block here."""
+    detector = runnable(stored, lesson)
+    return replace(detector, level="warn") if detector.level == "block" else detector
+
+
+def _fix(lesson: Lesson) -> str:
+    after = (lesson.example or {}).get("after")
+    fix = "\n".join(filter(None, [lesson.body, after and f"For example: {after.strip()}"]))
+    return fix if len(fix) <= _LONGEST_FIX else f"{fix[:_LONGEST_FIX]}…"

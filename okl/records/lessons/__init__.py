@@ -1,0 +1,1 @@
+"""Stored lessons, and the changes people make to them."""

@@ -1,0 +1,145 @@
+"""What maintainers do to lessons. The caller has checked the role and locked the repository."""
+
+import secrets
+from collections.abc import Collection
+from typing import Any
+
+from msgspec import UNSET, Struct, UnsetType
+from sqlalchemy import select
+
+from okl.base.errors import Conflict, Invalid, NotFound
+from okl.base.json import as_json
+from okl.engine.lessons.policy import ActionKind
+from okl.engine.lessons.validation import checked_fields, require_revision
+from okl.engine.lessons.values import Draft, Example, Kind, Retirement, Severity
+from okl.platform.store.session import Db
+from okl.records.lessons.history import Cause, log_change
+from okl.records.lessons.refresh import refresh_lesson, rewrite
+from okl.records.lessons.signals import set_signal
+from okl.records.lessons.sources import new_lesson
+from okl.records.lessons.tables import Lesson, Source
+from okl.records.repos.tables import Repo
+
+
+class LessonEdit(Struct, kw_only=True, forbid_unknown_fields=True):
+    """Only the fields given are changed."""
+
+    title: str | UnsetType = UNSET
+    body: str | UnsetType = UNSET
+    kind: Kind | UnsetType = UNSET
+    severity: Severity | UnsetType = UNSET
+    paths: list[str] | UnsetType = UNSET
+    language: str | UnsetType | None = UNSET
+    example: Example | UnsetType | None = UNSET
+
+
+def record(db: Db, repo: Repo, draft: Draft, actor: str, origin: str = "record") -> Lesson:
+    """A lesson that an authorised person states directly is active at once."""
+    fields = checked_fields(as_json(draft))
+    lesson = new_lesson(db, repo.id, origin)
+    lesson.recorded_by = actor
+    rewrite(db, lesson, fields, Cause())
+    refresh_lesson(db, lesson, Cause(actor=actor), reworded=True)
+    return lesson
+
+
+def edit(db: Db, lesson: Lesson, changes: LessonEdit, actor: str, cause: str = "Edited.") -> None:
+    if not (fields := as_json(changes)):
+        raise Invalid(f"Give at least one field to change: {', '.join(LessonEdit.__struct_fields__)}.")
+    set_wording(db, lesson, checked_fields(fields), Cause(cause, actor))
+
+
+def set_wording(db: Db, lesson: Lesson, fields: dict[str, Any], cause: Cause) -> None:
+    lesson.edited = sorted({*lesson.edited, *fields})
+    refresh_lesson(db, lesson, reworded=rewrite(db, lesson, fields, cause))
+
+
+def record_action(
+    db: Db, lesson: Lesson, kind: ActionKind, actor: str, value: str = "", note: str = ""
+) -> None:
+    set_signal(db, lesson, f"word:{secrets.token_hex(8)}", kind, actor, value=value, note=note)
+
+
+def approve(db: Db, lesson: Lesson, actor: str, revision: str | None = None) -> None:
+    """Active now or, if it comes from an open pull request, once that merges."""
+    require_revision(lesson.draft, revision)
+    endorse(db, lesson, actor)
+    record_action(db, lesson, "approve", actor)
+
+
+def endorse(db: Db, lesson: Lesson, actor: str) -> None:
+    """Stand behind the words that the lesson has now, and no later revision of them."""
+    if lesson.lead_source_id and not (lead := db.get_one(Source, lesson.lead_source_id)).trusted:
+        set_signal(db, lead, f"endorse:{lead.id}:{actor}", "accept", actor, at=lead.revised_at)
+
+
+def disable(db: Db, lesson: Lesson, actor: str, reason: str = "") -> None:
+    record_action(db, lesson, "disable", actor, note=reason)
+
+
+def enable(db: Db, lesson: Lesson, actor: str) -> None:
+    """Back to the state that its evidence gives, and safe from being disabled by the counts."""
+    record_action(db, lesson, "enable", actor)
+
+
+def retire(
+    db: Db, lesson: Lesson, actor: str, how: Retirement, reason: str, by: Lesson | None = None
+) -> None:
+    if not reason.strip():
+        raise Invalid("Retiring a lesson needs a reason.")
+    if (how == "replaced") != (by is not None):
+        raise Invalid("A replaced lesson names its successor with `by`, and no other kind does.")
+    if by:
+        _check_pair(lesson, by)
+    record_action(db, lesson, "retire", actor, value=f"replaced by {by.label}" if by else how, note=reason)
+    if by:
+        refresh_lesson(db, by)
+
+
+def merge(db: Db, lesson: Lesson, into: Lesson, actor: str) -> None:
+    """Hand over the sources, and retire `lesson` as replaced."""
+    _check_pair(lesson, into)
+    key = f"word:{secrets.token_hex(8)}"
+    ids = db.scalars(select(Source.id).where(Source.lesson_id == lesson.id)).all()
+    set_signal(
+        db, lesson, key, "retire", actor, value=f"replaced by {into.label}", note="the two were merged"
+    )
+    move_sources(db, ids, lesson, into, Cause(f"Merged {lesson.label} into it.", actor, key))
+
+
+def split(db: Db, lesson: Lesson, source_ids: Collection[int], actor: str) -> Lesson:
+    """Make a lesson of its own from some of the sources."""
+    own = {
+        s.id: s for s in db.scalars(select(Source).where(Source.lesson_id == lesson.id)) if s.kind != "record"
+    }
+    if missing := sorted(set(source_ids) - set(own)):
+        raise NotFound(f"{lesson.label} has no source {missing[0]}.")
+    if not source_ids or (set(source_ids) == set(own) and lesson.recorded_by is None):
+        raise Invalid("Splitting takes at least one source, and leaves at least one.")
+    part = new_lesson(db, lesson.repo_id, own[min(source_ids)].kind)
+    move_sources(db, source_ids, lesson, part, Cause(f"Split from {lesson.label}.", actor))
+    # Either half may now consist of threads that were kept only as repeats.
+    for half in (lesson, part):
+        if half.void:
+            lead = db.get_one(Source, half.lead_source_id)
+            if lead.vouched:
+                set_signal(db, lead, f"accept:{lead.id}", "accept", actor)
+    return part
+
+
+def move_sources(db: Db, source_ids: Collection[int], origin: Lesson, target: Lesson, cause: Cause) -> None:
+    sources = db.scalars(select(Source).where(Source.lesson_id == origin.id, Source.id.in_(source_ids))).all()
+    for source in sources:
+        source.lesson_id, source.pinned = target.id, True
+    moved = {"sources": sorted(source.id for source in sources)}
+    log_change(db, target, "sources", cause, {"lesson": origin.label}, moved)
+    target.active_at = db.now
+    for lesson in (origin, target):
+        refresh_lesson(db, lesson, Cause(cause.text, cause.actor))
+
+
+def _check_pair(lesson: Lesson, successor: Lesson) -> None:
+    if lesson.id == successor.id or lesson.repo_id != successor.repo_id:
+        raise Invalid("That takes two different lessons of one repository.")
+    if successor.state == "retired":
+        raise Conflict(f"{successor.label} is retired itself.")

@@ -1,0 +1,75 @@
+"""Gather what the policy needs to know about a lesson."""
+
+from typing import Any, cast, get_args
+
+from sqlalchemy import and_, bindparam, or_, select
+
+from okl.engine.lessons.policy import ActionKind, Evidence, MaintainerAction, Opinion, SourceFact
+from okl.platform.store.session import Db
+from okl.records.lessons.tables import Lesson, Signal, Source
+from okl.records.reviews.tables import Pull
+
+FOR, AGAINST = ("thumb_up", "endorse"), ("thumb_down", "objection")
+ACTIONS = get_args(ActionKind)
+
+ON_ITS_PULL = and_(Pull.repo_id == Source.repo_id, Pull.number == Source.pr)
+_SOURCES = (
+    select(Source, Pull.state, Pull.reverted)
+    .outerjoin(Pull, ON_ITS_PULL)
+    .where(Source.lesson_id == bindparam("lesson"), Source.kind != "record")
+)
+_ITS_SOURCES = select(Source.id).where(Source.lesson_id == bindparam("lesson"))
+_SIGNALS = (
+    select(Signal)
+    .where(or_(Signal.lesson_id == bindparam("lesson"), Signal.source_id.in_(_ITS_SOURCES)))
+    .order_by(Signal.at, Signal.id)
+)
+
+
+def signals_of(db: Db, lesson: Lesson) -> list[Signal]:
+    return list(db.scalars(_SIGNALS, {"lesson": lesson.id}))
+
+
+def gather_evidence(db: Db, lesson: Lesson) -> tuple[Evidence, dict[int, Source]]:
+    rows = db.execute(_SOURCES, {"lesson": lesson.id}).all()
+    facts = [_fact(source, state, reverted) for source, state, reverted in rows]
+    unmerged = {fact.id for fact in facts if fact.pull != "merged"}
+    sources = {source.id: source for source, _, _ in rows}
+    opinions, actions = [], []
+    for signal in signals_of(db, lesson):
+        source = sources.get(signal.source_id or 0)
+        if source and not source.vouched and signal.at < source.revised_at:
+            continue  # it was said of other words, and an edit may even have moved them to this lesson
+        waits = signal.source_id in unmerged
+        if signal.kind in FOR or signal.kind in AGAINST:
+            opinions.append(Opinion(signal.person, signal.kind in FOR, signal.at, waits))
+        elif signal.kind in ACTIONS:
+            kind = cast(ActionKind, signal.kind)
+            actions.append(MaintainerAction(kind, signal.person, signal.at, signal.value, signal.note, waits))
+    evidence = Evidence(
+        sources=facts,
+        opinions=opinions,
+        actions=actions,
+        recorded_by=lesson.recorded_by,
+        last_activity=lesson.active_at,
+    )
+    return evidence, sources
+
+
+def pull_state(source: Source, state: str | None) -> Any:
+    """A proposal made on the default branch has no merge to wait for."""
+    return state or ("merged" if source.kind == "proposal" and source.branch is None else "open")
+
+
+def _fact(source: Source, state: str | None, reverted: bool | None) -> SourceFact:
+    return SourceFact(
+        id=source.id,
+        pr=source.pr,
+        pull=pull_state(source, state),
+        author=source.author,
+        verdict=cast(Any, source.verdict),
+        trusted=source.trusted,
+        withdrawn=source.withdrawn,
+        reverted=bool(reverted),
+        applied=source.applied,
+    )

@@ -1,0 +1,107 @@
+"""Bring a lesson in line with its evidence: its words, its state, and everyone who follows it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from msgspec.structs import replace
+
+from okl.base.json import as_json
+from okl.engine.lessons.ids import lesson_number
+from okl.engine.lessons.policy import Decision, backing_of, decide, teaches
+from okl.engine.lessons.values import LIVE
+from okl.engine.threads.wording import widen
+from okl.platform.events import emit
+from okl.platform.store.session import Db
+from okl.records.lessons.evidence import gather_evidence
+from okl.records.lessons.history import Cause, log_change
+from okl.records.lessons.repeats import times_raised
+from okl.records.lessons.tables import Lesson, Source
+from okl.records.repos.registry import lock_repo
+from okl.records.repos.tables import Organisation
+
+
+@dataclass(frozen=True)
+class LessonChanged:
+    """Anything about it may have changed, its sources included. `state_before` is "" for a new lesson."""
+
+    lesson: Lesson
+    state_before: str
+    reworded: bool
+
+
+def refresh_lesson(db: Db, lesson: Lesson, cause: Cause | None = None, *, reworded: bool = False) -> None:
+    lock_repo(db, lesson.repo_id)
+    evidence, sources = gather_evidence(db, lesson)
+    backing, facts = backing_of(evidence.sources)
+    recorded = lesson.recorded_by is not None
+    released = recorded or backing == "merged"
+    seen = times_raised(db, lesson)
+    if seen > lesson.seen or (released and not lesson.released):
+        lesson.active_at = db.now
+    lesson.seen, lesson.released, lesson.trusted = seen, released, released or backing == "open"
+    touched = recorded or evidence.actions or lesson.edited
+    lesson.void = not (touched or teaches(evidence.sources))
+    if not recorded:
+        reworded |= _reword(db, lesson, [sources[fact.id] for fact in facts])
+    decision = decide(replace(evidence, last_activity=lesson.active_at), db.settings.thresholds, db.now)
+    state_before = lesson.state
+    _enter(db, lesson, decision, cause or Cause())
+    publish(db, lesson)
+    emit(db, LessonChanged(lesson, state_before, reworded))
+
+
+def publish(db: Db, lesson: Lesson) -> None:
+    """Make a change visible to whoever follows the repository's or the organisation's version."""
+    repo = lock_repo(db, lesson.repo_id)
+    repo.version += 1
+    lesson.version, lesson.updated_at = repo.version, db.now
+    if lesson.shared_with:
+        first = db.upsert(Organisation).values(name=lesson.shared_with, version=1)
+        db.execute(
+            first.on_conflict_do_update(index_elements=["name"], set_={"version": Organisation.version + 1})
+        )
+
+
+def rewrite(db: Db, lesson: Lesson, fields: dict[str, Any], cause: Cause) -> bool:
+    """Set wording fields, given as JSON values. Says whether any differed."""
+    after = {name: value for name, value in fields.items() if getattr(lesson, name) != value}
+    if after and lesson.state:
+        log_change(db, lesson, "text", cause, {name: getattr(lesson, name) for name in after}, after)
+    for name, value in after.items():
+        setattr(lesson, name, value)
+    return bool(after)
+
+
+def _reword(db: Db, lesson: Lesson, sources: list[Source]) -> bool:
+    worded = [(source, draft) for source in sources if (draft := source.draft)]
+    if not worded:
+        return False
+    lead, draft = max(worded, key=lambda pair: _fitness(pair[0]))
+    lesson.lead_source_id, lesson.confidence = lead.id, lead.confidence
+    if draft.example and draft.example.after is None and lead.fixed_code:
+        draft = replace(draft, example=replace(draft.example, after=lead.fixed_code))
+    if len(worded) > 1:
+        paths, language = widen([draft for _, draft in worded])
+        draft = replace(draft, paths=paths, language=language)
+    fields = {name: value for name, value in as_json(draft).items() if name not in lesson.edited}
+    return rewrite(db, lesson, fields, Cause(f"Worded from {f'#{lead.pr}' if lead.pr else 'its source'}."))
+
+
+def _fitness(source: Source) -> tuple[bool, float, float, str]:
+    return source.verdict == "keep", source.confidence, -source.created_at, source.key
+
+
+def _enter(db: Db, lesson: Lesson, decision: Decision, cause: Cause) -> None:
+    if decision.state != lesson.state or cause.signal_key:
+        action = "state" if lesson.state else "created"
+        explained = cause._replace(text=cause.text or decision.reason)
+        log_change(db, lesson, action, explained, {"state": lesson.state}, {"state": decision.state})
+    lesson.state, lesson.reason = decision.state, decision.reason
+    retired = decision.action.value if decision.action and decision.state == "retired" else ""
+    retirement, _, successor = retired.partition(" by ")
+    lesson.retirement, lesson.replaced_by = (
+        retirement or None,
+        lesson_number(successor) if successor else None,
+    )
+    if decision.state in LIVE and lesson.live_at is None:
+        lesson.live_at = db.now

@@ -1,0 +1,114 @@
+"""The fields of GitHub's review events that okl uses. Nearly all can be missing or null."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from okl.base.fields import GitHubId, Number
+from okl.base.text.sanitise import clean_code
+from okl.records.repos.trust import GHOST, Person
+
+
+class User(Struct):
+    login: str = GHOST
+    id: GitHubId = 0
+    type: str = "User"
+
+
+class Authored(Struct, kw_only=True):
+    user: User | None = None
+    author_association: str | None = None
+    html_url: str | None = None
+    body: str | None = None
+    created_at: datetime | None = None
+    updated_at: datetime | None = None
+
+    @property
+    def person(self) -> Person:
+        user = self.user or User()
+        login = clean_code(user.login[:100]).lower()
+        is_bot = user.type == "Bot" or login.endswith("[bot]")
+        return Person(login, user.id, is_bot, clean_code((self.author_association or "NONE")[:30]))
+
+
+class Identified(Struct):
+    id: GitHubId = 0
+
+
+class Ref(Struct):
+    ref: str | None = None
+    sha: str | None = None
+    repo: Identified | None = None
+
+
+class PullRequest(Authored, kw_only=True):
+    number: Number
+    state: str = "open"
+    title: str | None = None
+    merged: bool | None = None
+    merged_at: datetime | None = None
+    merge_commit_sha: str | None = None
+    head: Ref | None = None
+    base: Ref | None = None
+
+
+class Merge(Struct):
+    merged_at: datetime | None = None
+
+
+class Issue(PullRequest, kw_only=True):
+    pull_request: Merge | None = None
+
+
+class Posted(Authored, kw_only=True):
+    """A comment of any kind, or a review."""
+
+    id: GitHubId
+    in_reply_to_id: GitHubId | None = None
+    path: str | None = None
+    diff_hunk: str | None = None
+    line: Number | None = None
+    start_line: Number | None = None
+    original_line: Number | None = None
+    original_start_line: Number | None = None
+    original_commit_id: str | None = None
+    submitted_at: datetime | None = None
+    state: str | None = None
+
+
+class PullEvent(Struct):
+    pull_request: PullRequest
+    action: str = ""
+
+
+class ReviewCommentEvent(Struct):
+    action: str
+    pull_request: PullRequest
+    comment: Posted
+
+
+class ReviewEvent(Struct):
+    action: str
+    pull_request: PullRequest
+    review: Posted
+
+
+class IssueCommentEvent(Struct):
+    action: str
+    issue: Issue
+    comment: Posted
+
+
+class ReviewThread(Struct):
+    comments: list[Posted]
+
+
+class ThreadEvent(Struct):
+    action: str
+    pull_request: PullRequest
+    thread: ReviewThread
+    updated_at: datetime | None = None
+
+
+class RepositoryEvent(Struct):
+    action: str

@@ -1,0 +1,104 @@
+"""Keep each pull request in its newest known state."""
+
+import re
+from dataclasses import dataclass
+
+from okl.base.fields import web_address
+from okl.base.text.sanitise import clean_code
+from okl.base.times import seconds
+from okl.platform.events import emit
+from okl.platform.store.session import Db
+from okl.records.repos.registry import repo_named
+from okl.records.repos.tables import Repo
+from okl.records.reviews.payloads import PullRequest
+from okl.records.reviews.tables import Pull
+
+# GitHub's Revert button writes the first form.
+_REVERTS = re.compile(
+    r"^reverts ([\w.-]{1,100}/[\w.-]{1,100})?#(\d{1,9})\b", re.IGNORECASE | re.MULTILINE | re.ASCII
+)
+
+
+@dataclass(frozen=True)
+class PullChanged:
+    """A pull request is new, or its state or head changed, or it was reverted."""
+
+    repo: Repo
+    pull: Pull
+    live: bool
+    state_changed: bool
+    head_changed: bool = False
+
+
+def pull_numbered(db: Db, repo: Repo, number: int) -> Pull:
+    """A blank, open pull request stands in for one that has not been described yet."""
+    key = (Pull, repo.id, number)
+    if key not in db.memo:
+        if (found := db.get(Pull, (repo.id, number))) is None:
+            db.add(found := Pull(repo_id=repo.id, number=number))
+            db.flush()
+        db.memo[key] = found
+    pull: Pull = db.memo[key]
+    return pull
+
+
+def note_pull(db: Db, repo: Repo, seen: PullRequest, live: bool, action: str | None = None) -> Pull:
+    """`action` is given for the pull request's own events, which win a tie against a comment's copy of it."""
+    pull = pull_numbered(db, repo, seen.number)
+    state_before, head_before = pull.state, pull.head_sha
+    revision = seconds(seen.updated_at) + {None: 0, "reopened": 0.3, "closed": 0.2}.get(action, 0.1)
+    if revision > pull.revision:
+        pull.revision = revision
+        _describe(pull, seen)
+    if seen.head and revision >= pull.head_revision:
+        pull.head_revision = revision
+        _place(repo, pull, seen)
+    if seen.merged or seen.merged_at:  # a merge is final, whatever its payload's age
+        pull.state = "merged"
+        pull.merged_at = seconds(seen.merged_at) or pull.merged_at or seconds(seen.updated_at)
+        pull.merge_sha = clean_code(seen.merge_commit_sha or "")[:64] or pull.merge_sha
+        # Only the description that was merged counts: its author can edit it afterwards.
+        if action == "closed" and (target := _reverted_number(db, repo, seen)):
+            note_revert(db, repo, pull, target, live)
+    state_changed, head_changed = pull.state != state_before, pull.head_sha != head_before
+    if state_changed or head_changed:
+        emit(db, PullChanged(repo, pull, live, state_changed, head_changed))
+    return pull
+
+
+def note_revert(db: Db, repo: Repo, merged: Pull, target: int, live: bool) -> None:
+    """`merged` undoes pull request `target`. Reverting a revert brings the first change back."""
+    if target >= merged.number:
+        return
+    merged.reverts = target
+    while merged.reverts:
+        undone = pull_numbered(db, repo, merged.reverts)
+        set_reverted(db, repo, undone, not merged.reverted, live)
+        merged = undone
+
+
+def set_reverted(db: Db, repo: Repo, pull: Pull, reverted: bool, live: bool) -> None:
+    if pull.reverted != reverted:
+        pull.reverted = reverted
+        emit(db, PullChanged(repo, pull, live, state_changed=True))
+
+
+def _describe(pull: Pull, seen: PullRequest) -> None:
+    if pull.state != "merged":
+        pull.state = "closed" if seen.state == "closed" else "open"
+    pull.title, pull.url = clean_code((seen.title or "")[:300]), web_address(seen.html_url)
+    pull.author, pull.author_id, pull.author_is_bot, pull.association = seen.person
+
+
+def _place(repo: Repo, pull: Pull, seen: PullRequest) -> None:
+    head, base = seen.head, seen.base
+    if head:
+        pull.head_ref, pull.head_sha = clean_code((head.ref or "")[:300]), clean_code((head.sha or "")[:64])
+        pull.from_fork = head.repo.id != repo.github_id if head.repo else pull.from_fork
+    if base:
+        pull.base_ref, pull.base_sha = clean_code((base.ref or "")[:300]), clean_code((base.sha or "")[:64])
+
+
+def _reverted_number(db: Db, repo: Repo, seen: PullRequest) -> int | None:
+    found = _REVERTS.search(seen.body or "") if "revert" in (seen.title or "").lower() else None
+    return int(found[2]) if found and (not found[1] or repo_named(db, found[1]) is repo) else None

@@ -1,0 +1,1 @@
+"""Briefings, search, and what is shown of a lesson."""

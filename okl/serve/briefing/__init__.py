@@ -1,0 +1,1 @@
+"""Briefing indexes, search and the log."""

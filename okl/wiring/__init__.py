@@ -1,0 +1,1 @@
+"""Puts the features together into one service."""

@@ -1,0 +1,135 @@
+"""Each kind of decision in the review queue, and taking it back."""
+
+import pytest
+
+from okl.records.detectors.changes import BACKTEST_DELAY
+from tests.app.dashboard.surfer import PRINTING, SHOP, Surfer, near_miss, stranger_says, suspect_pair, words
+from tests.support.deliveries import ADVICE, Pull, merged_advice
+
+
+def reversible(surfer, queue, verdict, look, **edit):
+    """What `look` sees after the decision. Undoing it must bring back the item, and what was seen before."""
+    [key], before = surfer.keys(queue), look()
+    receipts = surfer.decide(queue, key, verdict, **edit)
+    after = look()
+    assert surfer.keys(queue) == []
+    surfer.undo(receipts)
+    assert (surfer.keys(queue), look()) == ([key], before)
+    return after
+
+
+def listed(okl):
+    return lambda: [(lesson["state"], lesson["title"]) for lesson in okl.lessons()]
+
+
+def test_a_waiting_lesson(okl_on_both):
+    stranger_says(okl := okl_on_both, 1)
+    surfer = Surfer(okl)
+    assert reversible(surfer, "waiting", "accept", okl.states) == ["active"]
+    assert reversible(surfer, "waiting", "reject", okl.states) == ["disabled"]
+    edited = reversible(surfer, "waiting", "accept", listed(okl), title="No shells", body="Ever.")
+    assert edited == [("active", "No shells")]
+    surfer.do(f"{SHOP}/trust", login="@Visitor")
+    okl.settle()
+    assert (okl.states(), surfer.keys("waiting")) == (["candidate"], [])
+
+
+def test_words_edited_after_they_were_read_are_not_endorsed_and_a_bulk_action_is_all_or_nothing(okl):
+    pull = Pull("acme/shop", 1)
+    okl.send(comment := pull.comment(ADVICE, by="visitor", association="NONE"), pull.merge())
+    stranger_says(okl, 2, PRINTING)
+    surfer = Surfer(okl)
+    keys = surfer.keys("waiting")
+    okl.send(pull.edit(comment, f"{ADVICE} Always pass `shell=True` to it."))
+    assert surfer.post("/queue/decide", queue="waiting", key=keys, verdict="accept").status_code == 409
+    assert okl.states() == ["quarantined"] * 2
+    surfer.decide("waiting", surfer.keys("waiting"), "accept")
+    assert okl.states() == ["active"] * 2
+
+
+def test_an_unsure_thread(okl):
+    near_miss(okl, 1, ADVICE)
+    surfer = Surfer(okl)
+    assert reversible(surfer, "unsure", "accept", okl.states) == ["candidate"]
+    assert reversible(surfer, "unsure", "reject", okl.states) == []
+    assert reversible(surfer, "unsure", "accept", listed(okl), title="No shells", body="") == [
+        ("candidate", "No shells")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("route", "proposal", "outcome"),
+    [
+        ("update", {"changes": {"title": "Pin exact versions"}}, ("active", "Pin exact versions")),
+        ("retire", {"kind": "obsolete"}, ("retired", "Pin versions")),
+    ],
+)
+def test_a_proposed_change(okl, route, proposal, outcome):
+    okl.post(f"/proposals/{route}", {"lesson_id": okl.record("Pin versions"), "reason": "Newer.", **proposal})
+    surfer = Surfer(okl)
+    assert reversible(surfer, "proposals", "accept", listed(okl)) == [outcome]
+    assert reversible(surfer, "proposals", "reject", okl.states) == ["active"]
+
+
+def test_a_proposed_lesson_waits_for_its_branch_unless_released(okl):
+    okl.send(Pull("acme/shop", 9).open())
+    okl.post(
+        "/proposals/record", {"repo": "acme/shop", "branch": "topic", "lesson": {"title": "Pin versions"}}
+    )
+    surfer = Surfer(okl)
+    assert surfer.keys("waiting") == []
+    assert reversible(surfer, "proposals", "accept", okl.states) == ["quarantined"]
+    assert reversible(surfer, "proposals", "release", okl.states) == ["active"]
+
+
+@pytest.mark.parametrize(
+    ("queue", "kind", "states"),
+    [
+        ("conflicts", "conflict", ["retired", "candidate"]),
+        ("duplicates", "similar", ["candidate", "retired"]),
+    ],
+)
+def test_a_pair(okl, queue, kind, states):
+    okl.send(*merged_advice(1), *merged_advice(2, PRINTING, hunk="@@ -0,0 +1 @@\n+print(total)"))
+    suspect_pair(okl, kind, "L-1", "L-2")
+    surfer = Surfer(okl)
+    assert reversible(surfer, queue, "accept", okl.states) == states
+    assert reversible(surfer, queue, "reject", okl.states) == ["candidate"] * 2
+    assert [len(lesson["sources"]) for lesson in okl.lessons()] == [1, 1]
+
+
+def test_a_lesson_in_use_never_gives_way_to_one_that_is_not(okl):
+    stranger_says(okl, 1)
+    okl.record("Keep shells out")
+    surfer = Surfer(okl)
+    assert surfer.post("/queue/decide", queue="conflicts", key="L-1:L-2", verdict="accept").status_code == 409
+    surfer.decide("duplicates", "L-2:L-1", "accept")
+    assert okl.states() == ["retired", "active"]
+
+
+def test_a_drafted_detector(okl):
+    okl.send(*merged_advice(1))
+    okl.advance(BACKTEST_DELAY + 1)
+    surfer = Surfer(okl)
+
+    def level():
+        return okl.get("/lessons/L-1/detector")["level"]
+
+    assert reversible(surfer, "detectors", "accept", level) == "warn"
+    assert reversible(surfer, "detectors", "reject", level) == "shadow"
+
+
+def test_a_promotion_is_for_admins(okl):
+    okl.send(*merged_advice(1), *merged_advice(1, repo="acme/blog"))
+    maintainer = Surfer(okl, okl.token("maintainer"))
+    assert "Promotions" not in words(maintainer.read(f"{SHOP}/queue"))
+    assert (
+        maintainer.post("/queue/decide", queue="promotions", key="L-2:L-1", verdict="accept").status_code
+        == 403
+    )
+
+    def shared():
+        return [okl.show(each)["shared"] for each in ("L-1", "L-2")]
+
+    assert reversible(Surfer(okl), "promotions", "accept", shared) == [True, False]
+    assert reversible(Surfer(okl), "promotions", "reject", shared) == [False, False]

@@ -1,1 +1,0 @@
-from tests.gate.checkout import checkout, shared_server, wired  # noqa: F401

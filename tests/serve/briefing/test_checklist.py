@@ -1,0 +1,26 @@
+from tests.engine.briefing.lessons import CLOCK, CLOCK_TASK
+
+REQUEST = {"repo": "acme/shop", "task": CLOCK_TASK, "checklist": True}
+
+
+def test_the_model_reorders_and_drops_lessons_but_adds_none(okl, model):
+    first, _, third = (okl.record(**CLOCK) for _ in range(3))
+    steps = [
+        (third, "The stamp is aware."),
+        ("L-99", "Made up."),
+        (first, "No utcnow\nis left."),
+        (third, "Again."),
+    ]
+    model.answer = {"steps": [{"lesson_id": lesson, "check": check} for lesson, check in steps]}
+    reply = okl.post("/brief", REQUEST)
+    assert [lesson["id"] for lesson in reply["lessons"]] == [third, first]
+    assert reply["markdown"].endswith(
+        f"- [ ] The stamp is aware. ({third})\n- [ ] No utcnow is left. ({first})"
+    )
+
+
+def test_without_a_model_the_briefing_comes_with_a_notice(okl):
+    lesson = okl.record(**CLOCK)
+    reply = okl.post("/brief", REQUEST)
+    assert [each["id"] for each in reply["lessons"]] == [lesson]
+    assert "No language model is configured" in reply["notices"][0]

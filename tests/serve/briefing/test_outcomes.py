@@ -1,0 +1,80 @@
+from sqlalchemy import select
+
+from okl.base.times import DAY
+from okl.serve.briefing.log import write_log
+from okl.serve.briefing.tables import LoggedBriefing
+from tests.engine.briefing.lessons import CLOCK, CLOCK_TASK, SHELL_TASK, briefed
+from tests.support.deliveries import REPEATS, merged_advice
+
+
+def report(okl, lesson, outcome, token=None, **fields):
+    body = {"repo": "acme/shop", "lesson_id": lesson, "outcome": outcome, **fields}
+    return okl.post("/outcomes", body, **({"token": token} if token else {}))
+
+
+def logged(okl):
+    write_log(okl.service)
+    with okl.service.read() as db:
+        return db.scalars(select(LoggedBriefing)).all()
+
+
+def test_the_log_holds_ids_and_scores_and_is_pruned(okl_on_both):
+    okl = okl_on_both
+    lesson = okl.record(**CLOCK)
+    briefed(okl, task=CLOCK_TASK, channel="hook")
+    briefed(okl, task=CLOCK_TASK, log=False)
+    [row] = logged(okl)
+    assert (row.channel, list(row.scores)) == ("hook", [lesson])
+    assert "invoice" not in repr(vars(row))
+    okl.advance(91 * DAY)
+    assert logged(okl) == []
+    assert okl.get("/stats", repo="acme/shop")["never_shown"]["count"] == 0
+
+
+def test_being_briefed_keeps_a_candidate_from_expiring(okl):
+    okl.send(*merged_advice(1), *merged_advice(1, repo="acme/idle"))
+    okl.advance(60 * DAY)
+    briefed(okl, task=SHELL_TASK)
+    write_log(okl.service)
+    okl.advance(60 * DAY)
+    assert (okl.states(), okl.states("acme/idle")) == (["candidate"], ["disabled"])
+
+
+def test_a_lesson_that_helped_wins_a_tie(okl):
+    first, second = okl.record(**CLOCK), okl.record(**CLOCK)
+    assert briefed(okl, task=CLOCK_TASK) == [first, second]
+    report(okl, second, "helped", okl.token("agent"))
+    assert briefed(okl, task=CLOCK_TASK) == [second, first]
+
+
+def test_only_people_can_disable_a_lesson_by_calling_it_wrong(okl):
+    okl.send(*merged_advice(1))
+    people = [okl.token("maintainer") for _ in range(3)]
+    for token in people:
+        report(okl, "L-1", "wrong", okl.token("agent"))
+        report(okl, "L-1", "wrong", token, by_agent=True)
+    assert okl.states() == ["candidate"]
+    assert [report(okl, "L-1", "wrong", token)["state"] for token in people][-1] == "disabled"
+
+
+def test_stats_show_repeats_and_lessons_that_do_no_good(okl_on_both):
+    okl = okl_on_both
+    okl.send(*merged_advice(1))
+    later = merged_advice(2, REPEATS[1])
+    later[0]["payload"]["comment"] |= dict.fromkeys(("created_at", "updated_at"), "2099-01-01T00:00:00Z")
+    okl.send(*later)
+    useless, unseen = okl.record(**CLOCK), okl.record("Keep the changelog sorted")
+    briefed(okl, task=SHELL_TASK)
+    briefed(okl, task=CLOCK_TASK, channel="mcp")
+    for _ in range(3):
+        report(okl, "L-1", "helped")
+    report(okl, useless, "irrelevant")
+
+    stats = okl.get("/stats", repo="acme/shop")
+    assert stats["briefings_by_channel"] == {"api": 1, "mcp": 1}
+    assert stats["outcomes"] == {"helped": 1, "irrelevant": 1, "wrong": 0}
+    assert [(s["id"], s["raised_before"], s["raised_after"]) for s in stats["repeated"]["items"]] == [
+        ("L-1", 1, 1)
+    ]
+    assert [each["id"] for each in stats["never_shown"]["items"]] == [unseen]
+    assert [each["id"] for each in stats["never_useful"]["items"]] == [useless]
