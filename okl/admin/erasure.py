@@ -95,7 +95,7 @@ def _erase_words(db: Db, repo: Repo, login: str) -> int:
     for source in (db.get_one(Source, source_id) for source_id in touched):
         lesson = db.get(Lesson, source.lesson_id) if source.lesson_id else None
         # Their reply may have given the reason, so the thread has no words until it is learned again.
-        source.advice, source.draft = None, _BLANK if source.wording else None
+        source.reading, source.draft = None, _BLANK if source.wording else None
         if source.author == login:
             db.delete(source)
         if lesson:

@@ -97,7 +97,7 @@ OWN_EVENTS: dict[type, list[Listener]] = {
         proofs.merged,
     ],
     RepoTransferred: [lessons.stop_sharing],
-    ThreadLearned: [run_commands, objections.read_answers_to_note, replies.note_thread, reader.read_later],
+    ThreadLearned: [run_commands, objections.read_answers_to_note, replies.note_thread],
     TrustChanged: [
         ci.follow_trust,
         thumbs.weigh_their_thumbs,

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, get_args, get_type_hints
 
 import msgspec
 from msgspec import Meta, Struct
+from sqlalchemy import ColumnDefault
 
 from okl.admin.exchange.archive import LOCAL, VERSION, Archive, Archived, Row
 from okl.base.errors import Invalid
@@ -21,7 +22,7 @@ from okl.engine.lessons.values import Draft, Retirement, State, Verdict
 from okl.platform.store.base import Base
 from okl.records.detectors.tables import StoredDetector
 from okl.records.lessons.links import LinkKind
-from okl.records.lessons.tables import WORDING, HistoryEntry, Lesson, Link, Signal, Source
+from okl.records.lessons.tables import WORDED_BY, WORDING, HistoryEntry, Lesson, Link, Signal, Source
 from okl.records.reviews.tables import Comment, Pull
 
 _Time = Annotated[float, Meta(ge=-1, le=10**11)]
@@ -33,7 +34,7 @@ _BOUNDED: dict[Any, Any] = {
 }
 _NARROWER: dict[type[Base], dict[str, Any]] = {
     Lesson: {"id": Annotated[int, Meta(ge=1, le=10**12)], "state": State},
-    Source: {"chosen": Verdict, "verdict": Verdict, "wording": Draft | None},
+    Source: {"chosen": Verdict, "verdict": Verdict, "wording": Draft | None, "worded_by": Literal[WORDED_BY]},
     Comment: {"commands": list[Command] | None},
     Link: {"kind": LinkKind},
     Pull: {"state": Literal["open", "merged", "closed"]},
@@ -114,4 +115,9 @@ def _shape(table: type[Base]) -> type[Struct]:
     columns = Base.metadata.tables[table.__tablename__].columns
     types = {column.name: get_args(hints[column.name])[0] for column in columns if column.name not in LOCAL}
     types = {name: _BOUNDED.get(kind, kind) for name, kind in types.items()} | _NARROWER.get(table, {})
-    return msgspec.defstruct(table.__name__, list(types.items()))
+    # A column with a server default came after the first release, so an export may lack it.
+    defaults = {
+        c.name: (c.default.arg,) for c in columns if c.server_default and isinstance(c.default, ColumnDefault)
+    }
+    fields: list[Any] = [(name, kind, *defaults.get(name, ())) for name, kind in types.items()]
+    return msgspec.defstruct(table.__name__, fields, kw_only=True)

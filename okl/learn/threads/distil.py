@@ -1,8 +1,5 @@
 """What one conversation teaches. This is the slow step, so it runs outside any transaction."""
 
-import hashlib
-
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -10,7 +7,6 @@ from okl.engine.embedding import Embedder
 from okl.engine.lessons.values import Draft, Verdict
 from okl.engine.threads.chooser import HOPELESS, choose
 from okl.engine.threads.matching import Point, point_of
-from okl.engine.threads.thread import Thread
 from okl.engine.threads.wording import stands_alone, word, word_text
 from okl.records.reviews.conversation import Conversation
 
@@ -20,22 +16,11 @@ class Teaching(Struct, frozen=True, kw_only=True):
     verdict: Verdict = "skip"
     confidence: float = 0
     withdrawn: bool = False
-    digest: str = ""
     point: Point | None = None
 
 
-class ModelVerdict(Struct, frozen=True, kw_only=True):
-    """A language model's reading of the thread that has this digest. Stored in `Source.advice`."""
-
-    digest: str = ""
-    verdict: Verdict = "skip"
-    confidence: float = 0
-    draft: Draft | None = None
-    failures: int = 0  # answers so far that could not be used
-
-
-def distil(conversation: Conversation, advice: ModelVerdict | None, embedder: Embedder | None) -> Teaching:
-    teaching = _teaching(conversation, advice, embedder)
+def distil(conversation: Conversation, embedder: Embedder | None) -> Teaching:
+    teaching = _teaching(conversation, embedder)
     if teaching.draft is None:
         return teaching
     # A hopeless thread can still be found by a repeat of its words, but is not worth embedding.
@@ -44,11 +29,7 @@ def distil(conversation: Conversation, advice: ModelVerdict | None, embedder: Em
     )
 
 
-def digest_of(thread: Thread) -> str:
-    return hashlib.blake2b(msgspec.msgpack.encode(thread), digest_size=12).hexdigest()
-
-
-def _teaching(conversation: Conversation, advice: ModelVerdict | None, embedder: Embedder | None) -> Teaching:
+def _teaching(conversation: Conversation, embedder: Embedder | None) -> Teaching:
     root, remembered = conversation.root, conversation.remembered()
     thread, quotable = conversation.thread(), conversation.thread(trusted_replies_only=True)
     if remembered and remembered[1]:
@@ -57,16 +38,12 @@ def _teaching(conversation: Conversation, advice: ModelVerdict | None, embedder:
         return Teaching(withdrawn=bool(root and root.deleted))
     if remembered:
         return Teaching(draft=draft, verdict="keep", confidence=1, withdrawn=root.deleted)
-    choice, digest = choose(thread, embedder), digest_of(thread)
+    choice = choose(thread, embedder)
     if choice.withdrawn:
         # Judged as it stood before, so that it ends as a discarded lesson whichever comment came first.
         choice = replace(choose(replace(thread, remarks=thread.remarks[:1]), embedder), withdrawn=True)
     verdict, confidence = choice.verdict, choice.confidence
-    if advice and advice.digest == digest:
-        # Where the two flatly disagree, a maintainer gets to see it.
-        verdict = "unsure" if (verdict, advice.verdict) == ("keep", "skip") else advice.verdict
-        confidence, draft = advice.confidence, advice.draft or draft
     if verdict == "keep" and not stands_alone(draft):
         verdict = "unsure"
     withdrawn = root.deleted or choice.withdrawn
-    return Teaching(draft=draft, verdict=verdict, confidence=confidence, withdrawn=withdrawn, digest=digest)
+    return Teaching(draft=draft, verdict=verdict, confidence=confidence, withdrawn=withdrawn)

@@ -4,13 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import groupby, repeat
 
-import msgspec
-from sqlalchemy import bindparam, select
-
 from okl.base.json import as_json
 from okl.engine.embedding import load_embedder
 from okl.engine.threads.chooser import HOPELESS
-from okl.learn.threads.distil import ModelVerdict, Teaching, distil
+from okl.learn.threads.distil import Teaching, distil
 from okl.learn.threads.placement import learn_from
 from okl.platform.events import emit
 from okl.platform.jobs.queue import enqueue
@@ -23,9 +20,6 @@ from okl.records.repos.tables import Repo
 from okl.records.reviews.conversation import Conversation, ThreadKey, read_conversation
 
 LEARN_THREAD = "learning.thread"
-_ADVICE = select(Source.advice).where(
-    Source.repo_id == bindparam("repo"), Source.kind == bindparam("kind"), Source.key == bindparam("key")
-)
 
 
 @dataclass(frozen=True)
@@ -44,9 +38,8 @@ def relearn(db: Db, key: ThreadKey, priority: int | None = None) -> None:
 def learn_threads(service: Service, keys: list[ThreadKey]) -> None:
     with service.read() as db:
         conversations = [found for key in sorted(keys) if (found := read_conversation(db, key))]
-        advice = [_advice(db, conversation.key) for conversation in conversations]
     with ThreadPoolExecutor(2) as pool:  # one thread words while the other waits for the model
-        teachings = pool.map(distil, conversations, advice, repeat(load_embedder()))
+        teachings = pool.map(distil, conversations, repeat(load_embedder()))
         taught = list(zip(conversations, teachings, strict=True))
     for repo_id, group in groupby(taught, lambda pair: pair[0].key.repo_id):
         with service.write() as db:
@@ -54,13 +47,6 @@ def learn_threads(service: Service, keys: list[ThreadKey]) -> None:
             for conversation, teaching in group:
                 source = _save(db, repo, conversation, teaching)
                 emit(db, ThreadLearned(repo, source, conversation))
-
-
-def _advice(db: Db, key: ThreadKey) -> ModelVerdict | None:
-    stored = db.connection().scalar(
-        _ADVICE, {"repo": key.repo_id, "kind": key.kind, "key": str(key.thread_id)}
-    )
-    return msgspec.convert(stored, ModelVerdict) if stored else None
 
 
 def _save(db: Db, repo: Repo, conversation: Conversation, teaching: Teaching) -> Source:
@@ -73,7 +59,7 @@ def _save(db: Db, repo: Repo, conversation: Conversation, teaching: Teaching) ->
     source.created_at, source.live = first.created_at, first.live
     source.author, source.revised_at = speaker.author, speaker.revised_at
     source.vouched, source.withdrawn = conversation.trusts(speaker), teaching.withdrawn
-    source.wording, source.digest = as_json(teaching.draft), teaching.digest
+    source.wording = as_json(teaching.draft)
     source.chosen, source.confidence = teaching.verdict, teaching.confidence
     # Most replies change nothing that matching looks at.
     if _placement_inputs(source) != before or (source.point is None) != (teaching.point is None):

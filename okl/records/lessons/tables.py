@@ -3,7 +3,7 @@
 from typing import Any
 
 import msgspec
-from sqlalchemy import ForeignKey, Index, UniqueConstraint
+from sqlalchemy import ForeignKey, Index, UniqueConstraint, true
 from sqlalchemy.orm import Mapped, mapped_column
 
 from okl.base.json import as_json
@@ -12,6 +12,8 @@ from okl.engine.lessons.values import Draft
 from okl.platform.store.base import Base, Id, LessonId, RepoId
 
 WORDING = Draft.__struct_fields__
+# The reader's words for one thread, its words for all of a lesson's threads, or a person's. Later ones win.
+WORDED_BY = ("", "read", "tidy", "person")
 
 
 class Lesson(Base):
@@ -55,6 +57,7 @@ class Lesson(Base):
     # A false start, which later replies or a better match undid. Listings leave it out.
     void: Mapped[bool] = mapped_column(default=False)
 
+    tidied_seen: Mapped[int] = mapped_column(default=0, server_default="0")  # `seen`, when it was last tidied
     shared_with: Mapped[str | None] = mapped_column(index=True)  # an organisation
     created_at: Mapped[float]
     updated_at: Mapped[float]
@@ -79,6 +82,7 @@ class Source(Base):
         UniqueConstraint("repo_id", "kind", "key"),
         Index(None, "repo_id", "pr"),
         Index(None, "repo_id", "verdict", "id"),
+        Index(None, "unread", "repo_id", "created_at"),
     )
 
     id: Mapped[Id]
@@ -104,9 +108,13 @@ class Source(Base):
     fixed_code: Mapped[str | None]  # that change, for an example that has no "after" of its own
     fingerprint: Mapped[str | None] = mapped_column(index=True)
     point: Mapped[bytes | None]
-    # Of the thread that was distilled. A language model's advice holds only for the digest that it names.
-    digest: Mapped[str] = mapped_column(default="")
-    advice: Mapped[dict[str, Any] | None]
+    # Whose words `wording` holds: "" for the built-in path's, or one of WORDED_BY.
+    worded_by: Mapped[str] = mapped_column(default="", server_default="")
+
+    digest: Mapped[str] = mapped_column(default="")  # of the thread as a reader would see it
+    reading: Mapped[dict[str, Any] | None]  # what a reader made of it
+    unread: Mapped[bool] = mapped_column(default=True, server_default=true())
+    read_failures: Mapped[int] = mapped_column(default=0, server_default="0")
 
     # weigh_source derives these two, taking in the signals.
     trusted: Mapped[bool] = mapped_column(default=False)
