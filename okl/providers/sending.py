@@ -2,48 +2,40 @@
 
 import asyncio
 import json
-import os
 import shlex
 import subprocess
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-from okl.base.errors import Unavailable
-from okl.providers.settings import ModelSettings
+from okl.providers import process
+from okl.providers.agents import AGENTS
+from okl.providers.agents.room import ask_agent
+from okl.providers.answers import cause
+from okl.providers.exchange import BadAnswer, ModelAway, Question, Refused, Reply, TooSlow
+from okl.providers.settings import ModelSettings, server_url
 
 if TYPE_CHECKING:
     from pydantic_ai.models import Model
 
-LONGEST_ANSWER_TOKENS = 3000
+__all__ = [
+    "LONGEST_ANSWER_TOKENS",
+    "BadAnswer",
+    "ModelAway",
+    "Question",
+    "Refused",
+    "Reply",
+    "TooSlow",
+    "send",
+]
 
-
-class ModelAway(Unavailable):
-    """It is not configured, did not answer, or has used up the day's tokens."""
-
-    def __init__(self, message: str, may_have_cost: bool = False) -> None:
-        super().__init__(message)
-        self.may_have_cost = may_have_cost
-
-
-class BadAnswer(Unavailable):
-    """It answered, but not in the form asked for."""
-
-
-class Refused(BadAnswer):
-    """It would not take the question. A shorter one may do."""
-
-
-class Question(NamedTuple):
-    instructions: str
-    data: str  # JSON
-    schema: dict[str, Any]
-
-
-class Reply(NamedTuple):
-    text: str
-    tokens: int | None = None
+LONGEST_ANSWER_TOKENS = 16_000
 
 
 def send(settings: ModelSettings, question: Question) -> Reply:
+    """Raises ModelAway or BadAnswer. Several threads may call it at once."""
+    if settings.provider is None:
+        raise ModelAway("No reader is configured. docs/readers.md says how to add one.")
+    if settings.provider in AGENTS:
+        return ask_agent(AGENTS[settings.provider], question, settings.model, settings.timeout)
     if settings.provider == "command":
         return _run_command(settings, question)
     return asyncio.run(_call_server(settings, question))
@@ -56,17 +48,16 @@ def _run_command(settings: ModelSettings, question: Question) -> Reply:
         "schema": question.schema,
     }
     try:
-        done = subprocess.run(
-            shlex.split(settings.command),
-            input=json.dumps(request).encode(),
-            stdout=subprocess.PIPE,
-            timeout=settings.timeout,
-            check=True,
-            env={name: value for name, value in os.environ.items() if not name.startswith("OKL_")},
-        )
-    except (OSError, ValueError, subprocess.SubprocessError) as error:
-        raise ModelAway(f"OKL_LLM_COMMAND failed: {type(error).__name__}.", may_have_cost=True) from None
-    return Reply(done.stdout.decode(errors="replace"))
+        command = shlex.split(settings.command)
+        done = process.run(command, json.dumps(request), process.environment_without(), settings.timeout)
+    except subprocess.TimeoutExpired:
+        raise TooSlow(f"OKL_LLM_COMMAND did not answer in {settings.timeout:g} seconds.") from None
+    except (OSError, ValueError) as error:
+        raise ModelAway(f"OKL_LLM_COMMAND could not be run: {cause(str(error))}") from None
+    if done.status:
+        message = f"OKL_LLM_COMMAND failed with status {done.status}: {cause(done.errors)}"
+        raise ModelAway(message, may_have_cost=True)
+    return Reply(done.output)
 
 
 async def _call_server(settings: ModelSettings, question: Question) -> Reply:
@@ -82,11 +73,11 @@ async def _call_server(settings: ModelSettings, question: Question) -> Reply:
         async with client, asyncio.timeout(settings.timeout):
             result = await agent.run(question.data, model_settings={"max_tokens": LONGEST_ANSWER_TOKENS})
     except TimeoutError:
-        raise ModelAway("The language model did not answer in time.", may_have_cost=True) from None
+        raise TooSlow(f"The language model did not answer in {settings.timeout:g} seconds.") from None
     except ModelAPIError as error:
         if getattr(error, "status_code", None) in (400, 413, 422):  # such as too long for its context
-            raise Refused(f"The language model refused the question: {str(error)[:200]}.") from None
-        raise ModelAway(f"The language model did not answer: {str(error)[:200]}.") from None
+            raise Refused(f"The language model refused the question: {cause(str(error))}") from None
+        raise ModelAway(f"The language model did not answer: {cause(str(error))}") from None
     except UnexpectedModelBehavior as error:
         raise BadAnswer(f"The language model's answer is not usable: {error.message}.") from None
     return Reply(json.dumps(result.output), result.usage.total_tokens or None)
@@ -95,7 +86,7 @@ async def _call_server(settings: ModelSettings, question: Question) -> Reply:
 def _model(settings: ModelSettings) -> tuple["Model", Any]:
     # Local servers want no key, but the clients insist on one, and would otherwise look for the user's own.
     options: dict[str, Any] = {
-        "base_url": settings.url,
+        "base_url": server_url(settings),
         "api_key": settings.api_key or "none",
         "max_retries": 0,
     }
