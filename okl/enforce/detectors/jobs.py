@@ -1,12 +1,13 @@
 """When detectors are drafted, backtested and regraded."""
 
+from msgspec.structs import replace
 from sqlalchemy import select, update
 
 from okl.base.times import DAY, HOUR
 from okl.enforce.detectors.asking import ask_for_draft
 from okl.enforce.detectors.objections import objections_to
 from okl.enforce.detectors.trials import backtest_repo
-from okl.engine.detectors.drafting import draft, drafted_from, objected_pulls
+from okl.engine.detectors.drafting import draft, drafted_from, objected_pulls, spread
 from okl.engine.detectors.values import Drafted, Objection
 from okl.engine.lessons.values import LIVE
 from okl.platform.jobs.queue import enqueue
@@ -58,7 +59,7 @@ def draft_detectors(service: Service, keys: list[str]) -> None:
     for lesson, objections, stored in _live_lessons(service, keys):
         drafted = draft(objections)
         if drafted is None and stored and stored.origin == "model":
-            drafted = drafted_from(stored.detector, "model", objections)
+            drafted = drafted_from(stored.detector, "model", spread(objections))
         # Only an active lesson's detector can warn, so the model is spared the many candidates.
         wants_help = drafted is None and lesson.state == "active" and has_model()
         if drafted or stored or wants_help:
@@ -74,7 +75,7 @@ def ask_model(service: Service, key: str) -> None:
         if stored or not objections or not has_model():
             return
         try:
-            drafted = ask_for_draft(service, lesson, objections)
+            drafted = ask_for_draft(service, lesson, spread(objections))
         except ModelAway as error:
             raise Later(service.clock() + HOUR) from error
         except BadAnswer:
@@ -101,10 +102,15 @@ def _keep(db: Db, seen: Lesson, drafted: Drafted | None, objections: list[Object
     stored = changes.find_detector(db, lesson := db.get_one(Lesson, seen.id))
     if stored and stored.origin == "ci":
         return
-    if stored and changes.is_settled(stored):
-        changes.note_objections(db, lesson, objected_pulls(stored.detector, objections))
+    # Counted over all objections, or a backtest would take the code of the others for accepted.
+    pulls = objected_pulls(stored.detector, objections) if stored else ()
+    # A new pattern starts again in `shadow`, so one that blocks stays while its evidence does.
+    earned = stored and stored.level == "block" and len(pulls) >= db.settings.detector_thresholds.block_pulls
+    if stored and (earned or changes.is_settled(stored)):
+        changes.note_objections(db, lesson, pulls)
     else:
-        changes.store_draft(db, lesson, drafted)
+        counted = drafted and replace(drafted, pulls=objected_pulls(drafted.detector, objections))
+        changes.store_draft(db, lesson, counted)
 
 
 # Reading a whole branch is slow, and must not hold up the replies and check runs in the `github` lane.

@@ -13,7 +13,6 @@ from okl.records.lessons.tables import Lesson, Source
 from okl.records.reviews.conversation import ThreadKey, read_conversation
 from okl.records.reviews.tables import Pull
 
-_MOST_SOURCES = 12
 # GitHub shows this many lines above a comment, and reviewers often mean one of them.
 _LINES_SHOWN = 4
 
@@ -26,7 +25,6 @@ def objections_to(db: Db, lesson: Lesson) -> list[Objection]:
         .where(Source.lesson_id == lesson.id, Source.kind == "review_comment", Source.trusted)
         .where(Pull.state == "merged", ~Pull.reverted, ~Source.withdrawn)
         .order_by(Source.created_at.desc(), Source.key)
-        .limit(_MOST_SOURCES)
     )
     raised = [
         replace(objection, language=lesson.language)

@@ -1,6 +1,8 @@
 """Draft a lesson's detector from the code that its reviewers objected to."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import count
 
 from msgspec.structs import replace
 
@@ -20,8 +22,7 @@ _TRUST: tuple[Origin, ...] = ("words", "edit", "remedy")
 
 def draft(objections: Sequence[Objection]) -> Drafted | None:
     """The pattern that explains the most objections, or None when no pattern is safe to infer."""
-    objections = [o for o in objections if len(o.before) + len(o.after or "") <= _LONGEST_CODE]
-    objections = objections[:_MOST_OBJECTIONS]
+    objections = spread([o for o in objections if len(o.before) + len(o.after or "") <= _LONGEST_CODE])
     drafts = []
     for detector, origin, strong in _candidates(objections):
         pulls = objected_pulls(detector, objections)
@@ -29,6 +30,12 @@ def draft(objections: Sequence[Objection]) -> Drafted | None:
         if (alone or len(pulls) > 1) and _separates(detector, objections):
             drafts.append(Drafted(detector, origin, pulls))
     return min(drafts, key=lambda d: (-len(d.pulls), _TRUST.index(d.origin)), default=None)
+
+
+def spread(objections: Sequence[Objection]) -> list[Objection]:
+    """As many as a draft is made from: the first of each pull request before the second of any."""
+    turns = defaultdict[int | None, Iterator[int]](count)
+    return sorted(objections, key=lambda objection: next(turns[objection.pr]))[:_MOST_OBJECTIONS]
 
 
 def drafted_from(detector: Detector, origin: Origin, objections: Sequence[Objection]) -> Drafted | None:
