@@ -22,10 +22,12 @@ from okl.learn.reader import jobs as reader
 from okl.learn.threads import jobs as threads
 from okl.learn.threads.pipeline import ThreadLearned
 from okl.platform.events import LISTENERS, Listener
+from okl.records.detectors import merging
 from okl.records.detectors.changes import VerdictChanged
 from okl.records.erasure import PersonErased
 from okl.records.inbox.handlers import HANDLERS, Handler
 from okl.records.lessons import jobs as lessons
+from okl.records.lessons.curation import LessonsMerged, MergeUndone
 from okl.records.lessons.refresh import LessonChanged
 from okl.records.repos.registry import RepoTransferred
 from okl.records.repos.trust import TrustChanged
@@ -78,6 +80,8 @@ OWN_EVENTS: dict[type, list[Listener]] = {
         replies.update_notes,
         threads.follow_lesson,
     ],
+    LessonsMerged: [merging.hand_over],
+    MergeUndone: [merging.take_back],
     PersonErased: [
         proposals.forget_person,
         ci.erase_their_logs,

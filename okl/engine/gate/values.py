@@ -30,6 +30,7 @@ class Detector(Struct, frozen=True, kw_only=True, omit_defaults=True):
     title: str = ""
     fix: str = ""
     url: str | None = None
+    formerly: tuple[str, ...] = ()  # the lessons that it came from by merges; waivers may name them
 
 
 class Finding(Struct, frozen=True, kw_only=True):

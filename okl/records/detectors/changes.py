@@ -77,7 +77,9 @@ def store_draft(db: Db, lesson: Lesson, drafted: Drafted | None) -> None:
         return
     if drafted is None:
         if stored:
-            _log(db, lesson, Cause("Its sources no longer support the pattern."), _pattern(stored), {})
+            log_detector(
+                db, lesson, Cause("Its sources no longer support the pattern."), _pattern(stored), {}
+            )
             db.delete(stored)
         return
     if stored is None or stored.detector != drafted.detector:
@@ -102,7 +104,7 @@ def note_backtest(db: Db, lesson: Lesson, backtest: Backtest) -> None:
     stored = require_detector(db, lesson)
     if stored.outcome != backtest.outcome:
         cause = Cause(f"Backtest {backtest.outcome}: {backtest.reason}.")
-        _log(db, lesson, cause, {"backtest": stored.outcome}, {"backtest": backtest.outcome})
+        log_detector(db, lesson, cause, {"backtest": stored.outcome}, {"backtest": backtest.outcome})
     stored.outcome, stored.backtest, stored.tested_at = backtest.outcome, as_json(backtest), db.now
     regrade(db, lesson)
 
@@ -119,7 +121,7 @@ def enforce(db: Db, lesson: Lesson, level: Level | None, actor: str) -> None:
 
 def remove(db: Db, lesson: Lesson, actor: str) -> None:
     stored = require_detector(db, lesson)
-    _log(db, lesson, Cause("Detector removed.", actor), _pattern(stored), {})
+    log_detector(db, lesson, Cause("Detector removed.", actor), _pattern(stored), {})
     stored.spec, stored.origin, stored.ordered, stored.level = None, "person", None, "shadow"
 
 
@@ -148,7 +150,7 @@ def regrade(db: Db, lesson: Lesson, actor: str = "okl") -> None:
         ).all()
     )
     standing = Standing(
-        lesson_state=cast(State, lesson.state),
+        lesson_state="active" if stored.outlives_merge else cast(State, lesson.state),
         passed_backtest=stored.outcome == "passed",
         objected_pulls=len(stored.pulls),
         let_through_pulls=stored.backtest["merged"]["places_hit"] if stored.backtest else 0,
@@ -160,13 +162,13 @@ def regrade(db: Db, lesson: Lesson, actor: str = "okl") -> None:
     level, stored.reason = decide(standing, db.settings.detector_thresholds)
     if level != stored.level:
         cause = Cause(f"Its detector is at {level}: {stored.reason}.", actor)
-        _log(db, lesson, cause, {"level": stored.level}, {"level": level})
+        log_detector(db, lesson, cause, {"level": stored.level}, {"level": level})
         stored.level = level
 
 
 def _replace_pattern(db: Db, lesson: Lesson, drafted: Drafted, cause: Cause) -> StoredDetector:
     stored = db.get(StoredDetector, lesson.id) or StoredDetector(lesson_id=lesson.id, repo_id=lesson.repo_id)
-    _log(db, lesson, cause, _pattern(stored), {"pattern": drafted.detector.pattern})
+    log_detector(db, lesson, cause, _pattern(stored), {"pattern": drafted.detector.pattern})
     stored.spec, stored.origin, stored.pulls = as_json(drafted.detector), drafted.origin, []
     stored.outcome = stored.backtest = stored.tested_at = None
     stored.counted_from = db.now
@@ -180,7 +182,7 @@ def _pattern(stored: StoredDetector) -> dict[str, Any]:
     return {"pattern": stored.spec["pattern"]} if stored.spec else {}
 
 
-def _log(db: Db, lesson: Lesson, cause: Cause, before: dict[str, Any], after: dict[str, Any]) -> None:
+def log_detector(db: Db, lesson: Lesson, cause: Cause, before: dict[str, Any], after: dict[str, Any]) -> None:
     log_change(db, lesson, "detector", cause, before, after)
     publish(db, lesson)
     # A check must not stay red for a detector that no longer blocks.

@@ -24,7 +24,7 @@ def current_detectors(db: Db, repo_id: int) -> list[Detector]:
         .join(Lesson, Lesson.id == StoredDetector.lesson_id)
         .outerjoin(Source, Source.id == Lesson.lead_source_id)
         .where(or_(StoredDetector.repo_id == repo_id, StoredDetector.lesson_id.in_(lessons)))
-        .where(Lesson.state.in_(LIVE), StoredDetector.spec.is_not(None))
+        .where(Lesson.state.in_(LIVE) | Lesson.replaced_by.is_not(None), StoredDetector.spec.is_not(None))
         .order_by(Lesson.id)
     )
     return [
@@ -32,8 +32,19 @@ def current_detectors(db: Db, repo_id: int) -> list[Detector]:
         if lesson.repo_id == repo_id
         else _borrowed(stored, lesson)
         for stored, lesson, url in rows
-        if stored.outcome != "failed" or stored.ordered
+        if (stored.outcome != "failed" or stored.ordered)
+        and (_survivor(db, lesson) if stored.outlives_merge else lesson).state in LIVE
     ]
+
+
+def _survivor(db: Db, lesson: Lesson) -> Lesson:
+    seen = set()
+    while (
+        lesson.replaced_by not in seen and lesson.replaced_by and (heir := db.get(Lesson, lesson.replaced_by))
+    ):
+        seen.add(heir.id)
+        lesson = heir
+    return lesson
 
 
 def runnable(stored: StoredDetector, lesson: Lesson) -> Detector:

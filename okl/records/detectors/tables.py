@@ -33,6 +33,11 @@ class StoredDetector(Base):
     def detector(self) -> Detector:
         return msgspec.convert(self.spec, Detector)
 
+    @property
+    def outlives_merge(self) -> bool:
+        """Its lesson was merged into one that has another detector, so it runs as long as that lesson does."""
+        return bool(self.spec and self.spec.get("lesson_id"))
+
 
 class StoredFinding(Base):
     """A finding on a pull request. It holds no code."""

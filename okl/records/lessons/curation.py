@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Collection
+from dataclasses import dataclass
 from typing import Any
 
 from msgspec import UNSET, Struct, UnsetType
@@ -12,6 +13,7 @@ from okl.base.json import as_json
 from okl.engine.lessons.policy import ActionKind
 from okl.engine.lessons.validation import checked_fields, require_revision
 from okl.engine.lessons.values import Draft, Example, Kind, Retirement, Severity
+from okl.platform.events import emit
 from okl.platform.store.session import Db
 from okl.records.lessons.history import Cause, log_change
 from okl.records.lessons.refresh import refresh_lesson, rewrite
@@ -19,6 +21,20 @@ from okl.records.lessons.signals import set_signal
 from okl.records.lessons.sources import new_lesson
 from okl.records.lessons.tables import Lesson, Source
 from okl.records.repos.tables import Repo
+
+
+@dataclass(frozen=True)
+class LessonsMerged:
+    """Sent before `lesson` retires, while its detector still has the level that it had."""
+
+    lesson: Lesson
+    into: Lesson
+
+
+@dataclass(frozen=True)
+class MergeUndone:
+    lesson: Lesson
+    into: Lesson
 
 
 class LessonEdit(Struct, kw_only=True, forbid_unknown_fields=True):
@@ -99,6 +115,7 @@ def retire(
 def merge(db: Db, lesson: Lesson, into: Lesson, actor: str) -> None:
     """Hand over the sources, and retire `lesson` as replaced."""
     _check_pair(lesson, into)
+    emit(db, LessonsMerged(lesson, into))
     key = f"word:{secrets.token_hex(8)}"
     ids = db.scalars(select(Source.id).where(Source.lesson_id == lesson.id)).all()
     set_signal(

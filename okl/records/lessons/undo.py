@@ -5,8 +5,9 @@ from sqlalchemy import select
 from okl.base.errors import Conflict, NotFound
 from okl.engine.lessons.ids import lesson_number
 from okl.engine.lessons.values import LIVE
+from okl.platform.events import emit
 from okl.platform.store.session import Db
-from okl.records.lessons.curation import move_sources, record_action, set_wording
+from okl.records.lessons.curation import MergeUndone, move_sources, record_action, set_wording
 from okl.records.lessons.history import Cause
 from okl.records.lessons.signals import remove_signals
 from okl.records.lessons.tables import HistoryEntry, Lesson, Signal
@@ -71,9 +72,11 @@ def _take_back(db: Db, lesson: Lesson, key: str, cause: Cause) -> None:
         moved = select(HistoryEntry).where(
             HistoryEntry.lesson_id == lesson_number(lesson_id), HistoryEntry.signal_key == key
         )
-        if (merge := db.scalar(moved)) and merge.lesson_id != lesson.id and not merge.undone:
-            merge.undone = True
-            move_sources(db, merge.after["sources"], db.get_one(Lesson, merge.lesson_id), lesson, cause)
+        if (merge := db.scalar(moved)) and not merge.undone:
+            merge.undone, into = True, db.get_one(Lesson, merge.lesson_id)
+            if into is not lesson:
+                move_sources(db, merge.after["sources"], into, lesson, cause)
+            emit(db, MergeUndone(db.get_one(Lesson, word.lesson_id), into))
 
 
 def _overrule(db: Db, lesson: Lesson, change: HistoryEntry, actor: str) -> None:

@@ -152,3 +152,52 @@ def test_a_shared_detector_only_warns_elsewhere_and_tokens_stay_in_their_place(o
         assert okl.request("POST", f"{route}/enforce", {"level": "shadow"}, token).status_code == 403
         assert okl.request("POST", f"{route}/dismiss", {"reason": "no"}, token).status_code == 403
         assert okl.request("DELETE", route, token=token).status_code == 403
+
+
+def earn_block(okl):
+    merge_code(okl, range(100, 110))
+    for number in (1, 2, 3):
+        raise_on(okl, number)
+    okl.advance(DAY)
+    assert detector(okl)["level"] == "block"
+    return detector(okl)["lesson_id"]
+
+
+def test_being_objected_to_again_and_again_does_not_lower_a_detector(okl):
+    earn_block(okl)
+    busy = Pull("acme/shop", 4)
+    okl.send(*(busy.comment(ADVICE, f"src/busy{n}.py", HUNK) for n in range(13)), busy.merge())
+    okl.advance(DAY)
+    assert detector(okl)["level"] == "block"
+    for number in range(5, 17):
+        raise_on(okl, number)
+    okl.advance(DAY)
+    assert (detector(okl)["level"], detector(okl)["pulls"]) == ("block", list(range(1, 17)))
+
+
+def blocking(okl):
+    return {each.lesson_id: (each.pattern, each.paths) for each in running(okl) if each.level == "block"}
+
+
+@pytest.mark.parametrize("undone_on", [0, 1])
+def test_a_merge_hands_the_detector_over_with_its_scope_and_undoing_it_hands_it_back(okl, undone_on):
+    pair = earn_block(okl), okl.record("Keep the scripts portable", paths=["scripts/"])
+    before = blocking(okl)
+    okl.post(f"/lessons/{pair[0]}/merge", {"into": pair[1]})
+    okl.advance(DAY)
+    assert blocking(okl) == {pair[1]: ("os.system($$$)", before[pair[0]][1] or ("*",))}
+    okl.post(f"/lessons/{pair[undone_on]}/undo")
+    okl.advance(DAY)
+    assert blocking(okl) == before
+
+
+def test_two_detectors_both_outlast_a_merge_and_end_with_the_survivor(okl):
+    first = okl.record("No shells", detector=OS_SYSTEM | {"level": "block"})
+    second = okl.record("No pipes", detector={"kind": "regex", "pattern": "popen", "level": "block"})
+    before = blocking(okl)
+    okl.post(f"/lessons/{first}/merge", {"into": second})
+    assert blocking(okl) == before
+    okl.post(f"/lessons/{second}/merge", {"into": (third := okl.record("Start programs directly"))})
+    assert blocking(okl).keys() == {first, third}
+    okl.post(f"/lessons/{third}/disable")
+    assert blocking(okl) == {}
