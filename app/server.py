@@ -43,8 +43,12 @@ def serve(host: str, port: int) -> None:
 
 @contextmanager
 def temporary_server() -> Iterator[tuple[str, str]]:
-    """The service on a free loopback port, while one command needs it. Gives its address and token."""
+    """The service on a free loopback port, while one command needs it. Gives its address and token.
+
+    It reads from GitHub, and never writes to it.
+    """
     service, listener = start_service(), _listen("127.0.0.1", 0)
+    service.may_post = False
     server = _server(service)
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
     with running_jobs(service):

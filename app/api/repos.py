@@ -53,7 +53,7 @@ def trust(request: OklRequest, data: JSONBody[TrustRequest]) -> RepoSummary:
 def configure(request: OklRequest, data: JSONBody[SettingsRequest]) -> RepoSummary:
     """Change the settings given."""
     with request.service.write() as db:
-        change_settings(repo := require_repo(db, request.user, data.repo, "maintainer"), data.settings)
+        change_settings(db, repo := require_repo(db, request.user, data.repo, "maintainer"), data.settings)
         return summary_of(db, repo)
 
 

@@ -17,6 +17,8 @@ class Service:
         self.engine = connect(database_url(settings))
         self.clock: Callable[[], float] = time.time
         self.wake: Callable[[Iterable[str]], None] = lambda lanes: None
+        # False in a server that lasts for one command: what it would write to GitHub waits for a real one.
+        self.may_post = True
         # On the monotonic clock: when deliveries last came in a rush.
         self.rushed_at = -math.inf
         self._sqlite = self.engine.dialect.name == "sqlite"

@@ -30,6 +30,7 @@ from okl.records.lessons import jobs as lessons
 from okl.records.lessons.curation import LessonsMerged, MergeUndone
 from okl.records.lessons.refresh import LessonChanged
 from okl.records.repos.registry import RepoTransferred
+from okl.records.repos.settings import SettingsChanged
 from okl.records.repos.trust import TrustChanged
 from okl.records.reviews import handlers as reviews
 from okl.records.reviews.comments import CommentChanged
@@ -101,6 +102,7 @@ OWN_EVENTS: dict[type, list[Listener]] = {
         proofs.merged,
     ],
     RepoTransferred: [lessons.stop_sharing],
+    SettingsChanged: [],
     ThreadLearned: [run_commands, objections.read_answers_to_note, replies.note_thread],
     TrustChanged: [
         ci.follow_trust,

@@ -23,9 +23,15 @@ class Scene:
         self.installation = self.app.install(self.repo)
         return self.settle()
 
-    def connect_token(self, login="admin"):
+    def connect_token(self, login="admin", posting=True):
         self.okl.post("/github/token", {"url": self.github.url, "token": self.github.token(login)})
         self.okl.post("/github/add", {"repo": self.repo.full_name})
+        if posting:
+            self.configure(replies="all", check_runs=True)
+        return self.settle()
+
+    def configure(self, **settings):
+        self.okl.post("/repo/settings", {"repo": self.repo.full_name, "settings": settings})
         return self.settle()
 
     def listen(self, secret):

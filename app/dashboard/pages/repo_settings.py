@@ -35,9 +35,13 @@ def show(request: PageRequest) -> Reply:
 
 @post(f"{REPO}/settings")
 def save(request: PageRequest) -> Reply:
-    changes = {"replies": request.text("replies"), "check_runs": "check_runs" in request.sent}
+    changes = {
+        "replies": request.text("replies"),
+        "check_runs": "check_runs" in request.sent,
+        "release_branches": request.text("release_branches").strip(),
+    }
     with request.service.write() as db:
-        change_settings(request.repo(db, "maintainer"), changes)
+        change_settings(db, request.repo(db, "maintainer"), changes)
     return done(request, "The settings were saved.")
 
 

@@ -21,7 +21,8 @@ from okl.platform.service import Service
 from okl.platform.store.encryption import encrypt
 from okl.platform.store.session import Db
 from okl.platform.store.tables import SiteValue
-from okl.records.repos.registry import repo_named
+from okl.records.repos.registry import lock_repo, repo_named
+from okl.records.repos.settings import speak_as
 from okl.records.repos.tables import Repo
 from okl.records.reviews.comments import APP_SLUG
 from okl.remote.github.addresses import api_url_of, web_url_of
@@ -91,6 +92,7 @@ def add_repo(service: Service, name: str, *, webhook: bool = False) -> None:
     except NotFound:
         raise NotFound(f"GitHub has no {name}, or {connection.name}'s token does not cover it.") from None
     if webhook:
+        client.may_write = service.may_post
         _set_webhook(client, webhook_url(service.settings.public_url), service.settings.webhook_secret)
     writes = can_push(listed)
     with service.write() as db:
@@ -148,6 +150,8 @@ def _replace(service: Service, connection: Connection) -> None:
     """A new key or token keeps the repositories. Another App, or another GitHub, starts afresh."""
     with service.read() as db:
         old = stored_connection(db)
+    if old and not connection.app_id and old.name != connection.name:
+        _hand_over(service, old.name, connection.name)
     if old and (old.web_url, old.app_id) != (connection.web_url, connection.app_id):
         disconnect(service)
     elif old:
@@ -162,6 +166,14 @@ def _replace(service: Service, connection: Connection) -> None:
         else:
             db.merge(Installation(id=PERSONAL, account=connection.name, problem=None))
         look_now(db)
+
+
+def _hand_over(service: Service, before: str, person: str) -> None:
+    with service.read() as db:
+        followed = db.scalars(select(FollowedRepo.repo_id)).all()
+    for repo_id in followed:
+        with service.write() as db:
+            speak_as(lock_repo(db, repo_id), person, before)
 
 
 def _forget(db: Db) -> None:

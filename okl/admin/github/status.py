@@ -9,6 +9,7 @@ from sqlalchemy import select
 from okl.base.times import moment
 from okl.platform.store.session import Db
 from okl.records.access.principal import Principal
+from okl.records.repos.settings import settings_of
 from okl.records.repos.tables import Repo
 from okl.remote.github.connection import install_url, stored_connection
 from okl.remote.github.tables import FollowedRepo, Installation
@@ -29,6 +30,8 @@ class RepoStatus(Struct, frozen=True):
     name: str
     events: Literal["webhooks", "polling"]
     can_post: bool
+    # Whether its settings ask for any comment or check.
+    posting: bool
     synced_at: datetime | None
     problem: str | None
 
@@ -74,6 +77,5 @@ def _account_status(each: Installation) -> AccountStatus:
 def _repo_status(repo: Repo, link: FollowedRepo) -> RepoStatus:
     synced_at = moment(link.synced_at) if link.synced_at else None
     problem = link.problem or link.config_problem
-    return RepoStatus(
-        repo.name, "webhooks" if link.webhooks else "polling", repo.connected, synced_at, problem
-    )
+    events: Literal["webhooks", "polling"] = "webhooks" if link.webhooks else "polling"
+    return RepoStatus(repo.name, events, repo.connected, settings_of(repo).posts, synced_at, problem)

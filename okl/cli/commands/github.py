@@ -28,6 +28,7 @@ def connect_to_github(
 ) -> None:
     """Connect with a personal token, or as an existing App. To create an App, open the server's /setup page.
 
+    With a token, okl posts nothing until `okl settings` asks it to.
     The token is read from GITHUB_TOKEN, or else asked for, or read from standard input.
     An App's secrets are read from GITHUB_WEBHOOK_SECRET and GITHUB_CLIENT_SECRET.
     """
@@ -108,6 +109,10 @@ def _show(status: dict[str, Any], added: tuple[str, ...] = ()) -> None:
         say(f"Choose its repositories at {status['install_url']}")
     else:
         say("Choose a repository with `okl github add owner/name`.")
+    if quiet := [repo["name"] for repo in status["repos"] if repo["can_post"] and not repo["posting"]]:
+        whose = "as the App" if status["mode"] == "app" else f"under the name {status['name']}"
+        say(f"\nTo let okl reply and report the gate's result {whose}:")
+        say(f"  okl settings replies=all check_runs=true --repo {quiet[0]}")
     if added:
         say(f"\nokl is reading the last two years of reviews. To watch: okl backfill {added[0]}")
 
@@ -123,5 +128,6 @@ def _show_account(account: dict[str, Any]) -> None:
 
 
 def _row(repo: dict[str, Any]) -> list[str]:
-    note = repo["problem"] or ("" if repo["can_post"] else "No write access, so okl posts nothing.")
+    posting = "okl posts here." if repo["posting"] else "okl posts nothing."
+    note = repo["problem"] or (posting if repo["can_post"] else "No write access, so okl posts nothing.")
     return [repo["name"], repo["events"], repo["synced_at"] or "not yet", note]

@@ -21,4 +21,8 @@ def command(*changes: str, repo: RepoOption = None, json: JsonOption = False) ->
     if json:
         print_json(settings)
     else:
-        say("\n".join(f"{name}={str(value).lower()}" for name, value in settings.items()))
+        say("\n".join(f"{name}={_shown(value)}" for name, value in settings.items()))
+
+
+def _shown(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)

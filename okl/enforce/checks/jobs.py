@@ -87,12 +87,12 @@ def _ask(db: Db, repo: Repo, name: str, what: object) -> None:
         enqueue(db, name, f"{repo.id}:{what}")
 
 
-@repo_job(PULL)
+@repo_job(PULL, posts=True)
 def pull_job(context: RepoContext, number: str) -> None:
     check_pull(context, int(number))
 
 
-@repo_job(GROUP)
+@repo_job(GROUP, posts=True)
 def group_job(context: RepoContext, group: str) -> None:
     base_sha, head_sha, base_ref = group.split(":", 2)
     check_group(context, base_sha, head_sha, base_ref.removeprefix("refs/heads/"))

@@ -11,6 +11,7 @@ from okl.engine.gate.values import Report
 from okl.engine.rules import Rules
 from okl.platform.jobs.registry import Later
 from okl.platform.store.session import Db
+from okl.records.repos.settings import settings_of
 from okl.records.repos.tables import Repo
 from okl.records.reviews.tables import Pull
 from okl.remote.github.repo_jobs import RepoContext
@@ -59,6 +60,8 @@ def _is_visible(db: Db, repo: Repo, rules: Rules) -> bool:
 
 def _post(context: RepoContext, sha: str, report: Report) -> None:
     with context.write() as (db, repo):
+        if not settings_of(repo).check_runs:  # switched off since this check was asked for
+            return
         db.execute(db.upsert(CheckedRepo).values(repo_id=repo.id, reruns=0).on_conflict_do_nothing())
         reruns = db.get_one(CheckedRepo, repo.id).reruns
     publish(context.client, sha, report, str(reruns))

@@ -13,9 +13,10 @@ from okl.platform.jobs.queue import BULK, LIVE, enqueue
 from okl.platform.service import Service
 from okl.platform.store.session import Db
 from okl.records.repos.registry import Described, lock_repo, note_repo
+from okl.records.repos.settings import speak_as
 from okl.records.repos.tables import Permission, Repo
 from okl.remote.github.connection import link_of
-from okl.remote.github.tables import FollowedRepo, Installation
+from okl.remote.github.tables import PERSONAL, FollowedRepo, Installation
 
 
 def link_repo(db: Db, listed: dict[str, Any], installation_id: int, *, webhooks: bool, writes: bool) -> Repo:
@@ -25,6 +26,7 @@ def link_repo(db: Db, listed: dict[str, Any], installation_id: int, *, webhooks:
     if link := link_of(db, repo.id):
         link.installation_id, link.webhooks = installation_id, webhooks
         return repo
+    speak_as(repo, db.get_one(Installation, PERSONAL).account if installation_id == PERSONAL else "")
     now = math.floor(db.now)  # GitHub's times have no fractions
     link = FollowedRepo(
         repo_id=repo.id, installation_id=installation_id, webhooks=webhooks, linked_at=now, missed_at=now

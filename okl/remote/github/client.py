@@ -18,7 +18,7 @@ import msgspec
 import requests
 import urllib3
 
-from okl.base.errors import Unavailable
+from okl.base.errors import Conflict, Unavailable
 from okl.remote.github.errors import RateLimited, error_for
 
 if TYPE_CHECKING:
@@ -112,6 +112,7 @@ class GitHubClient:
         self.api_url, self.credential, self._prefix = api_url, credential, prefix
         self._clock = clock
         self.request_count = 0
+        self.may_write = True
 
     def get(self, path: str, /, **query: Any) -> Any:
         return self.request("GET", path, query).json()
@@ -156,6 +157,10 @@ class GitHubClient:
         etag: str | None = None,
     ) -> GitHubResponse:
         """`path` may also be a link that GitHub gave. With `etag`, an unchanged reply is free of charge."""
+        if method != "GET" and not self.may_write:
+            raise Conflict(
+                "This okl runs for one command only, and writes nothing to GitHub. Use `okl serve`."
+            )
         now = self._clock()
         if now < self.credential.paused_until:
             raise RateLimited(self.credential.paused_until)

@@ -68,8 +68,10 @@ def client_for(service: Service, repo: Repo) -> RepoClient | None:
         connection = stored_connection(db) if installation else None
     if not (installation and connection):
         return None
-    client = account_client(service, connection, installation.id)
-    return RepoClient(client.api_url, client.credential, repo.name, service.clock, repo.github_id)
+    account = account_client(service, connection, installation.id)
+    client = RepoClient(account.api_url, account.credential, repo.name, service.clock, repo.github_id)
+    client.may_write = service.may_post
+    return client
 
 
 def account_client(

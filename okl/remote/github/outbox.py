@@ -74,7 +74,7 @@ def _has_room(db: Db, repo: Repo, pull_number: int, prompted: bool) -> bool:
     return count < (MOST_ANSWERS if prompted else MOST_UNPROMPTED)
 
 
-@repo_job(SEND)
+@repo_job(SEND, posts=True)
 def send(context: RepoContext, post_id: str) -> None:
     with context.service.read() as db:
         entry = db.get(Post, int(post_id))

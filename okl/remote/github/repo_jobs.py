@@ -8,7 +8,7 @@ from sqlalchemy import select, update
 
 from okl.base.errors import Unavailable
 from okl.base.times import MINUTE
-from okl.platform.jobs.queue import BULK, inherited_priority
+from okl.platform.jobs.queue import BULK, enqueue, inherited_priority
 from okl.platform.jobs.registry import Later, job
 from okl.platform.service import Service
 from okl.platform.store.session import Db
@@ -20,6 +20,7 @@ from okl.remote.github.repo_client import RepoClient
 from okl.remote.github.tables import FollowedRepo, Installation
 
 OUTAGE_PAUSE = 30
+HELD_PAUSE = 10
 REFUSED_PAUSE = 5 * MINUTE
 # Work on history leaves this share of the hour's requests to live events, and to the token's other uses.
 RESERVED_SHARE = 0.2
@@ -40,11 +41,18 @@ class RepoContext:
 RepoJob = Callable[[RepoContext, str], None]
 
 
-def repo_job(name: str) -> Callable[[RepoJob], RepoJob]:
-    """With the key "42:pulls", the function gets repository 42 and "pulls"."""
+def repo_job(name: str, *, posts: bool = False) -> Callable[[RepoJob], RepoJob]:
+    """With the key "42:pulls", the function gets repository 42 and "pulls". `posts` says that it writes."""
 
     def register(function: RepoJob) -> RepoJob:
-        job(name, "github")(lambda service, key: _run(service, function, key))
+        @job(name, "github")
+        def run(service: Service, key: str) -> None:
+            if posts and not service.may_post:
+                with service.write() as db:  # as a timer it is kept, and nobody waits for it
+                    enqueue(db, name, key, at=db.now + HELD_PAUSE)
+            else:
+                _run(service, function, key)
+
         return function
 
     return register

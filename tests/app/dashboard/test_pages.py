@@ -134,7 +134,11 @@ def test_an_admin_runs_the_service(okl):
     assert okl.get("/tokens") == []
 
     surfer.do(f"{SHOP}/settings", replies="silent")
-    assert okl.get("/repo", repo="acme/shop")["settings"] == {"replies": "silent", "check_runs": False}
+    assert okl.get("/repo", repo="acme/shop")["settings"] == {
+        "replies": "silent",
+        "check_runs": False,
+        "release_branches": "",
+    }
     surfer.do("/operations/erase-person", login="reviewer1", confirm="Reviewer1")
     assert okl.get("/status")["review_comments"] == 0
     assert surfer.post(f"{SHOP}/erase", confirm="acme").status_code == 400

@@ -49,6 +49,9 @@ def test_a_laptop_connects_and_backfills_from_the_command_line(server, github):
     assert "okl github connect" in server.cli("github").stdout
     connected = server.cli("github", "connect", "acme/shop", "--url", github.url, input=github.token() + "\n")
     assert "as admin, with a personal token" in connected.stdout, connected.stderr
+    switch_on = "okl settings replies=all check_runs=true --repo acme/shop"
+    assert switch_on in connected.stdout
+    assert server.cli(*switch_on.split()[1:]).returncode == 0
     server.settle()
     backfilled = server.cli("backfill", "acme/shop", "--since", "2001-02-03")
     assert "Read 1 pull request and 1 comment in 3 requests, since 2001-02-03." in backfilled.stdout, (
