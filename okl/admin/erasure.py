@@ -13,7 +13,7 @@ from okl.platform.events import emit
 from okl.platform.service import Service
 from okl.platform.store.session import Db, chunks
 from okl.records.access.tables import Token
-from okl.records.erasure import PersonErased
+from okl.records.erasure import PersonErased, note_erased
 from okl.records.inbox.tables import Delivery
 from okl.records.lessons.refresh import refresh_lesson
 from okl.records.lessons.sharing import set_shared
@@ -50,6 +50,8 @@ def erase_person(service: Service, login: str) -> int:
     login = login.strip().removeprefix("@").lower()
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,38}(\[bot\])?", login) or login == GHOST:
         raise Invalid(f"{login[:60]!r} is not a GitHub login.")
+    with service.write() as db:
+        note_erased(db, login)
     _erase_deliveries(service, login)
     with service.read() as db:
         repo_ids = db.scalars(select(Repo.id)).all()

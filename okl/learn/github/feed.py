@@ -9,8 +9,8 @@ import msgspec
 from sqlalchemy import select
 
 from okl.base.times import DAY, MINUTE, moment, seconds
-from okl.learn.github.erased import was_erased
 from okl.platform.store.session import Db, chunks
+from okl.records.erasure import was_erased
 from okl.records.inbox.receive import Checked, check, store
 from okl.records.repos.tables import Repo
 from okl.records.reviews.tables import Comment, Pull
@@ -56,7 +56,7 @@ class Feed:
         new = 0
         for comment in listed:
             stored, on_pull = known.get(comment["id"]), _PULL_NUMBER.search(comment["html_url"])
-            if was_erased(self._db, self._repo, comment["user"], time_of(comment, "created_at")):
+            if was_erased(self._db, comment["user"], time_of(comment, "created_at")):
                 continue
             if on_pull and (stored is None or stored.revision < time_of(comment)):
                 new += stored is None
@@ -73,7 +73,7 @@ class Feed:
         )
         for review in listed:
             at = time_of(review, "submitted_at")  # a draft has none
-            is_new = review["id"] not in known and not was_erased(self._db, self._repo, review["user"], at)
+            is_new = review["id"] not in known and not was_erased(self._db, review["user"], at)
             if at and is_new and review["body"]:
                 fields = {
                     "review": review | {"state": review["state"].lower()},

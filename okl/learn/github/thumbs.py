@@ -4,11 +4,11 @@ from sqlalchemy import select
 
 from okl.base.errors import NotFound
 from okl.base.times import HOUR
-from okl.learn.github.erased import was_erased
 from okl.learn.github.feed import AREAS, Listed, time_of
 from okl.learn.github.people import look_up
 from okl.platform.jobs.queue import enqueue
 from okl.platform.store.session import Db
+from okl.records.erasure import was_erased
 from okl.records.lessons.signals import remove_signals, set_signal
 from okl.records.lessons.tables import Source
 from okl.records.repos.tables import Repo
@@ -66,7 +66,7 @@ def _replace_thumbs(db: Db, repo: Repo, source: Source, comment_id: int, reactio
     gone = {thumb.reaction_id: thumb for thumb in db.scalars(stored)}
     for reaction in reactions:
         user, at = reaction["user"], time_of(reaction, "created_at")
-        if not user or reaction["content"] not in ("+1", "-1") or was_erased(db, repo, user, at):
+        if not user or reaction["content"] not in ("+1", "-1") or was_erased(db, user, at):
             continue
         if gone.pop(reaction["id"], None) is not None:
             continue

@@ -66,3 +66,23 @@ class TrustedReviewer(Base):
     login: Mapped[str] = mapped_column(primary_key=True)  # in lower case
     # "person" for `okl trust`, "file" for the list on the default branch.
     origin: Mapped[str] = mapped_column(primary_key=True)
+
+
+class ErasedRepo(Base):
+    """Keeps an erased repository out until an admin adds it. It has a row for each of its names."""
+
+    __tablename__ = "erased_repos"
+
+    name_digest: Mapped[str] = mapped_column(primary_key=True)
+    github_id: Mapped[int | None] = mapped_column(index=True)
+    # What okl was allowed to post there, which holds again if it comes back.
+    settings: Mapped[dict[str, Any]]
+
+
+class ErasedPerson(Base):
+    """Keeps out what someone said and did until `at`, in every repository, present or future."""
+
+    __tablename__ = "erased_people"
+
+    login_digest: Mapped[str] = mapped_column(primary_key=True)
+    at: Mapped[float]

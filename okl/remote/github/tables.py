@@ -153,13 +153,3 @@ class Thumb(Base):
     user_id: Mapped[int]
     up: Mapped[bool]
     at: Mapped[float]
-
-
-class ErasedPerson(Base):
-    """Someone whose data was erased at `at`."""
-
-    __tablename__ = "github_erased"
-
-    repo_id: Mapped[RepoId] = mapped_column(primary_key=True)
-    login_digest: Mapped[str] = mapped_column(primary_key=True)
-    at: Mapped[float]
