@@ -49,6 +49,8 @@ def _run_command(settings: ModelSettings, question: Question) -> Reply:
     }
     try:
         command = shlex.split(settings.command)
+        if not command:
+            raise ValueError("it is empty")
         done = process.run(command, json.dumps(request), process.environment_without(), settings.timeout)
     except subprocess.TimeoutExpired:
         raise TooSlow(f"OKL_LLM_COMMAND did not answer in {settings.timeout:g} seconds.") from None

@@ -14,12 +14,12 @@ _CONFINED = (
     "--disable-slash-commands",
     "--no-session-persistence",
 )
-_LOGIN_SETTINGS = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "env", "model")
+_KEPT_SETTINGS = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "env", "model")
 _COUNTED = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
 
 
 def _ask(room: Room, question: Question) -> Reply:
-    settings = users_settings(users_folder("CLAUDE_CONFIG_DIR", ".claude") / "settings.json", _LOGIN_SETTINGS)
+    settings = users_settings(users_folder("CLAUDE_CONFIG_DIR", ".claude") / "settings.json", _KEPT_SETTINGS)
     room.environment["CLAUDE_CODE_DISABLE_ATTACHMENTS"] = "1"
     arguments = [
         "--print",

@@ -11,7 +11,7 @@ from okl.providers.answers import json_objects
 from okl.providers.exchange import ModelAway, Question, Reply
 
 _LOGIN_FILES = ("auth.json", ".env")
-_LOGIN_SETTINGS = (
+_KEPT_SETTINGS = (
     "model",
     "model_provider",
     "model_providers",
@@ -19,6 +19,7 @@ _LOGIN_SETTINGS = (
     "chatgpt_base_url",
     "forced_login_method",
     "forced_chatgpt_workspace_id",
+    "analytics",
 )
 # Given as options, for which an unknown name is an error.
 _FEATURES_OFF = (
@@ -62,7 +63,7 @@ _NOT_TOOLS = ("agent_message", "reasoning", "error")
 
 def _ask(room: Room, question: Question) -> Reply:
     users = users_folder("CODEX_HOME", ".codex")
-    settings = users_settings(users / "config.toml", _LOGIN_SETTINGS, tomllib.loads) | _CONFINED
+    settings = users_settings(users / "config.toml", _KEPT_SETTINGS, tomllib.loads) | _CONFINED
     room.environment["CODEX_HOME"] = str(room.home)
     room.write("config.toml", tomlkit.dumps(settings))
     features = [f"--disable={name}" for name in _FEATURES_OFF]

@@ -17,7 +17,7 @@ _CONFINED = (
 )
 _SETTINGS = {"disableAllHooks": True, "memory": False, "ide": {"autoConnect": False}}
 # Who is logged in. The token is in the system's keychain, or here where there is none.
-_LOGIN_STATE = ("lastLoggedInUser", "loggedInUsers", "copilotTokens")
+_LOGIN_STATE = ("lastLoggedInUser", "loggedInUsers", "authTokens", "copilotTokens")
 
 
 def _ask(room: Room, question: Question) -> Reply:
