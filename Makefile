@@ -1,13 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test check migration
+.PHONY: run test test-agents check migration
 
 run: .venv/.runtime
 	$(BIN)/okl serve $(ARGS)
 
 test: .venv/.dev
 	$(BIN)/pytest --numprocesses=auto --dist=worksteal $(ARGS)
+
+# make test-agents AGENTS=FOLDER, where npm has installed the real agents: see docs/readers.md
+test-agents: .venv/.dev
+	tests/agents_live/isolate "$(or $(AGENTS),$(error Set AGENTS to the folder in which npm installed the agents))" \
+		$(abspath $(BIN))/python -m pytest tests/agents_live $(ARGS)
 
 check: .venv/.dev
 	$(BIN)/ruff check .
