@@ -177,3 +177,8 @@ def test_the_answer_of_a_codex_that_used_a_tool_is_dropped(programs):
     used = printing({"type": "item.completed", "item": {"type": "command_execution"}})
     with pytest.raises(ModelAway, match="cannot be confined"):
         ask(programs, "codex", used + answers("codex", '{"keep": true}'))
+
+
+def test_output_of_an_unknown_form_is_an_outage_and_not_a_crash(programs):
+    with pytest.raises(ModelAway, match="form that okl does not know"):
+        ask(programs, "gemini", printing({"session_id": "1", "response": "{}", "stats": []}))

@@ -98,6 +98,11 @@ def ask_agent(agent: Agent, question: Question, model: str, timeout: float) -> R
             reply = agent.ask(Room(agent, Path(root).resolve(), model, timeout), question)
     except (OSError, ValueError) as error:  # such as settings or output that cannot be parsed
         raise ModelAway(f"{agent.name} could not be used: {cause(str(error))}") from None
+    except (AttributeError, LookupError, TypeError) as error:  # their JSON is not a documented interface
+        message = (
+            f"{agent.name}'s settings or output have a form that okl does not know: {cause(repr(error))}"
+        )
+        raise ModelAway(message, may_have_cost=True) from error
     return Reply(bare_answer(reply.text, question.schema), reply.tokens or None)
 
 
