@@ -2,9 +2,11 @@
 
 import html
 import re
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+from okl.base.text.blocks import FENCE, as_rendered
 from okl.base.text.secrets import redact
 
 # Controls, soft hyphens, fillers, zero-width and direction marks, variation selectors and tag characters.
@@ -16,7 +18,7 @@ _INVISIBLE = re.compile(
 # Joiners spell Persian, Indic scripts and emoji, so one survives after a visible non-ASCII character.
 _IDLE_JOINERS = re.compile("(?<![^\x00-\x7f\u200c\u200d\ufe0f])[\u200c\u200d\ufe0f]")
 _CODE = (
-    r"(?P<code>^ {0,3}(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+).*?(?:^ {0,3}(?P=fence)[`~]*+[ \t]*$|\Z)"
+    rf"(?P<code>{FENCE}"
     r"|(?<![`\\])(?P<ticks>`{1,3}+)(?!`)[^\n]{1,500}?(?<!`)(?P=ticks)(?!`))"
 )
 _HTML_TAGS = (
@@ -38,8 +40,17 @@ _HIDDEN = (
     rf"(?:\s++{_TITLE})?[ \t]*+$"
     r"|\\[hv]?phantom\{[^{}]*+\}|(?P<entity>&#?\w{2,32}+;)"
 )
+_WILDCARD = r"(?P<wildcard>(?<=\w)<\?(?: (?:extends|super) \w{1,24})?>)"  # Java's, not an instruction
 _ENCLOSURES = (("<!--", "-->"), ("<?", "?>"), ("<![CDATA[", "]]>"))
 _FENCE_REMARK = re.compile(r"\A( {0,3}(?:`{3,}+|~{3,}+)[ \t]*+\S{0,30}+).*+(?=\n)")
+_CLOSING_TAG = re.compile(r"</(\w+)>")
+# A tag with no room for a message: a name, one bare word, and a few attributes whose values are single words.
+_PLAIN_TAG = re.compile(
+    r"""</?[a-z][\w.-]{0,23}(?: (?!alt|title|aria-|data-)[\w:-]{1,16}=(?:"[\w#./-]{0,16}"|'[\w#./-]{0,16}'"""
+    r"""|[\w{}]{1,16})| \w{1,16}=(?:""|"\.\.\.")){0,3}(?: [a-z]{1,12})? ?/?>|<!doctype html>""",
+    re.IGNORECASE,
+)
+_TYPE_ARGUMENT = re.compile(r"<[A-Z] (?:extends|super) \w{1,24}>")
 _DEEPEST_NESTING = 5
 
 
@@ -50,10 +61,28 @@ def clean_code(text: str) -> str:
 
 def clean_prose(text: str) -> str:
     """For Markdown. Code spans and fences keep their markup, because GitHub shows it."""
-    text = _visible(text)
+    closed = {"br", *_CLOSING_TAG.findall(text.lower())}
+
+    def is_named(tag: str) -> bool:
+        """A tag that is never closed lays nothing out: its writer is speaking of it."""
+        return tag[0] == "<" and tag[1:-1].isalnum() and len(tag) < 16 and tag[1:-1].lower() not in closed
+
+    return _cleaned(text, is_named)
+
+
+def clean_typed(text: str) -> str:
+    """For what a person gives as a lesson. Its tags are its words, unless they could carry a message."""
+    return _cleaned(text, lambda tag: bool(_PLAIN_TAG.fullmatch(tag) or _TYPE_ARGUMENT.fullmatch(tag)))
+
+
+def _cleaned(text: str, is_text: Callable[[str], bool]) -> str:
+    def replacement(found: re.Match[str]) -> str:
+        return found[0] if is_text(found[0]) else _shown(found)
+
+    text = as_rendered(_visible(text))
     # Removing markup can join its neighbours into new markup.
     for _ in range(_DEEPEST_NESTING):
-        before, text = text, _markup(_closed(text)).sub(_shown, text)
+        before, text = text, _markup(_closed(text)).sub(replacement, text)
         if text == before:
             return redact(text).strip()
     return redact(text.replace("<", "&lt;").replace("[", "&#91;")).strip()
@@ -70,7 +99,9 @@ def _markup(closed: tuple[bool, ...]) -> re.Pattern[str]:
         rf"{'' if is_closed else '^[ >*+-]{0,8}+'}{re.escape(opener)}.*?(?:{re.escape(closer)}|\Z)"
         for (opener, closer), is_closed in zip(_ENCLOSURES, closed, strict=True)
     ]
-    return re.compile("|".join([_CODE, *enclosed, _HIDDEN]), re.DOTALL | re.MULTILINE | re.IGNORECASE)
+    return re.compile(
+        "|".join([_CODE, _WILDCARD, *enclosed, _HIDDEN]), re.DOTALL | re.MULTILINE | re.IGNORECASE
+    )
 
 
 def _shown(found: re.Match[str]) -> str:
@@ -78,7 +109,7 @@ def _shown(found: re.Match[str]) -> str:
         return _FENCE_REMARK.sub(r"\1", found[0])  # only the language of a fence's first line has any effect
     if found["entity"]:
         return found[0] if _visible(html.unescape(found[0])) else ""
-    return "\n" if found["break"] else found["code"] or found["address"] or ""
+    return "\n" if found["break"] else found["code"] or found["wildcard"] or found["address"] or ""
 
 
 def _visible(text: str) -> str:

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from markdown_it import MarkdownIt
 from msgspec import Struct
 
-from okl.base.text.sanitise import clean_prose
+from okl.base.text.sanitise import clean_prose, clean_typed
 
 NAMES = (
     "remember",
@@ -50,7 +50,7 @@ def split_commands(body: str, app_slug: str | None = None) -> tuple[str, list[Co
     for (number, found), following in zip(starts, [*(n for n, _ in starts[1:]), len(lines)], strict=False):
         name = clean_prose(found[2] or "help").lower().rstrip(":,.!?")[:40]
         end = following if name in _LONG else number + 1
-        text = clean_prose("\n".join(lines[number:end])[found.end() :])
+        text = clean_typed("\n".join(lines[number:end])[found.end() :])
         lesson = None if name == "remember" else _LESSON.match(text)
         label, text = (lesson[1].upper(), text[lesson.end() :]) if lesson else (None, text)
         commands.append(Command(name, label, text))

@@ -9,7 +9,7 @@ from okl.base.errors import Conflict, Invalid, TooLarge
 from okl.base.json import as_json
 from okl.base.scope import compiled_paths
 from okl.base.text.languages import LANGUAGES
-from okl.base.text.sanitise import clean_code, clean_prose
+from okl.base.text.sanitise import clean_code, clean_typed
 from okl.engine.lessons.values import Draft
 
 LONGEST_TITLE = 500
@@ -45,8 +45,8 @@ def _within(text: str, limit: int, what: str) -> str:
 
 def _title(text: str) -> str:
     text = _within(text, LONGEST_TITLE, "title")
-    # A title is plain text, so one that is all markup, such as `<br>`, is about that markup.
-    if title := " ".join((clean_prose(text) or clean_code(text).replace("<!--", "")).split()):
+    # A title is plain text, so one that is all markup, such as `<!-- -->`, is about that markup.
+    if title := " ".join((clean_typed(text) or clean_code(text).replace("<!--", "")).split()):
         return title
     raise Invalid("A lesson needs a title.")
 
@@ -77,7 +77,7 @@ def _example(example: dict[str, str | None] | None) -> dict[str, str | None] | N
 
 _CHECKS: dict[str, Any] = {
     "title": _title,
-    "body": lambda text: clean_prose(_within(text, LONGEST_TEXT, "body")),
+    "body": lambda text: clean_typed(_within(text, LONGEST_TEXT, "body")),
     "paths": _paths,
     "language": _language,
     "example": _example,
