@@ -5,12 +5,19 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from okl.base.text.sanitise import clean_code
+from okl.base.text.secrets import REDACTED
 from okl.engine.threads.suggestions import FencedBlock, anchored, split_fences, suggestions, tokens
 
 _CONTEXT = 3  # lines above the comment's own, by which its place is found again
 _REACH = 6  # how far from that place a fix may lie
 _MOST_LINES = 60
 _LONGEST_LINE = 200  # in tokens; comparing lines takes quadratic time
+_LONGEST_TEXT = 2000
+_COMMENT_MARK = re.compile(
+    r"(?<!\S)(?:#(?!include|define|if|\[)|-- |[;%]{1,3} (?=[A-Za-z]+ [A-Za-z]))|//|/\*|<!--"
+)
+_WORD = re.compile(r"[^\W\d]\w*")
 _SPAN = re.compile(r"`([^`\n]{1,200})`")
 _NAME = re.compile(r"[A-Za-z_]\w+")
 _ASKS_REMOVAL = re.compile(
@@ -31,14 +38,25 @@ class _Line(NamedTuple):
     tokens: tuple[str, ...]
 
 
-def find_fix(body: str, diff_hunk: str, anchored_lines: int, line: int | None, merged: str) -> Fix | None:
-    """White space is ignored throughout, since formatters move it."""
+def find_fix(
+    body: str,
+    diff_hunk: str,
+    anchored_lines: int,
+    line: int | None,
+    merged: str,
+    *,
+    by_stranger: bool = False,
+) -> Fix | None:
+    """White space is ignored throughout, since formatters move it.
+
+    The comment and its hunk were cleaned, so the file is too: otherwise redaction would look like a change.
+    """
     old = _lines(anchored(diff_hunk, anchored_lines))[-_MOST_LINES:]
     seen = _lines(anchored(diff_hunk, anchored_lines + _MOST_LINES))
     above = seen[: len(seen) - len(old)][-_CONTEXT:]
     if not old or diff_hunk.rstrip("\n").rpartition("\n")[2].startswith("-"):
         return None  # on a blank or deleted line, there is nothing to compare with
-    file = _lines(merged)
+    file = _lines(clean_code(merged))
     start = _place(file, above, old, (line or 1) - anchored_lines + 1)
     if start is None:
         return None
@@ -47,7 +65,32 @@ def find_fix(body: str, diff_hunk: str, anchored_lines: int, line: int | None, m
         return next((Fix(code) for code in proposed if _follows(file, start, old, code, is_kept)), None)
     if is_kept:
         return None
-    return _rewritten(body, old, file[start : start + len(old) + _REACH])
+    near = file[start : start + len(old) + _REACH]
+    fix = _by_a_stranger(body, diff_hunk, old, near) if by_stranger else _rewritten(body, old, near)
+    if fix and REDACTED in (fix.after or "") and REDACTED in _text(old):
+        return None  # what changed cannot be seen, and a secret is still there
+    return fix
+
+
+def _by_a_stranger(body: str, hunk: str, old: list[_Line], near: list[_Line]) -> Fix | None:
+    """Their code is recommended only in words that the reviewer wrote or saw, and their comments never."""
+    code = _lines("\n".join(_without_new_comment(line.text, hunk) for line in near))
+    fix = None if _starts_with(code, old) else _rewritten(body, old, code)
+    if not (fix and fix.after):
+        return fix
+    is_whole = set(fix.after.split("\n")) <= {line.text for line in near}
+    is_vouched = set(_WORD.findall(fix.after)) <= set(_WORD.findall(f"{body} {hunk}"))
+    return fix if is_whole and is_vouched else Fix(None)
+
+
+def _without_new_comment(line: str, hunk: str) -> str:
+    """By the marks of any language. Cutting too much only loses an example."""
+    for mark in _COMMENT_MARK.finditer(line[:_LONGEST_TEXT]):
+        code, comment = line[: mark.start()], line[mark.start() :]
+        is_in_string = code.count('"') % 2 or code.count("'") % 2
+        if not is_in_string and comment.strip() not in hunk:
+            return code.rstrip()
+    return line
 
 
 def _lines(text: str) -> list[_Line]:

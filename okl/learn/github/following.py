@@ -4,7 +4,6 @@ import functools
 
 from sqlalchemy import and_, select
 
-from okl.base.text.sanitise import clean_code
 from okl.engine.github.fixes import find_fix
 from okl.learn.github.thumbs import READ_THUMBS
 from okl.learn.github.watching import watch
@@ -15,6 +14,7 @@ from okl.records.lessons.refresh import LessonChanged
 from okl.records.lessons.sources import source_changed
 from okl.records.lessons.tables import Source
 from okl.records.repos.registry import lock_repo
+from okl.records.repos.trust import TRUSTED, WRITERS, standing_of
 from okl.records.reviews.comments import CommentChanged
 from okl.records.reviews.pulls import PullChanged
 from okl.records.reviews.tables import Comment, Pull
@@ -80,16 +80,18 @@ def check_fixes(context: RepoContext, number: str) -> None:
             ~Followed.fix_checked,
         )
         due = db.execute(threads.where(*unchecked)).all()
+        standing = standing_of(db, context.repo, pull.person)
+    by_stranger = pull.association not in WRITERS if standing == "unknown" else standing not in TRUSTED
     merged_file = functools.cache(lambda path: context.client.file(path, pull.merge_sha or pull.head_sha))
     for source_id, comment in due:
         merged = (
             merged_file(comment.path) if comment.diff_hunk and (pull.merge_sha or pull.head_sha) else None
         )
         request = (comment.body, comment.diff_hunk, comment.anchored_lines, comment.line)
-        fix = None if merged is None else find_fix(*request, merged)
+        fix = None if merged is None else find_fix(*request, merged, by_stranger=by_stranger)
         with context.write() as (db, _):
             db.get_one(Followed, source_id).fix_checked = True
             if fix:
                 source = db.get_one(Source, source_id)
-                source.applied, source.fixed_code = True, fix.after and clean_code(fix.after)
+                source.applied, source.fixed_code = True, fix.after
                 source_changed(db, source)
