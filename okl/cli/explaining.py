@@ -57,7 +57,7 @@ def _print_excerpt(found: Explanation) -> None:
     if not found.excerpt:
         say("The log is empty.")
     for entry in found.excerpt:
-        is_cause = any(cause in entry.text for cause in found.causes)
+        is_cause = any(cause in entry.text or cause.startswith(entry.text.strip()) for cause in found.causes)
         say(f"{entry.line:>{len(str(found.excerpt[-1].line))}}  {entry.text}", "bold red" if is_cause else "")
     if found.fingerprint:
         say(f"\nFingerprint: {found.fingerprint}", "dim")

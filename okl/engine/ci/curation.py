@@ -152,7 +152,8 @@ def _chore(
     if is_the_fix and _SAYS_LAYOUT.search(about) and not _SAYS_SYNTAX.search(said):
         return "formatter", relaid
     stale = paths(lambda change: _GENERATED_FILE.search(change.path) or _is_listed(change.path, listing))
-    return ("generated file", stale) if stale and _SAYS_STALE.search(said) else (None, [])
+    shows_a_diff = not cues & {Cue.FAILED_TEST, Cue.DIAGNOSTIC} and "diff --git " in printed
+    return ("generated file", stale) if stale and (shows_a_diff or _SAYS_STALE.search(said)) else (None, [])
 
 
 def _is_listed(path: str, text: str) -> bool:

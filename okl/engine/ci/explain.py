@@ -5,6 +5,7 @@ from typing import IO
 from msgspec import Struct
 
 from okl.base.text.sanitise import clean_code
+from okl.base.text.secrets import secrets_in, without
 from okl.engine.ci.causes import causes_of
 from okl.engine.ci.excerpt import choose
 from okl.engine.ci.fingerprint import from_causes
@@ -35,15 +36,18 @@ def explain(log: IO[bytes]) -> Explanation:
     failed = suspects(steps)
     causes = [cause for step in failed for cause in causes_of(step)]
     script = failed[0].script if len(failed[0].script) <= _LONGEST_SCRIPT else []
+    chosen = choose(steps, failed)
+    # A secret is often named in one line, such as a test's source, and bare in the next.
+    known = secrets_in("\n".join([*(line.text for line in chosen), *causes[:_MOST_CAUSES]]))
     return Explanation(
-        excerpt=[ExcerptLine(number, _shown(text)) for _, number, text in choose(steps, failed)],
+        excerpt=[ExcerptLine(number, _shown(text, known)) for _, number, text in chosen],
         fingerprint=from_causes(causes),
-        causes=[_shown(cause) for cause in causes[:_MOST_CAUSES]],
-        command="\n".join(_shown(line.text) for line in script),
+        causes=[_shown(cause, known) for cause in causes[:_MOST_CAUSES]],
+        command="\n".join(_shown(line.text, known) for line in script),
     )
 
 
-def _shown(text: str) -> str:
+def _shown(text: str, known: set[str]) -> str:
     """Redacts first, because half a secret is no longer recognised."""
-    text = clean_code(text)
+    text = without(known, clean_code(text))
     return text if len(text) <= _WIDEST else f"{text[: _WIDEST - 103]} … {text[-100:]}"

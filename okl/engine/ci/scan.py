@@ -1,10 +1,14 @@
 """One pass over a log of any size, keeping the megabyte or two that may explain a failure."""
 
+import codecs
 import heapq
+import io
 import re
 from collections import deque
 from collections.abc import Iterator
-from typing import IO, NamedTuple
+from functools import partial
+from itertools import chain
+from typing import IO, Any, NamedTuple
 
 _BLOCK_BYTES = 16_384
 _RECENT_BLOCKS = 24
@@ -31,6 +35,26 @@ class LogBlock(NamedTuple):
     data: bytes
 
 
+class _InUtf8(io.RawIOBase):
+    """PowerShell writes UTF-16, and says so with a byte order mark. Anything else passes as it is."""
+
+    def __init__(self, log: IO[bytes]) -> None:
+        self._chunks: Iterator[bytes] = iter(partial(log.read, _BLOCK_BYTES), b"")
+        self._unread = next(self._chunks, b"")
+        if self._unread.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            texts = codecs.iterdecode(chain([self._unread], self._chunks), "utf-16", "replace")
+            self._chunks, self._unread = map(str.encode, texts), b""
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._unread or next(self._chunks, b"")
+        size = min(len(buffer), len(data))
+        buffer[:size], self._unread = data[:size], data[size:]
+        return size
+
+
 def worth_reading(log: IO[bytes]) -> list[LogBlock]:
     """The end of the log, what led up to its first and last failed step, and its most alarming parts."""
     recent: deque[LogBlock] = deque(maxlen=_RECENT_BLOCKS)
@@ -38,7 +62,7 @@ def worth_reading(log: IO[bytes]) -> list[LogBlock]:
     step_start: list[LogBlock] = []
     first_failure: list[LogBlock] = []
     last_failure: list[LogBlock] = []
-    for block in _blocks(log):
+    for block in _blocks(io.BufferedReader(_InUtf8(log))):
         recent.append(block)
         heapq.heappush(alarming, (sum(alarm in block.data for alarm in _ALARMS), block))
         if len(alarming) > _ALARMING_BLOCKS:

@@ -1,10 +1,11 @@
 """Turn raw blocks into the lines that a person saw, grouped by the step that printed them."""
 
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import count
+from itertools import count, takewhile
 from typing import NamedTuple
 
 from okl.engine.ci.cues import Cue, cue_of
@@ -51,8 +52,9 @@ class Step:
 def steps_of(blocks: Iterable[LogBlock]) -> list[Step]:
     steps = [Step()]
     in_actions = False
-    lines = _without_private_keys(_lines(blocks))
-    for line in lines:
+    lines = deque(_without_private_keys(_lines(blocks)))
+    while lines:
+        line = lines.popleft()
         start = _STEP_START.match(line.text)
         # Package managers echo `$ command` too, which starts no step of an Actions job.
         if start and not (in_actions and line.text.startswith("$")):
@@ -78,17 +80,19 @@ def suspects(steps: list[Step]) -> list[Step]:
     return [Step(steps[-1].heading, steps[-1].script, [line for step in steps for line in step.output])]
 
 
-def _script(lines: Iterator[Line]) -> list[Line]:
-    """Actions echoes a step's script, then its shell, inputs and environment."""
-    script: list[Line] = []
-    is_script = False
-    for line in lines:
-        if line.text == "##[endgroup]":
-            break
-        is_script |= line.text.startswith("shell: ")
-        if not is_script:
-            script.append(line)
-    return script if is_script else []
+def _script(lines: deque[Line]) -> list[Line]:
+    """Actions echoes a step's script, then its shell, inputs and environment, and ends the group.
+
+    Any other group, and one that never ends, is output, and stays in `lines`.
+    """
+    group = list(takewhile(lambda line: not line.text.startswith(("##[group]", "##[endgroup]")), lines))
+    ends = len(group) < len(lines) and lines[len(group)].text == "##[endgroup]"
+    shell = next((index for index, line in enumerate(group) if line.text.startswith("shell: ")), None)
+    if not ends or (shell is None and group and group[0].text not in ("with:", "env:")):
+        return []
+    for _ in group:
+        lines.popleft()
+    return group[: shell or 0]
 
 
 def _lines(blocks: Iterable[LogBlock]) -> Iterator[Line]:
