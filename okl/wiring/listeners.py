@@ -23,7 +23,7 @@ from okl.learn.threads import jobs as threads
 from okl.learn.threads.pipeline import ThreadLearned
 from okl.platform.events import LISTENERS, Listener
 from okl.records.detectors import merging
-from okl.records.detectors.changes import VerdictChanged
+from okl.records.detectors.changes import LevelChanged, VerdictChanged
 from okl.records.erasure import PersonErased
 from okl.records.inbox.handlers import HANDLERS, Handler
 from okl.records.lessons import jobs as lessons
@@ -34,7 +34,7 @@ from okl.records.repos.settings import SettingsChanged
 from okl.records.repos.trust import TrustChanged
 from okl.records.reviews import handlers as reviews
 from okl.records.reviews.comments import CommentChanged
-from okl.records.reviews.pulls import PullChanged
+from okl.records.reviews.pulls import PullChanged, follow_release_branches
 from okl.serve.briefing import jobs as briefing
 
 GITHUB_EVENTS: dict[str, list[Handler]] = {
@@ -60,7 +60,7 @@ GITHUB_EVENTS: dict[str, list[Handler]] = {
     "pull_request_review": [Handler(reviews.review_changed, "submitted", "edited", "dismissed")],
     "pull_request_review_comment": [Handler(reviews.review_comment_changed, "created", "edited", "deleted")],
     "pull_request_review_thread": [Handler(reviews.thread_resolution_changed, "resolved", "unresolved")],
-    "push": [Handler(sync.branch_pushed), Handler(proofs.pushed)],
+    "push": [Handler(reviews.commits_pushed), Handler(sync.branch_pushed), Handler(proofs.pushed)],
     "repository": [
         Handler(installations.repository_deleted, "deleted"),
         Handler(reviews.repository_changed, "renamed", "transferred", "edited", "privatized", "publicized"),
@@ -83,6 +83,7 @@ OWN_EVENTS: dict[type, list[Listener]] = {
     ],
     LessonsMerged: [merging.hand_over],
     MergeUndone: [merging.take_back],
+    LevelChanged: [checks.follow_level],
     PersonErased: [
         proposals.forget_person,
         ci.erase_their_logs,
@@ -102,7 +103,7 @@ OWN_EVENTS: dict[type, list[Listener]] = {
         proofs.merged,
     ],
     RepoTransferred: [lessons.stop_sharing],
-    SettingsChanged: [],
+    SettingsChanged: [checks.follow_settings, follow_release_branches],
     ThreadLearned: [run_commands, objections.read_answers_to_note, replies.note_thread],
     TrustChanged: [
         ci.follow_trust,

@@ -27,6 +27,7 @@ def _templates():
     """Literal paths come before those with variables."""
 
     def pattern(template):
+        template = template.replace("matching-refs/{ref}", "matching-refs/{path}")
         return re.sub(r"\{(\w[\w-]*)\}", lambda name: ".+" if name[1] in SPANS_SLASHES else "[^/]+", template)
 
     ours = [

@@ -13,6 +13,7 @@ class Commit:
     files: dict
     parents: tuple = ()
     message: str = "Change"
+    date: str = "2001-01-01T00:00:00Z"
     sha: str = field(default_factory=lambda: hashlib.sha1(b"%d" % next(_serial)).hexdigest())
 
     def history(self):
@@ -33,7 +34,8 @@ class Commit:
 
     def json(self):
         parents = [{"sha": parent.sha} for parent in self.parents]
-        return {"sha": self.sha, "commit": {"message": self.message}, "parents": parents}
+        commit = {"message": self.message, "committer": {"date": self.date}}
+        return {"sha": self.sha, "commit": commit, "parents": parents}
 
 
 def patch(before, after):

@@ -50,6 +50,7 @@ class FakeGitHub:
         self.repos, self.apps, self.installations, self.tokens, self.codes = {}, {}, {}, {}, {}
         self.downloads, self.faults, self.requests, self.deliveries = {}, [], [], []
         self.page_size = 100
+        self.slow_listings = {}  # by the end of a path: the largest page that does not time out
         self.rate_limit, self.used, self.rate_resets = 5000, 0, int(time.time()) + 3600
         self.browser_user = "admin"
         self.lock = threading.RLock()
@@ -72,7 +73,10 @@ class FakeGitHub:
     def tick(self):
         """A timestamp for something that happens now, at least a second after the last."""
         self._last_tick = max(self.now(), self._last_tick + 1)
-        return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(self._last_tick))
+        return self.timestamp()
+
+    def timestamp(self):
+        return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(max(self.now(), self._last_tick)))
 
     @contextlib.contextmanager
     def long_ago(self, days=30):

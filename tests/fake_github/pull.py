@@ -12,7 +12,7 @@ class Pull:
         self.base_commit = repo.branches[base]
         self.created_at = self.updated_at = self.hub.tick()
         self.closed_at = self.merged_at = self.merge_commit = None
-        self.reviews = []
+        self.reviews, self.is_huge = [], False
 
     @property
     def html_url(self):
@@ -90,6 +90,22 @@ class Pull:
         self.merge_commit = self.repo.push(self.changes, f"{self.title} (#{self.number})", by, self.base)
         self.merged_at = self.closed_at = self.updated_at = self.hub.tick()
         self.announce("closed", by)
+
+    def land(self, trailer, by="maya"):
+        """As a bot or a rebase does it: GitHub shows the pull request as closed, and not as merged."""
+        self.repo.push(self.changes, f"{self.title}\n\n{trailer}", by, self.base)
+        self.close(by)
+
+    def enqueue(self, by="maya"):
+        """Put it in the merge queue, and give the group's head. Only an App gets `merge_group`."""
+        base = self.repo.branches[self.base]
+        branch = f"gh-readonly-queue/{self.base}/pr-{self.number}-{base.sha}"
+        self.repo.branches[branch] = base
+        head = self.repo.push(self.changes, "Merge group", by, branch)
+        if self.repo.installation:
+            group = {"head_sha": head.sha, "base_sha": base.sha, "base_ref": f"refs/heads/{self.base}"}
+            self.repo.emit("merge_group", by, action="checks_requested", merge_group=group)
+        return head
 
     def close(self, by="maya"):
         self.closed_at = self.updated_at = self.hub.tick()

@@ -46,7 +46,7 @@ class Repo:
             for path, text in ((parent.files if parent else {}) | changes).items()
             if text is not None
         }
-        commit = Commit(files, (parent,) if parent else (), message)
+        commit = Commit(files, (parent,) if parent else (), message, self.hub.timestamp())
         self.commits[commit.sha] = commit
         return commit
 
@@ -63,9 +63,18 @@ class Repo:
             "modified": [path for path, text in changes.items() if text is not None and path in before.files],
             "removed": [path for path, text in changes.items() if text is None],
         }
-        commits = [{"id": after.sha, "message": message, **touched}]
+        commits = [{"id": after.sha, "message": message, "timestamp": after.date, **touched}]
         self.emit("push", by, ref=f"refs/heads/{branch}", before=before.sha, after=after.sha, commits=commits)
         return after
+
+    def merge_branch(self, branch, by="maya"):
+        """`git merge` and a push to the default branch, with no pull request."""
+        before, side = self.head, self.branches[branch]
+        merge = self.commit(before, side.changes_since(side.merge_base(before)), f"Merge {branch}")
+        merge.parents, self.branches[self.default_branch] = (before, side), merge
+        new = [each for each in reversed(merge.history()) if each not in before.history()]
+        commits = [{"id": each.sha, "message": each.message, "timestamp": each.date} for each in new]
+        self.emit("push", by, ref=f"refs/heads/{self.default_branch}", after=merge.sha, commits=commits)
 
     def open_pull(
         self, changes=None, title="Add a job", *, by="ana", body="", fork=False, base="main", branch=None

@@ -42,6 +42,9 @@ def found(value):
 
 def paged(request, items, key=None):
     """One page of `items`, which are dicts or have `.json()`. `key` wraps the list in an object."""
+    for ending, largest in request.hub.slow_listings.items():
+        if request.path.endswith(ending) and request.args.get("per_page", 30, int) > largest:
+            raise Refusal(502, "Server Error")
     items = list(items)
     size = min(request.args.get("per_page", 30, int), request.hub.page_size)
     page = request.args.get("page", 1, int)

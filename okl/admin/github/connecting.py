@@ -13,7 +13,7 @@ from okl.base.fields import web_address
 from okl.learn.github.feed import can_push
 from okl.learn.github.installations import DISCOVER
 from okl.learn.github.links import link_repo, remove_installation, resume, unlink_repo
-from okl.learn.github.sync import SYNC
+from okl.learn.github.sync import FAILING, SYNC
 from okl.learn.github.watching import WATCH
 from okl.platform.jobs.queue import BULK, enqueue
 from okl.platform.jobs.tables import Job
@@ -105,6 +105,8 @@ def remove_repo(db: Db, repo: Repo) -> None:
 
 
 def sync_now(db: Db, repo: Repo) -> None:
+    if link := link_of(db, repo.id):
+        link.cursors = link.cursors | {FAILING: {}}
     enqueue(db, SYNC, repo.id)
     for number in db.scalars(select(Watch.pr).where(Watch.repo_id == repo.id)):
         enqueue(db, WATCH, f"{repo.id}:{number}", priority=BULK)

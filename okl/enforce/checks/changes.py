@@ -1,6 +1,7 @@
 """Fetch the change that a check judges, and say what GitHub left out of it."""
 
 from collections.abc import Sequence
+from urllib.parse import quote
 
 import msgspec
 from msgspec import Struct
@@ -8,6 +9,7 @@ from msgspec import Struct
 from okl.base.diff import FileDiff, Status, parse_hunks
 from okl.base.text.languages import language_of
 from okl.engine.gate.engine import Engine
+from okl.remote.github.errors import Rejected
 from okl.remote.github.repo_client import RepoClient
 
 _MOST_COMPARED_FILES = 300
@@ -44,14 +46,23 @@ class _Entry(Struct):
 def pull_change(client: RepoClient, number: int) -> GitHubChange | None:
     """None if a push overtook the listing of its files."""
     pull = client.get(f"/pulls/{number}")
-    entries = list(client.each(f"/pulls/{number}/files"))
+    entries = []
+    try:
+        for entry in client.each(f"/pulls/{number}/files"):
+            entries.append(entry)
+        complete = len(entries) >= pull["changed_files"]
+    except Rejected:  # for a huge diff; what was listed until then is still judged
+        complete = False
     if client.get(f"/pulls/{number}")["head"]["sha"] != pull["head"]["sha"]:
         return None
-    return _change(pull["head"]["sha"], pull["base"]["ref"], entries, len(entries) >= pull["changed_files"])
+    return _change(pull["head"]["sha"], pull["base"]["ref"], entries, complete)
 
 
 def compared_change(client: RepoClient, base_sha: str, head_sha: str, base_ref: str) -> GitHubChange:
-    entries = client.get(f"/compare/{base_sha}...{head_sha}")["files"]
+    try:
+        entries = client.get(f"/compare/{quote(base_sha)}...{head_sha}")["files"]
+    except Rejected:
+        return _change(head_sha, base_ref, [], complete=False)
     return _change(head_sha, base_ref, entries, len(entries) < _MOST_COMPARED_FILES)
 
 

@@ -28,7 +28,9 @@ def judge_change(client: RepoClient, change: GitHubChange, rules: Rules, now: da
         drifted = check_proofs(rules.proofs, change.files, TreeOnGitHub(client, change.head_sha), now)
     except (Invalid, TooLarge) as error:
         drifted = _gap(str(error), "block")
-    return joined([found, drifted])
+    # A proof is matched against the changed files, so it cannot vouch for those that are not listed.
+    unlisted = [] if change.complete or not rules.proofs else [_gap(_unlisted(change), "block")]
+    return joined([found, drifted, *unlisted])
 
 
 def with_dismissals(report: Report, reasons: Mapping[str, str]) -> Report:
@@ -57,8 +59,12 @@ def _gaps(
         level = _strictest(list(in_scope(reading, path)))
         yield Unchecked(path=path, level=level, reason="Its diff is too large for GitHub to show.")
     if not change.complete:
-        reason = f"GitHub lists only the first {len(change.files):,} changed files."
-        yield Unchecked(path=EVERYTHING, level=_strictest(detectors), reason=reason)
+        yield Unchecked(path=EVERYTHING, level=_strictest(detectors), reason=_unlisted(change))
+
+
+def _unlisted(change: GitHubChange) -> str:
+    listed = f"only the first {len(change.files):,}" if change.files else "none of the"
+    return f"GitHub lists {listed} changed files, so okl could not check the whole change."
 
 
 def _gap(reason: str, level: Level) -> Report:

@@ -23,6 +23,7 @@ from okl.platform.jobs.registry import Later
 from okl.records.reviews.payloads import PullRequest
 from okl.records.reviews.pulls import note_pull
 from okl.records.reviews.tables import Pull
+from okl.records.reviews.trunks import Trunks
 from okl.remote.github.errors import Rejected
 from okl.remote.github.repo_client import RepoClient
 from okl.remote.github.repo_jobs import RepoContext, repo_job
@@ -105,7 +106,7 @@ def locate(context: RepoContext, sha: str) -> None:
         for run in runs:
             note_run(db, repo, run)
         if found:
-            pull = note_pull(db, repo, found, live=False)
+            pull = note_pull(db, Trunks(repo), found, live=False)
             place_on_pull(db, commit, pull.number, pull.base_sha)
             settle_later(db, commit)
 

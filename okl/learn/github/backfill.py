@@ -1,5 +1,6 @@
 """Learn from a repository's past, one page of a repository-wide listing per job, and in silence."""
 
+import math
 from datetime import datetime
 from itertools import takewhile
 from typing import Literal
@@ -9,23 +10,32 @@ from msgspec import Struct
 from msgspec.structs import replace
 from sqlalchemy import select
 
-from okl.base.errors import Invalid
+from okl.base.errors import Forbidden, Invalid
 from okl.base.times import DAY, moment
-from okl.learn.github.feed import AREAS, Feed, Listed, time_of, timestamp
+from okl.learn.github.deletions import look_for_missing
+from okl.learn.github.feed import AREAS, Feed, Listed, as_pushed, time_of, timestamp
+from okl.learn.github.summaries import PAST_SUMMARIES
 from okl.learn.github.tallies import note_tallies
 from okl.learn.github.thumbs import read_thumbs_on
 from okl.platform.jobs.queue import BULK, enqueue
 from okl.platform.jobs.tables import Job
 from okl.platform.store.session import Db
 from okl.records.repos.tables import Repo
+from okl.records.reviews.commits import note_landed
 from okl.remote.github.client import PAGE_SIZE, GitHubResponse
 from okl.remote.github.connection import link_of
+from okl.remote.github.errors import Rejected
 from okl.remote.github.repo_jobs import RepoContext, repo_job
 from okl.remote.github.tables import Backfill, Installation
 
 BACKFILL = "github.backfill"
 # Pull requests come first, so that every comment finds its own.
-STAGES = {"pulls": "pull requests", "review_comment": "review comments", "issue_comment": "general comments"}
+STAGES = {
+    "pulls": "pull requests",
+    "review_comment": "review comments",
+    "issue_comment": "general comments",
+    "commits": "commits",
+}
 # Unasked, okl reads no further back than this: older advice is often out of date.
 FIRST_SPAN = 730 * DAY
 
@@ -69,7 +79,7 @@ def progress_of(db: Db, repo: Repo) -> Progress | None:
     progress = Progress(
         state="done" if backfill.finished_at else "running",
         stage=list(STAGES.values())[stage],
-        fraction=min((backfill.stage + share) / len(STAGES), 1),
+        fraction=1 if backfill.finished_at else min((backfill.stage + share) / len(STAGES), 1),
         pulls=backfill.pulls,
         comments=backfill.comments,
         requests=backfill.requests,
@@ -110,9 +120,9 @@ def read_next_page(context: RepoContext, _: str) -> None:
     if seen is None or seen.finished_at:
         return
     kind = list(STAGES)[seen.stage]
-    reply = _fetch(context, seen, kind)
-    page = reply.json()
-    wanted = [each for each in page if time_of(each) >= seen.since]
+    page, reply = _fetch(context, seen, kind)
+    wanted = [each for each in page if kind == "commits" or time_of(each) >= seen.since]
+    has_more = bool(reply and reply.link("next") and len(wanted) == len(page))
     with context.write() as (db, repo):
         backfill, link = db.get_one(Backfill, repo.id), link_of(db, repo.id)
         if link is None or _place(backfill) != _place(seen):  # begun anew, or another worker read this page
@@ -121,28 +131,53 @@ def read_next_page(context: RepoContext, _: str) -> None:
         if kind == "pulls":
             feed.pulls(wanted)
             backfill.pulls += len(wanted)
+        elif kind == "commits":
+            note_landed(db, repo, map(as_pushed, wanted), live=False)
         else:
             feed.comments(kind, wanted)
             note_tallies(db, repo, kind, wanted)
             read_thumbs_on(db, repo, kind, [comment["id"] for comment in wanted])
             _count_comments(backfill, wanted)
+            start = time_of(page[0]) if page and backfill.page > 1 else backfill.position
+            look_for_missing(db, repo, kind, page, start, time_of(page[-1]) if has_more else math.inf)
         backfill.requests += context.client.request_count
-        if reply.link("next") and len(wanted) == len(page):
-            _turn_page(backfill, reply, None if kind == "pulls" else page[-1])
+        if reply and has_more:
+            _turn_page(backfill, reply, page[-1] if kind in AREAS else None)
         else:
             _enter(backfill, backfill.stage + 1)
         if backfill.stage == len(STAGES):
             backfill.finished_at = db.now
+            enqueue(db, PAST_SUMMARIES, repo.id, priority=BULK)
         else:
             enqueue(db, BACKFILL, repo.id, priority=BULK)
 
 
-def _fetch(context: RepoContext, backfill: Backfill, kind: str) -> GitHubResponse:
-    query = {"sort": "updated", "per_page": PAGE_SIZE, "page": backfill.page}
+def _fetch(context: RepoContext, backfill: Backfill, kind: str) -> tuple[list[Listed], GitHubResponse | None]:
+    since = {"since": timestamp(backfill.position)}
     if kind == "pulls":  # this listing has no `since`
-        return context.client.request("GET", "/pulls", query | {"state": "all", "direction": "desc"})
-    window = {"direction": "asc", "since": timestamp(backfill.position)}
-    return context.client.request("GET", f"/{AREAS[kind]}/comments", query | window)
+        return _whole_page(
+            context, backfill, "/pulls", {"sort": "updated", "state": "all", "direction": "desc"}
+        )
+    if kind in AREAS:
+        oldest_first = {"sort": "updated", "direction": "asc"}
+        return _whole_page(context, backfill, f"/{AREAS[kind]}/comments", oldest_first | since)
+    try:
+        return _whole_page(context, backfill, "/commits", since)
+    except (Forbidden, Rejected):  # the token does not cover contents, or there are no commits
+        return [], None
+
+
+def _whole_page(
+    context: RepoContext, backfill: Backfill, path: str, query: dict[str, str]
+) -> tuple[list[Listed], GitHubResponse]:
+    """Its items, in several requests if GitHub manages only small pages, and the last answer."""
+    client = context.client
+    reply = client.page(path, {**query, "page": backfill.page})
+    items, in_pieces = reply.json(), client.page_size(path) < PAGE_SIZE
+    while in_pieces and len(items) < PAGE_SIZE and (following := client.next_page(reply)):
+        reply = following
+        items += reply.json()
+    return items, reply
 
 
 def _count_comments(backfill: Backfill, page: list[Listed]) -> None:

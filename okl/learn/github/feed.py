@@ -13,6 +13,7 @@ from okl.platform.store.session import Db, chunks
 from okl.records.erasure import was_erased
 from okl.records.inbox.receive import Checked, check, store
 from okl.records.repos.tables import Repo
+from okl.records.reviews.payloads import Commit
 from okl.records.reviews.tables import Comment, Pull
 from okl.remote.github.tables import FollowedRepo
 
@@ -31,6 +32,13 @@ def time_of(listed: Listed, field: str = "updated_at") -> float:
 def can_push(repo: Listed) -> bool:
     """Whether the person whose token listed the repository has write access."""
     return bool(repo.get("permissions", {}).get("push"))
+
+
+def as_pushed(listed: Listed) -> Commit:
+    """A listed commit, as a push event gives it."""
+    commit = listed["commit"]
+    at = time_of(commit.get("committer") or {}, "date")
+    return Commit(listed["sha"], commit["message"], moment(at) if at else None)
 
 
 def timestamp(at: float) -> str:
@@ -116,17 +124,15 @@ class Feed:
 
 
 def _described(repo: Repo) -> Listed:
-    return {"id": repo.github_id, "full_name": repo.name, "private": repo.private}
+    named = {"id": repo.github_id, "full_name": repo.name}
+    return named | {"private": repo.private, "default_branch": repo.default_branch}
 
 
 def _pull_action(pull: Listed, known: Pull | None) -> str | None:
     """None if the store is up to date."""
     state = "merged" if pull.get("merged_at") else pull["state"]
-    if (
-        known
-        and known.revision >= time_of(pull)
-        and (known.state, known.head_sha) == (state, pull["head"]["sha"])
-    ):
+    is_current = known and known.revision >= time_of(pull) and known.head_sha == pull["head"]["sha"]
+    if known and is_current and (known.merged_at or known.state == state):
         return None
     if state != "open":
         return "closed"

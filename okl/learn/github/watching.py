@@ -7,6 +7,7 @@ from sqlalchemy import select
 
 from okl.base.errors import NotFound
 from okl.base.times import DAY, HOUR, MINUTE
+from okl.learn.github.deletions import is_deleted
 from okl.learn.github.feed import AREAS, Feed, Listed
 from okl.learn.github.tallies import note_tallies
 from okl.learn.github.thumbs import read_thumbs
@@ -15,7 +16,6 @@ from okl.platform.store.session import Db
 from okl.records.lessons.tables import Source
 from okl.records.repos.tables import Repo
 from okl.records.reviews.tables import Comment
-from okl.remote.github.client import PAGE_SIZE
 from okl.remote.github.connection import link_of
 from okl.remote.github.repo_jobs import RepoContext, repo_job
 from okl.remote.github.tables import Followed, Watch
@@ -83,13 +83,15 @@ def _read_comments(context: RepoContext, number: int, kind: str, etag: str | Non
     )
     with context.service.read() as db:
         before = db.scalars(stored.where(~Comment.deleted)).all()
-    reply = context.client.request("GET", path, {"per_page": PAGE_SIZE}, etag=etag)
+    reply = context.client.page(path, {}, etag)
     if reply.unchanged:
         return etag
     listed: list[Listed] = list(context.client.items_from(reply))
     present = {comment["id"] for comment in listed}
     gone = [
-        comment for comment in before if comment.github_id not in present and _is_deleted(context, comment)
+        comment
+        for comment in before
+        if comment.github_id not in present and is_deleted(context, kind, comment.github_id)
     ]
     with context.write() as (db, repo):
         note_tallies(db, repo, kind, listed)
@@ -98,13 +100,4 @@ def _read_comments(context: RepoContext, number: int, kind: str, etag: str | Non
             feed.comments(kind, listed)
             for comment in gone:
                 feed.deletion(comment)
-    return reply.etag if len(listed) < PAGE_SIZE and not reply.link("next") else None
-
-
-def _is_deleted(context: RepoContext, comment: Comment) -> bool:
-    """A deletion is final, and a listing can lag behind or shift while it is read."""
-    try:
-        context.client.get(f"/{AREAS[comment.kind]}/comments/{comment.github_id}")
-    except NotFound:
-        return True
-    return False
+    return reply.etag if len(listed) < context.client.page_size(path) and not reply.link("next") else None

@@ -36,6 +36,13 @@ class VerdictChanged:
     pr: int
 
 
+@dataclass(frozen=True)
+class LevelChanged:
+    """One of a repository's detectors has a new level."""
+
+    repo_id: int
+
+
 class NewDetector(Struct, kw_only=True, forbid_unknown_fields=True):
     """A person's pattern. `language` and `paths` default to the lesson's."""
 
@@ -164,6 +171,7 @@ def regrade(db: Db, lesson: Lesson, actor: str = "okl") -> None:
         cause = Cause(f"Its detector is at {level}: {stored.reason}.", actor)
         log_detector(db, lesson, cause, {"level": stored.level}, {"level": level})
         stored.level = level
+        emit(db, LevelChanged(lesson.repo_id))
 
 
 def _replace_pattern(db: Db, lesson: Lesson, drafted: Drafted, cause: Cause) -> StoredDetector:

@@ -9,39 +9,46 @@ from okl.engine.threads.thread import ThreadKind
 from okl.platform.store.session import Db
 from okl.records.inbox.handlers import Arrival
 from okl.records.reviews.comments import note_comment
+from okl.records.reviews.commits import note_landed
 from okl.records.reviews.payloads import (
+    Event,
     IssueCommentEvent,
     Posted,
     PullEvent,
+    PushEvent,
     RepositoryEvent,
     ReviewCommentEvent,
     ReviewEvent,
     ThreadEvent,
 )
-from okl.records.reviews.pulls import note_pull
+from okl.records.reviews.pulls import land_side_merges, note_pull
 from okl.records.reviews.tables import Pull, Resolution
+from okl.records.reviews.trunks import Trunks, trunks_in_delivery
 
 # An edit within the same second still wins against the original.
 _EDIT = 0.5
+_BRANCHES = "refs/heads/"
 
 
 def pull_request_changed(db: Db, event: PullEvent, arrival: Arrival) -> None:
-    note_pull(db, arrival.repo, event.pull_request, arrival.live, event.action)
+    note_pull(db, _trunks(event, arrival), event.pull_request, arrival.live, event.action)
 
 
 def review_comment_changed(db: Db, event: ReviewCommentEvent, arrival: Arrival) -> None:
-    pull = note_pull(db, arrival.repo, event.pull_request, arrival.live)
+    pull = note_pull(db, _trunks(event, arrival), event.pull_request, arrival.live)
     _note(db, arrival, pull, "review_comment", event.comment, event.action)
 
 
 def general_comment_changed(db: Db, event: IssueCommentEvent, arrival: Arrival) -> None:
     if merge := event.issue.pull_request:
-        pull = note_pull(db, arrival.repo, replace(event.issue, merged_at=merge.merged_at), arrival.live)
+        pull = note_pull(
+            db, _trunks(event, arrival), replace(event.issue, merged_at=merge.merged_at), arrival.live
+        )
         _note(db, arrival, pull, "issue_comment", event.comment, event.action)
 
 
 def review_changed(db: Db, event: ReviewEvent, arrival: Arrival) -> None:
-    pull = note_pull(db, arrival.repo, event.pull_request, arrival.live)
+    pull = note_pull(db, _trunks(event, arrival), event.pull_request, arrival.live)
     # Most reviews only carry their inline comments. An empty edit or dismissal must still be remembered.
     if event.review.body or event.action != "submitted":
         # A review may lack the time of its last edit. Its arrival stands in or, in history, its pull request's.
@@ -56,7 +63,7 @@ def review_changed(db: Db, event: ReviewEvent, arrival: Arrival) -> None:
 
 
 def thread_resolution_changed(db: Db, event: ThreadEvent, arrival: Arrival) -> None:
-    pull = note_pull(db, arrival.repo, event.pull_request, arrival.live)
+    pull = note_pull(db, _trunks(event, arrival), event.pull_request, arrival.live)
     for comment in event.thread.comments:
         _note(db, arrival, pull, "review_comment", comment, "created")
     if event.thread.comments:
@@ -71,7 +78,17 @@ def thread_resolution_changed(db: Db, event: ThreadEvent, arrival: Arrival) -> N
 
 
 def repository_changed(db: Db, event: RepositoryEvent, arrival: Arrival) -> None:
-    """The inbox takes in every delivery's description of its repository, so asking for these is enough."""
+    """The inbox takes in every delivery's description of its repository, which may have a new default branch."""
+    land_side_merges(db, arrival.repo, arrival.live)
+
+
+def commits_pushed(db: Db, event: PushEvent, arrival: Arrival) -> None:
+    if event.ref.startswith(_BRANCHES) and event.ref.removeprefix(_BRANCHES) in _trunks(event, arrival):
+        note_landed(db, arrival.repo, event.commits or [], arrival.live)
+
+
+def _trunks(event: Event, arrival: Arrival) -> Trunks:
+    return trunks_in_delivery(arrival.repo, event.repository.default_branch, arrival.live)
 
 
 def _note(db: Db, arrival: Arrival, pull: Pull, kind: ThreadKind, seen: Posted, action: str) -> None:

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType, field
 
 from okl.base.fields import GitHubId, Number
 from okl.base.text.sanitise import clean_code
@@ -38,7 +38,7 @@ class Identified(Struct):
 class Ref(Struct):
     ref: str | None = None
     sha: str | None = None
-    repo: Identified | None = None
+    repo: Identified | UnsetType | None = UNSET  # None for a fork that was deleted
 
 
 class PullRequest(Authored, kw_only=True):
@@ -76,24 +76,43 @@ class Posted(Authored, kw_only=True):
     state: str | None = None
 
 
-class PullEvent(Struct):
+class Repository(Struct):
+    default_branch: str | None = None
+
+
+class Event(Struct, kw_only=True):
+    repository: Repository = field(default_factory=Repository)
+
+
+class Commit(Struct):
+    id: str = ""
+    message: str = ""
+    timestamp: datetime | None = None
+
+
+class PushEvent(Event):
+    ref: str = ""
+    commits: list[Commit] | None = None
+
+
+class PullEvent(Event):
     pull_request: PullRequest
     action: str = ""
 
 
-class ReviewCommentEvent(Struct):
+class ReviewCommentEvent(Event):
     action: str
     pull_request: PullRequest
     comment: Posted
 
 
-class ReviewEvent(Struct):
+class ReviewEvent(Event):
     action: str
     pull_request: PullRequest
     review: Posted
 
 
-class IssueCommentEvent(Struct):
+class IssueCommentEvent(Event):
     action: str
     issue: Issue
     comment: Posted
@@ -103,7 +122,7 @@ class ReviewThread(Struct):
     comments: list[Posted]
 
 
-class ThreadEvent(Struct):
+class ThreadEvent(Event):
     action: str
     pull_request: PullRequest
     thread: ReviewThread

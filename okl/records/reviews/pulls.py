@@ -1,7 +1,10 @@
-"""Keep each pull request in its newest known state."""
+"""Keep each pull request in its newest known state, and tell when it reaches the default branch."""
 
 import re
 from dataclasses import dataclass
+
+from msgspec import UNSET
+from sqlalchemy import select
 
 from okl.base.fields import web_address
 from okl.base.text.sanitise import clean_code
@@ -9,9 +12,11 @@ from okl.base.times import seconds
 from okl.platform.events import emit
 from okl.platform.store.session import Db
 from okl.records.repos.registry import repo_named
+from okl.records.repos.settings import SettingsChanged
 from okl.records.repos.tables import Repo
 from okl.records.reviews.payloads import PullRequest
-from okl.records.reviews.tables import Pull
+from okl.records.reviews.tables import LandedCommit, Pull
+from okl.records.reviews.trunks import Trunks
 
 # GitHub's Revert button writes the first form.
 _REVERTS = re.compile(
@@ -42,10 +47,10 @@ def pull_numbered(db: Db, repo: Repo, number: int) -> Pull:
     return pull
 
 
-def note_pull(db: Db, repo: Repo, seen: PullRequest, live: bool, action: str | None = None) -> Pull:
+def note_pull(db: Db, trunks: Trunks, seen: PullRequest, live: bool, action: str | None = None) -> Pull:
     """`action` is given for the pull request's own events, which win a tie against a comment's copy of it."""
-    pull = pull_numbered(db, repo, seen.number)
-    state_before, head_before = pull.state, pull.head_sha
+    pull = pull_numbered(db, repo := trunks.repo, seen.number)
+    state_before, head_before = (pull.state, pull.is_on_side_branch), pull.head_sha
     revision = seconds(seen.updated_at) + {None: 0, "reopened": 0.3, "closed": 0.2}.get(action, 0.1)
     if revision > pull.revision:
         pull.revision = revision
@@ -54,24 +59,80 @@ def note_pull(db: Db, repo: Repo, seen: PullRequest, live: bool, action: str | N
         pull.head_revision = revision
         _place(repo, pull, seen)
     if seen.merged or seen.merged_at:  # a merge is final, whatever its payload's age
-        pull.state = "merged"
+        pull.state = "merged" if pull.state == "merged" else "open"
         pull.merged_at = seconds(seen.merged_at) or pull.merged_at or seconds(seen.updated_at)
         pull.merge_sha = clean_code(seen.merge_commit_sha or "")[:64] or pull.merge_sha
         # Only the description that was merged counts: its author can edit it afterwards.
         if action == "closed" and (target := _reverted_number(db, repo, seen)):
             note_revert(db, repo, pull, target, live)
-    state_changed, head_changed = pull.state != state_before, pull.head_sha != head_before
+    # A general comment names no base, and the pull request's own event is still to come.
+    is_base_untold = not pull.base_ref and action is not None
+    landed = _arrive(
+        db, pull, is_on_trunk=pull.is_on_side_branch and (is_base_untold or pull.base_ref in trunks)
+    )
+    state_changed = (pull.state, pull.is_on_side_branch) != state_before
+    head_changed = pull.head_sha != head_before
     if state_changed or head_changed:
         emit(db, PullChanged(repo, pull, live, state_changed, head_changed))
+    # Its branch may be named only now, after a general comment told of its merge.
+    if landed or (head_changed and pull.state == "merged"):
+        _follow_landing(db, repo, pull, live)
     return pull
 
 
+def land_if_arrived(db: Db, repo: Repo, pull: Pull, live: bool) -> None:
+    if _arrive(db, pull, is_on_trunk=pull.is_on_side_branch and pull.base_ref in Trunks(repo)):
+        emit(db, PullChanged(repo, pull, live, state_changed=True))
+        _follow_landing(db, repo, pull, live)
+
+
+def land_side_merges(db: Db, repo: Repo, live: bool, branch: str | None = None) -> None:
+    """Look again at what was merged into `branch`, or into any side branch."""
+    waiting = select(Pull).where(Pull.repo_id == repo.id, Pull.state == "open", Pull.merged_at.is_not(None))
+    for pull in db.scalars(waiting if branch is None else waiting.where(Pull.base_ref == branch)).all():
+        land_if_arrived(db, repo, pull, live)
+
+
+def follow_release_branches(db: Db, event: SettingsChanged) -> None:
+    land_side_merges(db, event.repo, live=False)
+
+
+def _arrive(db: Db, pull: Pull, is_on_trunk: bool) -> bool:
+    """Mark it as merged if it has newly reached a trunk, in whatever way. Says whether it has."""
+    if pull.state != "closed" and not pull.is_on_side_branch:
+        return False
+    if not (is_on_trunk or _was_carried(db, pull)):
+        its_own = (LandedCommit.pr == pull.number) | (LandedCommit.sha == pull.merge_sha)
+        commits = select(LandedCommit).where(LandedCommit.repo_id == pull.repo_id, its_own)
+        if (commit := db.scalar(commits.order_by(LandedCommit.at.desc()).limit(1))) is None:
+            return False
+        pull.merge_sha, pull.merged_at = commit.sha, pull.merged_at or commit.at
+    pull.state = "merged"
+    return True
+
+
+def _was_carried(db: Db, pull: Pull) -> bool:
+    """By a later pull request of the branch that it was merged into. A fork's branch only shares the name."""
+    if pull.merged_at is None or not pull.base_ref:
+        return False
+    carriers = select(Pull.number).filter_by(
+        repo_id=pull.repo_id, head_ref=pull.base_ref, state="merged", from_fork=False
+    )
+    return db.scalar(carriers.where(Pull.merged_at >= pull.merged_at).limit(1)) is not None
+
+
+def _follow_landing(db: Db, repo: Repo, pull: Pull, live: bool) -> None:
+    if pull.reverts:
+        note_revert(db, repo, pull, pull.reverts, live)
+    land_side_merges(db, repo, live, pull.head_ref)
+
+
 def note_revert(db: Db, repo: Repo, merged: Pull, target: int, live: bool) -> None:
-    """`merged` undoes pull request `target`. Reverting a revert brings the first change back."""
+    """`merged` undoes pull request `target`, once it has landed. Reverting a revert brings the first change back."""
     if target >= merged.number:
         return
     merged.reverts = target
-    while merged.reverts:
+    while merged.reverts and merged.state == "merged":
         undone = pull_numbered(db, repo, merged.reverts)
         set_reverted(db, repo, undone, not merged.reverted, live)
         merged = undone
@@ -84,7 +145,7 @@ def set_reverted(db: Db, repo: Repo, pull: Pull, reverted: bool, live: bool) -> 
 
 
 def _describe(pull: Pull, seen: PullRequest) -> None:
-    if pull.state != "merged":
+    if pull.state != "merged" and pull.merged_at is None:
         pull.state = "closed" if seen.state == "closed" else "open"
     pull.title, pull.url = clean_code((seen.title or "")[:300]), web_address(seen.html_url)
     pull.author, pull.author_id, pull.author_is_bot, pull.association = seen.person
@@ -94,7 +155,8 @@ def _place(repo: Repo, pull: Pull, seen: PullRequest) -> None:
     head, base = seen.head, seen.base
     if head:
         pull.head_ref, pull.head_sha = clean_code((head.ref or "")[:300]), clean_code((head.sha or "")[:64])
-        pull.from_fork = head.repo.id != repo.github_id if head.repo else pull.from_fork
+        if head.repo is not UNSET:
+            pull.from_fork = head.repo is None or head.repo.id != repo.github_id
     if base:
         pull.base_ref, pull.base_sha = clean_code((base.ref or "")[:300]), clean_code((base.sha or "")[:64])
 

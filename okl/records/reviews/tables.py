@@ -11,11 +11,17 @@ from okl.records.repos.trust import Person
 
 class Pull(Base):
     __tablename__ = "pulls"
-    __table_args__ = (Index(None, "repo_id", "head_sha"), Index(None, "repo_id", "head_ref"))
+    __table_args__ = (
+        Index(None, "repo_id", "head_sha"),
+        Index(None, "repo_id", "head_ref"),
+        Index(None, "repo_id", "state", "base_ref"),
+    )
 
     repo_id: Mapped[RepoId] = mapped_column(primary_key=True)
     number: Mapped[int] = mapped_column(primary_key=True)
-    state: Mapped[str] = mapped_column(default="open")  # open, merged or closed
+    # "merged" once it has reached the default branch or a release branch, else "open" or "closed".
+    # One that was merged into another branch stays "open", with a `merged_at`, until that branch arrives.
+    state: Mapped[str] = mapped_column(default="open")
     title: Mapped[str] = mapped_column(default="")
     url: Mapped[str] = mapped_column(default="")
     author: Mapped[str] = mapped_column(default="")
@@ -39,6 +45,22 @@ class Pull(Base):
     @property
     def person(self) -> Person:
         return Person(self.author, self.author_id, self.author_is_bot, self.association)
+
+    @property
+    def is_on_side_branch(self) -> bool:
+        return self.state == "open" and self.merged_at is not None
+
+
+class LandedCommit(Base):
+    """A commit on the default branch or a release branch, once for each pull request that it names."""
+
+    __tablename__ = "landed_commits"
+    __table_args__ = (Index(None, "repo_id", "pr"),)
+
+    repo_id: Mapped[RepoId] = mapped_column(primary_key=True)
+    sha: Mapped[str] = mapped_column(primary_key=True)
+    pr: Mapped[int] = mapped_column(primary_key=True)  # 0 if it names none
+    at: Mapped[float]
 
 
 class Comment(Base):

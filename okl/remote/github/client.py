@@ -1,4 +1,4 @@
-"""GitHub's REST API on PyGithub's requester, which here never retries and never sleeps.
+"""GitHub's REST API on PyGithub's requester, which here never repeats a request and never sleeps.
 
 PyGithub's own retry sends a POST again after a 502, and its objects fetch whatever attribute is absent.
 So we take plain JSON from the requester, and leave trying again to the job that called.
@@ -12,14 +12,15 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from typing import IO, TYPE_CHECKING, Any, cast
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 import msgspec
 import requests
 import urllib3
 
 from okl.base.errors import Conflict, Unavailable
-from okl.remote.github.errors import RateLimited, error_for
+from okl.base.times import MINUTE
+from okl.remote.github.errors import RateLimited, TimedOut, error_for
 
 if TYPE_CHECKING:
     from github.Requester import Requester
@@ -28,6 +29,9 @@ if TYPE_CHECKING:
 API_VERSION = "2022-11-28"
 TIMEOUT_SECONDS = 20
 PAGE_SIZE = 100
+# Smaller pages cure a listing that keeps timing out. Each size divides the one before, so pages line up.
+_SMALLER_PAGE = {PAGE_SIZE: 20, 20: 4}
+_SMALL_PAGES_LAST = 15 * MINUTE
 
 # At DEBUG, PyGithub logs headers and bodies, and with them tokens.
 logging.getLogger("github").setLevel(logging.WARNING)
@@ -48,6 +52,8 @@ class Credential:
         self._token = token
         self.quota: Quota | None = None
         self.paused_until = 0.0
+        # By a listing's path: the page size that cured it, and until when to keep to that.
+        self.small_pages: dict[str, tuple[int, float]] = {}
 
     def token(self) -> str | None:
         return self._token
@@ -125,15 +131,45 @@ class GitHubClient:
 
     def each(self, path: str, key: str | None = None, /, **query: Any) -> Iterator[Any]:
         """Every item of a listing, fetched page by page. `key` names the list where an object wraps it."""
-        return self.items_from(self.request("GET", path, {"per_page": PAGE_SIZE} | query), key)
+        return self.items_from(self.page(path, query), key)
+
+    def page(self, path: str, query: Mapping[str, Any], etag: str | None = None) -> GitHubResponse:
+        """The start of a listing, or of the page that `query` names. It may hold fewer items than asked for."""
+        asked = int(query.get("per_page", PAGE_SIZE))
+        skipped, size = (int(query.get("page", 1)) - 1) * asked, min(asked, self.page_size(path))
+        while True:
+            place = {"per_page": size, "page": skipped // size + 1 if skipped else None}
+            try:
+                reply = self.request("GET", path, {**query, **place}, etag=etag)
+            except TimedOut:
+                if size not in _SMALLER_PAGE:
+                    raise
+                size = _SMALLER_PAGE[size]
+                continue
+            if size < min(asked, self.page_size(path)):
+                self.credential.small_pages[self._path_of(path)] = (size, self._clock() + _SMALL_PAGES_LAST)
+            return reply
+
+    def next_page(self, reply: GitHubResponse) -> GitHubResponse | None:
+        if not (following := reply.link("next")):
+            return None
+        path, _, query = following.partition("?")
+        return self.page(path, dict(parse_qsl(query)))
+
+    def page_size(self, path: str) -> int:
+        size, until = self.credential.small_pages.get(self._path_of(path), (PAGE_SIZE, 0))
+        return size if self._clock() < until else PAGE_SIZE
+
+    def _path_of(self, path: str) -> str:
+        return urlsplit(path if "://" in path else self.api_url + self._prefix + path).path
 
     def items_from(self, reply: GitHubResponse, key: str | None = None) -> Iterator[Any]:
         """The items of this page and of those after it."""
         while True:
             yield from reply.json()[key] if key else reply.json()
-            if not (following := reply.link("next")):
+            if not (following := self.next_page(reply)):
                 return
-            reply = self.request("GET", following)
+            reply = following
 
     @contextlib.contextmanager
     def download(self, path: str) -> Iterator[IO[bytes]]:

@@ -25,6 +25,10 @@ class CredentialsRefused(Unavailable):
     """The token or the App's key was revoked, or has expired."""
 
 
+class TimedOut(Unavailable):
+    """GitHub gave up on working out its answer."""
+
+
 class Rejected(OklError):
     """GitHub understood the request, and will never accept it as it is."""
 
@@ -53,6 +57,8 @@ def error_for(request: str, status: int, headers: Mapping[str, str], body: str, 
         return NotFound(text)
     if status in (403, 451):
         return Forbidden(text)
+    if status in (502, 504):
+        return TimedOut(text)
     return Rejected(text) if 400 <= status < 500 else Unavailable(text)
 
 

@@ -10,6 +10,7 @@ from okl.base.errors import Unavailable
 from okl.base.times import MINUTE
 from okl.platform.jobs.queue import BULK, enqueue, inherited_priority
 from okl.platform.jobs.registry import Later, job
+from okl.platform.jobs.tables import Job
 from okl.platform.service import Service
 from okl.platform.store.session import Db
 from okl.records.repos.registry import lock_repo
@@ -21,7 +22,7 @@ from okl.remote.github.tables import FollowedRepo, Installation
 
 OUTAGE_PAUSE = 30
 HELD_PAUSE = 10
-REFUSED_PAUSE = 5 * MINUTE
+REFUSED_PAUSE = LONGEST_OUTAGE_PAUSE = 5 * MINUTE
 # Work on history leaves this share of the hour's requests to live events, and to the token's other uses.
 RESERVED_SHARE = 0.2
 
@@ -51,7 +52,7 @@ def repo_job(name: str, *, posts: bool = False) -> Callable[[RepoJob], RepoJob]:
                 with service.write() as db:  # as a timer it is kept, and nobody waits for it
                     enqueue(db, name, key, at=db.now + HELD_PAUSE)
             else:
-                _run(service, function, key)
+                _run(service, function, name, key)
 
         return function
 
@@ -59,21 +60,24 @@ def repo_job(name: str, *, posts: bool = False) -> Callable[[RepoJob], RepoJob]:
 
 
 @contextlib.contextmanager
-def patiently(service: Service) -> Iterator[None]:
+def patiently(service: Service, waited: float = 0) -> Iterator[None]:
+    """The longer a job has `waited`, the less often it tries."""
     try:
         yield
     except RateLimited:
         raise
     except Unavailable as error:
-        pause = REFUSED_PAUSE if isinstance(error, CredentialsRefused) else OUTAGE_PAUSE
+        backoff = min(max(waited / 2, OUTAGE_PAUSE), LONGEST_OUTAGE_PAUSE)
+        pause = REFUSED_PAUSE if isinstance(error, CredentialsRefused) else backoff
         raise Later(service.clock() + pause) from error
 
 
-def _run(service: Service, function: RepoJob, key: str) -> None:
+def _run(service: Service, function: RepoJob, name: str, key: str) -> None:
     repo_id, _, subject = key.partition(":")
     with service.read() as db:
         repo = db.get(Repo, int(repo_id))
-    with patiently(service):
+        queued_at = db.scalar(select(Job.queued_at).filter_by(name=name, key=key))
+    with patiently(service, db.now - (queued_at or db.now)):
         if repo is None or (client := client_for(service, repo)) is None:
             return
         context, quota = RepoContext(service, repo, client), client.credential.quota

@@ -3,6 +3,7 @@ import pytest
 from okl.base.times import MINUTE
 from okl.records.inbox.receive import receive
 from tests.fake_github.routes.checks import check_runs, statuses
+from tests.support.harness import SECRET
 
 MISTAKE, FIXED = "os.system(command)\n", "subprocess.run(command)\n"
 
@@ -31,10 +32,7 @@ def signals(scene, lesson):
 
 
 def queue(scene, pull):
-    base = scene.repo.branches["main"]
-    head = scene.repo.commit(base, pull.changes, "Merge group")
-    group = {"head_sha": head.sha, "base_sha": base.sha, "base_ref": "refs/heads/main"}
-    scene.repo.emit("merge_group", "maya", action="checks_requested", merge_group=group)
+    head = pull.enqueue()
     scene.settle()
     return check_runs(scene.repo, head.sha)[-1]
 
@@ -144,7 +142,7 @@ def test_a_diff_too_large_is_unchecked_and_its_findings_are_not_called_fixed(con
 
 
 def test_nothing_is_posted_without_a_visible_rule_or_for_history(connected):
-    opened(connected, {"a.py": MISTAKE})
+    opened(connected, {"a.py": MISTAKE}).close()
     lesson = rule(connected, "shadow")
     pull = opened(connected, {"b.py": MISTAKE})
     assert detector(connected, lesson)["findings"] == {"shadow": 1}
@@ -166,3 +164,48 @@ def test_a_token_posts_a_status(polling):
     polling.advance(5 * MINUTE).advance(5 * MINUTE)
     (status,) = statuses(polling.repo, pull.head.sha)
     assert (status["state"], status["description"]) == ("failure", f"1 blocking: {lesson} at a.py:1")
+
+
+@pytest.mark.parametrize(("code", "state"), [(MISTAKE, "failure"), (FIXED, "success")])
+def test_polling_answers_a_merge_queue(polling, code, state):
+    rule(polling)
+    head = polling.repo.open_pull({"a.py": code}).enqueue()
+    polling.advance(5 * MINUTE).advance(5 * MINUTE)
+    assert [status["state"] for status in statuses(polling.repo, head.sha)] == [state]
+
+
+def test_a_token_with_a_webhook_answers_a_merge_queue_at_once(polling):
+    rule(polling)
+    polling.listen(SECRET)
+    head = polling.repo.open_pull({"a.py": FIXED}).enqueue()
+    assert [status["state"] for status in statuses(polling.settle().repo, head.sha)] == ["success"]
+
+
+def test_a_diff_that_github_refuses_to_list_is_said_to_be_unchecked(connected):
+    rule(connected)
+    pull = connected.repo.open_pull({"a.py": MISTAKE})
+    pull.is_huge = True
+    run = latest(connected.settle(), pull)
+    assert run["conclusion"] == "neutral"
+    assert "could not check" in run["output"]["summary"]
+
+
+def test_so_is_a_merge_group_that_it_refuses_to_compare(connected):
+    rule(connected)
+    pull = opened(connected, {"a.py": MISTAKE})
+    connected.github.fail("GET", "/compare/", 422)
+    assert "could not check" in queue(connected, pull)["output"]["summary"]
+
+
+def test_open_pull_requests_are_checked_when_the_first_detector_appears(connected):
+    wrong, right = opened(connected, {"a.py": MISTAKE}), opened(connected, {"b.py": FIXED})
+    rule(connected)
+    connected.settle()
+    assert [latest(connected, pull)["conclusion"] for pull in (wrong, right)] == ["failure", "success"]
+
+
+def test_switching_checks_on_again_catches_up(connected):
+    rule(connected)
+    pull = opened(connected.settle().configure(check_runs=False), {"a.py": MISTAKE})
+    assert check_runs(connected.repo, pull.head.sha) == []
+    assert latest(connected.configure(check_runs=True), pull)["conclusion"] == "failure"

@@ -29,7 +29,18 @@ def get_file(request, path):
 
 @route("GET", f"{REPO}/commits", READ)
 def list_commits(request):
-    return paged(request, _commit(request, request.args.get("sha")).history())
+    history, since = _commit(request, request.args.get("sha")).history(), request.args.get("since", "")
+    newest_first = sorted(history, key=lambda commit: commit.date, reverse=True)
+    return paged(request, [commit for commit in newest_first if commit.date >= since])
+
+
+@route("GET", f"{REPO}/git/matching-refs/heads/<path:start>", READ)
+def list_branches(request, start):
+    return [
+        {"ref": f"refs/heads/{name}", "object": {"type": "commit", "sha": commit.sha}}
+        for name, commit in request.repo.branches.items()
+        if name.startswith(start)
+    ]
 
 
 @route("GET", f"{REPO}/commits/<ref>", READ)

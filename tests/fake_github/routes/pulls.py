@@ -24,7 +24,10 @@ def get_pull(request, number):
 
 @route("GET", f"{REPO}/pulls/<int:number>/files", READ)
 def list_files(request, number):
-    return paged(request, found(request.repo.pulls.get(number)).files[:3000])
+    pull = found(request.repo.pulls.get(number))
+    if pull.is_huge:
+        raise Refusal(422, "Server Error: Sorry, this diff is taking too long to generate.")
+    return paged(request, pull.files[:3000])
 
 
 @route("GET", f"{REPO}/pulls/<int:number>/commits", READ)

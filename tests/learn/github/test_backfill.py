@@ -1,8 +1,11 @@
 """Learning from the past."""
 
+import re
+
 import pytest
 
-from okl.base.times import HOUR
+from okl.base.times import DAY, HOUR
+from okl.learn.github.feed import timestamp
 from tests.fake_github.scene import Scene
 from tests.learn.github.talk import OTHER_ADVICE, requests_to, review, signals
 
@@ -63,7 +66,7 @@ def test_comments_of_one_second_that_fill_several_pages_are_all_read(scene):
 
 
 def test_it_goes_on_from_where_an_outage_stopped_it(scene):
-    scene.github.fail("GET", "/pulls/comments", 502, after=3)
+    scene.github.fail("GET", "/pulls/comments", 503, after=3)
     scene.connect_app()
     assert progress(scene)["state"] == "waiting"
     assert 1 / 3 < progress(scene)["fraction"] < 2 / 3
@@ -96,3 +99,34 @@ def test_bad_requests_name_their_cause(scene):
     future = {"repo": "acme/shop", "since": "2999-01-01T00:00:00Z"}
     assert "in the future" in scene.okl.request("POST", "/backfill", future).text
     assert scene.okl.request("POST", "/backfill", future, token=scene.okl.token("reader")).status_code == 403
+
+
+@pytest.mark.parametrize("which", [0, 1, 2])
+def test_it_notices_a_comment_that_was_deleted_meanwhile(scene, which):
+    scene.connect_token()
+    scene.repo.pulls[2 + which].comments[0].delete()
+    scene.github.requests.clear()
+    scene.okl.post("/backfill", {"repo": "acme/shop", "since": timestamp(scene.github.now() - 100 * DAY)})
+    assert scene.settle().okl.show("L-1")["seen"] == 2
+    assert len([seen for seen in scene.github.requests if re.search(r"/comments/\d+$", seen.path)]) == 1
+
+
+def test_it_reads_the_summaries_of_merged_pull_requests_that_were_reviewed(okl, github):
+    scene = Scene(okl, github)
+    with github.long_ago():
+        reviewed, rejected = (review(scene.repo, "Why?")[0] for _ in range(2))
+        reviewed.review(OTHER_ADVICE[0])
+        reviewed.merge()
+        rejected.close()
+        scene.repo.open_pull().merge()
+    assert scene.connect_app().okl.states() == ["candidate"]
+    assert [seen.path for seen in requests_to(github, "/reviews")] == ["/repos/acme/shop/pulls/1/reviews"]
+    assert github.writes == []
+
+
+def test_pages_that_time_out_are_read_in_pieces(okl, github):
+    scene, github.slow_listings["/pulls"] = Scene(okl, github), 30
+    with github.long_ago():
+        for _ in range(105):
+            scene.repo.open_pull()
+    assert [progress(scene.connect_token())[key] for key in ("state", "pulls")] == ["done", 105]

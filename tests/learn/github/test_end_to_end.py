@@ -54,7 +54,7 @@ def test_a_laptop_connects_and_backfills_from_the_command_line(server, github):
     assert server.cli(*switch_on.split()[1:]).returncode == 0
     server.settle()
     backfilled = server.cli("backfill", "acme/shop", "--since", "2001-02-03")
-    assert "Read 1 pull request and 1 comment in 3 requests, since 2001-02-03." in backfilled.stdout, (
+    assert "Read 1 pull request and 1 comment in 5 requests, since 2001-02-03." in backfilled.stdout, (
         backfilled.stderr
     )
     assert server.states() == ["candidate"]

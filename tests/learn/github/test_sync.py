@@ -12,7 +12,7 @@ from okl.records.inbox.tables import Delivery
 from okl.records.reviews.tables import Comment
 from tests.fake_github.routes.actions import run_workflow
 from tests.fake_github.scene import Scene
-from tests.learn.github.talk import ADVICE, GOOD, review, said, signals
+from tests.learn.github.talk import ADVICE, GOOD, requests_to, review, said, signals
 
 
 def test_polling_alone_runs_the_whole_loop(okl_on_both, github):
@@ -98,7 +98,7 @@ def test_what_an_erased_person_said_is_not_read_back_in(polling):
 
 def test_an_error_halfway_loses_nothing(polling):
     review(polling.repo)
-    polling.github.fail("GET", "/reviews", 500)
+    polling.github.fail("GET", "/pulls/comments", 500)
     polling.advance(61)
     assert polling.okl.states() == []
     polling.advance(31)
@@ -107,9 +107,9 @@ def test_an_error_halfway_loses_nothing(polling):
 
 def test_polling_outlives_a_refusal(polling):
     review(polling.repo)
-    polling.github.fail("GET", "/reviews", 422, times=12)
+    polling.github.fail("GET", "/pulls/comments", 422, times=12)
     for _ in range(13):
-        polling.advance(301)
+        polling.advance(HOUR)
     assert polling.okl.states() == ["quarantined"]
 
 
@@ -160,3 +160,41 @@ def test_polling_resumes_after_its_job_has_failed_for_good(polling):
     review(polling.repo)
     polling.advance(HOUR)
     assert polling.okl.states() == ["quarantined"]
+
+
+def test_a_listing_that_keeps_failing_holds_up_no_other_and_is_asked_less_often(polling):
+    polling.github.fail("GET", "/issues/comments", 502, times=float("inf"))
+    review(polling.repo)[0].merge()
+    polling.github.requests.clear()
+    for _ in range(30):
+        polling.advance(2 * MINUTE)
+    assert polling.okl.states() == ["candidate"]
+    assert len(requests_to(polling.github, "/issues/comments")) < 25
+    assert "general comments cannot be read" in polling.okl.get("/github")["repos"][0]["problem"]
+
+    polling.github.faults.clear()
+    polling.okl.post("/github/sync", {"repo": "acme/shop"})
+    assert polling.settle().okl.get("/github")["repos"][0]["problem"] is None
+
+
+def test_smaller_pages_cure_a_listing_that_times_out(polling):
+    polling.github.slow_listings["/pulls/comments"] = 10
+    _, comment = review(polling.repo)
+    for _ in range(9):
+        comment.reply("Will do", by="ana")
+    polling.github.requests.clear()
+    polling.advance(MINUTE).advance(MINUTE)
+    assert polling.okl.get("/status")["review_comments"] >= 10
+    assert sum(seen.status == 502 for seen in polling.github.requests) == 2
+
+
+def test_a_deletion_is_noticed_within_a_week_where_nothing_is_watched(okl, github):
+    scene = Scene(okl, github)
+    with github.long_ago(days=60):
+        pull, comment = review(scene.repo)
+        pull.merge()
+    assert scene.connect_token().okl.states() == ["candidate"]
+    comment.delete()
+    for _ in range(7):
+        scene.advance(DAY)
+    assert okl.states() == ["discarded"]

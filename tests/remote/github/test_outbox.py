@@ -68,10 +68,12 @@ def test_a_worker_that_dies_just_after_posting_does_not_post_again(connected, pu
 def test_a_long_outage_is_waited_out_and_shown(connected, pull):
     connected.github.fail("POST", "/comments", 503, times=12)
     post(connected, "One")
-    for _ in range(12):
+    for _ in range(20):
         connected.advance(31)
     assert "503" in connected.okl.get("/github")["accounts"][0]["problem"]
-    connected.advance(31)
+    assert len(connected.github.writes) < 10
+    connected.github.faults.clear()
+    connected.advance(301)
     assert len(pull.comments) == 1
     assert connected.okl.get("/github")["accounts"][0]["problem"] is None
 
