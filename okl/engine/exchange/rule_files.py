@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
 from okl.base.errors import Invalid, TooLarge
-from okl.base.text.sanitise import clean_prose
+from okl.base.text.sanitise import clean_typed
 from okl.engine.exchange.globs import paths_from
 from okl.engine.exchange.managed import GENERATED, without_block
 from okl.engine.exchange.values import LARGEST_RULE_FILE, Incoming, ParsedFile
@@ -88,7 +88,7 @@ def _top_level(text: str) -> Iterator[_Block]:
             first, *rest = lines[token.map[0] : token.map[1]]
             if kind == "list_item" and (marker := _MARKER.match(first)):
                 first, rest = first[marker.end() :], dedent("\n".join(rest)).split("\n")
-            yield _Block(kind, token.map[0] + 1, clean_prose("\n".join([first, *rest])))
+            yield _Block(kind, token.map[0] + 1, clean_typed("\n".join([first, *rest])))
 
 
 def _rules(blocks: list[_Block]) -> Iterator[tuple[int, str | None]]:

@@ -4,7 +4,7 @@ from sqlalchemy import bindparam, select
 
 from okl.base.times import DAY, HOUR
 from okl.platform.jobs.queue import enqueue
-from okl.platform.jobs.registry import every
+from okl.platform.jobs.registry import every, job
 from okl.platform.service import Service
 from okl.platform.store.session import Db
 from okl.records.lessons.evidence import AGAINST, FOR
@@ -46,6 +46,16 @@ def stop_sharing(db: Db, event: RepoTransferred) -> None:
     shared = select(Lesson).where(Lesson.repo_id == event.repo.id, Lesson.shared_with.is_not(None))
     for lesson in db.scalars(shared).all():
         set_shared(db, lesson, False, "okl")
+
+
+@job("lessons.refresh")
+def refresh_after_migration(service: Service, lesson_id: str) -> None:
+    """A migration that changes a lesson's evidence asks for this."""
+    with service.write() as db:
+        if lesson := db.get(Lesson, int(lesson_id)):
+            lock_repo(db, lesson.repo_id)
+            db.refresh(lesson)
+            refresh_lesson(db, lesson)
 
 
 @every(HOUR, "lessons.expire")

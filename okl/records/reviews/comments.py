@@ -8,6 +8,7 @@ from sqlalchemy import bindparam, func, select, update
 
 from okl.base.fields import web_address
 from okl.base.text.sanitise import clean_code, clean_prose
+from okl.base.text.secrets import secrets_in, without
 from okl.base.times import seconds
 from okl.engine.commands.parser import split_commands
 from okl.engine.threads.thread import ThreadKind
@@ -134,7 +135,7 @@ def _end_of(hunk: str) -> str:
 
 
 def _revise(db: Db, comment: Comment, seen: Posted, at: float) -> bool:
-    raw = (seen.body or "")[:_LONGEST_BODY]
+    raw = without(secrets_in((seen.diff_hunk or "")[-_LONGEST_HUNK:]), (seen.body or "")[:_LONGEST_BODY])
     comment.ours = comment.ours or bool(_OWN.search(raw))
     prose, found = split_commands(raw, _app_slug(db))
     body = clean_prose(prose)

@@ -5,7 +5,7 @@ import textwrap
 
 from msgspec import Struct
 
-from okl.base.text.sanitise import clean_code, clean_prose
+from okl.base.text.sanitise import clean_code, clean_prose, clean_typed
 from okl.engine.lessons.values import Draft, Example
 from okl.engine.threads.suggestions import FencedBlock, anchored, split_fences, tokens
 from okl.engine.threads.thread import Thread
@@ -101,7 +101,7 @@ def word(thread: Thread) -> Draft | None:
 def word_text(text: str, thread: Thread | None = None) -> Draft:
     """A person's own words stay as they are; the thread gives only the example and the scope."""
     thread = thread or Thread(remarks=())
-    text = clean_prose(text)
+    text = clean_typed(text)
     said = _read(text, thread.diff_hunk)
     remarks = [remark for remark in thread.remarks[:_REPLIES_READ] if remark.trusted and not remark.is_bot]
     found = (each.suggestion for each in (said, *(_read(remark.body, "") for remark in remarks)))
@@ -109,12 +109,12 @@ def word_text(text: str, thread: Thread | None = None) -> Draft:
     title, _ = _title(
         said, [], anchored(thread.diff_hunk, thread.anchored_lines), said.suggestion, explain=False
     )
-    return _draft(clean_prose(title) or _opening(text), text, text, thread, suggested)
+    return _draft(clean_typed(title) or _opening(text), text, text, thread, suggested)
 
 
 def _opening(text: str) -> str:
     """A title for words that hold no sentence, such as a greeting or a quotation."""
-    return clean_prose(clipped(mask(" ".join(text.split())))) or "Untitled"
+    return clean_typed(clipped(mask(" ".join(text.split())))) or "Untitled"
 
 
 def _read(body: str, hunk: str) -> _Said:
@@ -216,7 +216,7 @@ def _adds_to(title: str, body: str) -> bool:
 
 def _draft(title: str, body: str, said: str, thread: Thread, suggested: str | None) -> Draft:
     # Dropping words can join their neighbours into markup or a secret, so the result is cleaned again.
-    title, body = clean_prose(title), clean_prose(body)
+    title, body = clean_typed(title), clean_typed(body)
     kind, severity = weigh(unmask(said))
     paths, language = scope_of(thread.path, thread.diff_hunk, title, body)
     return Draft(

@@ -124,7 +124,8 @@ def lines_of(prose: str, code: str = "") -> list[list[str]]:
 
 def _at_name(found: re.Match[str], code: str) -> str:
     is_code = found[0] in code or _ANNOTATION.fullmatch(found[1]) or found.string.startswith("(", found.end())
-    return mask(f"`{found[0]}`") if is_code else _MENTION
+    is_package = "/" in found[1]  # or a team, which is no person either
+    return mask(f"`{found[0]}`") if is_code or is_package else _MENTION
 
 
 def _plain(sentence: str) -> str:
