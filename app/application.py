@@ -2,12 +2,11 @@
 
 from importlib.metadata import version
 
-from litestar import Litestar, Router, get
+from litestar import Litestar, Router
 from litestar.datastructures import State
 from litestar.openapi import OpenAPIConfig
 from litestar.openapi.plugins import JsonRenderPlugin
 from litestar.openapi.spec import Components, SecurityScheme
-from sqlalchemy import select
 
 from app.api import (
     briefings,
@@ -30,8 +29,9 @@ from app.api import (
 )
 from app.dashboard.router import dashboard_routers
 from app.errors import explain_failure
+from app.health import health
 from app.metrics import metrics
-from app.request import NO_TOKEN, OklRequest, require_token
+from app.request import OklRequest, require_token
 from app.webhook import Committer, receive_delivery
 from okl.platform.service import Service
 
@@ -55,14 +55,6 @@ _API = (
     tokens,
     unsure,
 )
-
-
-@get("/healthz", opt=NO_TOKEN, sync_to_thread=True)
-def health(request: OklRequest) -> dict[str, str]:
-    """200 while the database answers."""
-    with request.service.read() as db:
-        db.execute(select(1))
-    return {"status": "ok"}
 
 
 def create_app(service: Service) -> Litestar:
