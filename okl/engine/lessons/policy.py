@@ -35,6 +35,7 @@ class SourceFact(Struct, frozen=True, kw_only=True):
     withdrawn: bool = False
     reverted: bool = False
     applied: bool = False
+    on_side_branch: bool = False  # merged there, and so still open
 
 
 class Opinion(Struct, frozen=True):
@@ -139,6 +140,12 @@ def _outvoted(stances: dict[str, bool], sources: list[SourceFact], thresholds: T
 
 
 def _unreleased(backing: Backing, sources: list[SourceFact]) -> Decision:
+    if backing == "open" and all(s.on_side_branch for s in sources):
+        return Decision(
+            "quarantined",
+            f"{_pulls(sources)} merged into a side branch, so it is held until that reaches the default one. "
+            "The setting `release_branches` names others that count, and `okl approve` adopts it now.",
+        )
     if backing == "open":
         waiting = _pulls(s for s in sources if s.pull == "open")
         return Decision("quarantined", f"It is held until {waiting or 'its branch'} merges.")
@@ -148,7 +155,9 @@ def _unreleased(backing: Backing, sources: list[SourceFact]) -> Decision:
             "quarantined", f"It comes from {authors}, and waits for a trusted person to endorse it."
         )
     if closed := _pulls(s for s in sources if s.pull == "closed" and not s.withdrawn):
-        return Decision("discarded", f"{closed} closed without merging.")
+        return Decision(
+            "discarded", f"{closed} closed without merging. `okl approve` adopts it all the same."
+        )
     if any(s.withdrawn for s in sources):
         return Decision("discarded", "Its source was deleted or withdrawn.")
     return Decision("discarded", "No thread teaches it any more.")

@@ -15,6 +15,7 @@ from okl.engine.lessons.validation import checked_fields, require_revision
 from okl.engine.lessons.values import Draft, Example, Kind, Retirement, Severity
 from okl.platform.events import emit
 from okl.platform.store.session import Db
+from okl.records.lessons.evidence import adoptable_sources
 from okl.records.lessons.history import Cause, log_change
 from okl.records.lessons.refresh import refresh_lesson, rewrite
 from okl.records.lessons.signals import set_signal
@@ -77,10 +78,11 @@ def record_action(
 
 
 def approve(db: Db, lesson: Lesson, actor: str, revision: str | None = None) -> None:
-    """Active now or, if it comes from an open pull request, once that merges."""
+    """Active now or, if it comes from an open pull request, once that merges. That of a closed one is adopted."""
     require_revision(lesson.draft, revision)
+    adopted = adoptable_sources(db, lesson)
     endorse(db, lesson, actor)
-    record_action(db, lesson, "approve", actor)
+    record_action(db, lesson, "approve", actor, value=adopted)
 
 
 def endorse(db: Db, lesson: Lesson, actor: str) -> None:

@@ -14,7 +14,7 @@ ACTIONS = get_args(ActionKind)
 
 ON_ITS_PULL = and_(Pull.repo_id == Source.repo_id, Pull.number == Source.pr)
 _SOURCES = (
-    select(Source, Pull.state, Pull.reverted)
+    select(Source, Pull.state, Pull.reverted, Pull.merged_at)
     .outerjoin(Pull, ON_ITS_PULL)
     .where(Source.lesson_id == bindparam("lesson"), Source.kind != "record")
 )
@@ -32,11 +32,16 @@ def signals_of(db: Db, lesson: Lesson) -> list[Signal]:
 
 def gather_evidence(db: Db, lesson: Lesson) -> tuple[Evidence, dict[int, Source]]:
     rows = db.execute(_SOURCES, {"lesson": lesson.id}).all()
-    facts = [_fact(source, state, reverted) for source, state, reverted in rows]
+    signals = signals_of(db, lesson)
+    adopted = {key for signal in signals if signal.kind == "approve" for key in signal.value.splitlines()}
+    facts = [
+        _fact(source, "merged" if _name(source) in adopted else state, reverted, merged_at)
+        for source, state, reverted, merged_at in rows
+    ]
     unmerged = {fact.id for fact in facts if fact.pull != "merged"}
-    sources = {source.id: source for source, _, _ in rows}
+    sources = {source.id: source for source, *_ in rows}
     opinions, actions = [], []
-    for signal in signals_of(db, lesson):
+    for signal in signals:
         source = sources.get(signal.source_id or 0)
         if source and not source.vouched and signal.at < source.revised_at:
             continue  # it was said of other words, and an edit may even have moved them to this lesson
@@ -56,12 +61,25 @@ def gather_evidence(db: Db, lesson: Lesson) -> tuple[Evidence, dict[int, Source]
     return evidence, sources
 
 
+def adoptable_sources(db: Db, lesson: Lesson) -> str:
+    """An approval's value: if the lesson has no merge to wait for, the sources that then count as merged."""
+    rows = [] if lesson.released else db.execute(_SOURCES, {"lesson": lesson.id}).all()
+    facts = {_name(row[0]): _fact(*row) for row in rows}
+    ended = {name: fact for name, fact in facts.items() if fact.pull == "closed" or fact.on_side_branch}
+    return "\n".join(ended) if any(fact.id == lesson.lead_source_id for fact in ended.values()) else ""
+
+
+def _name(source: Source) -> str:
+    """Unlike its id, this survives an export."""
+    return f"{source.kind}:{source.key}"
+
+
 def pull_state(source: Source, state: str | None) -> Any:
     """A proposal made on the default branch has no merge to wait for."""
     return state or ("merged" if source.kind == "proposal" and source.branch is None else "open")
 
 
-def _fact(source: Source, state: str | None, reverted: bool | None) -> SourceFact:
+def _fact(source: Source, state: str | None, reverted: bool | None, merged_at: float | None) -> SourceFact:
     return SourceFact(
         id=source.id,
         pr=source.pr,
@@ -72,4 +90,5 @@ def _fact(source: Source, state: str | None, reverted: bool | None) -> SourceFac
         withdrawn=source.withdrawn,
         reverted=bool(reverted),
         applied=source.applied,
+        on_side_branch=state == "open" and merged_at is not None,
     )
