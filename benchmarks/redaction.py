@@ -11,7 +11,21 @@ from pathlib import Path
 
 from okl.base.text.secrets import redact
 
-HOSTILE = ["password", 'token="', "key=a", "key=(", "://a:", "curl ", "Ab1+", "eyJ", "sk-", "auth(a,", "$6$"]
+HOSTILE = [
+    "password",
+    'token="',
+    "key=a",
+    "key=(",
+    "key=$",
+    "pw=a.b(",
+    "://a:",
+    "curl ",
+    "Ab1+",
+    "eyJ",
+    "sk-",
+    "auth(a,",
+    "$6$",
+]
 
 
 def texts_of(path):

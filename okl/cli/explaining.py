@@ -59,8 +59,23 @@ def _print_excerpt(found: Explanation) -> None:
     for entry in found.excerpt:
         is_cause = any(cause in entry.text or cause.startswith(entry.text.strip()) for cause in found.causes)
         say(f"{entry.line:>{len(str(found.excerpt[-1].line))}}  {entry.text}", "bold red" if is_cause else "")
+    if found.abridged:
+        say(
+            "\nThis log is long, so only its end, its failed steps and its most alarming parts were read.",
+            "dim",
+        )
     if found.fingerprint:
         say(f"\nFingerprint: {found.fingerprint}", "dim")
+
+
+def print_limits(failures: list[dict[str, Any]]) -> None:
+    """Why some of the listed failures cannot become lessons."""
+    if any(not each["fingerprint"] for each in failures):
+        say(
+            "\nA failure with no cause teaches little. Connect okl to GitHub, or send logs with `okl ci send`."
+        )
+    if unread := sum(each.get("unread_fixes", 0) for each in failures):
+        say(f"\nOn {counted(unread, 'commit')} the fix taught nothing: it has 300 files or more, or is gone.")
 
 
 def _outcomes(history: dict[str, Any]) -> str:

@@ -28,15 +28,16 @@ _QUOTED = re.compile(
     r"""(?:[rbufLNRB@$]{1,2}|u8)?#?(?P<quote>"{3}|'{3}|\\?["'`])"""
     r"(?P<value>(?:(?!(?P=quote))(?:\\.|.)){0,4000}+)(?P=quote)"
 )
-# `;` and `,` end a value only where another setting follows.
+# `;` and `,` end a value only where another setting follows. A long value is judged by its start.
 _BARE = re.compile(
-    r"""["']?(?P<value>(?:[^\s"'`;,\\]|[;,](?![\w .-]{1,30}=|\s|$)|\\[^\snr"']|'(?=\w)){1,4000}+)"""
+    r"""["']?(?P<value>(?:[^\s"'`;,\\]|[;,](?![\w .-]{1,30}=|\s|$)|\\[^\snr"']|'(?=\w)){1,120}+)"""
 )
+_REST = re.compile(r"""[^\s"'`;,&]++""")
 _NEXT_PARAMETER = re.compile(r"&[\w.-]{1,30}=")
 _AFTER_STRING = re.compile(r"[\s)+,;.%\]}]")
 _WORD_ALONE = re.compile(r"(?!string|boolean|number|object|optional|unknown|value)[a-z]{6,}[ \t]*+(?:\n|\Z)")
 _EVERYDAY_WORDS = ("pass", "auth", "key", "token")
-_LOOK_BACK = 200
+_LONG, _LOOK_BACK = 110, 200
 
 
 def named_secrets(text: str, lower: str) -> Iterator[Span]:
@@ -95,7 +96,10 @@ def _bare_value(text: str, name: str, secrecy: Secrecy, link: re.Match[str], is_
         return None
     if value.isdigit() and len(value) < 6:
         return None
-    return (start, start + len(value)) if is_secret(value, secrecy, name) else None
+    if not is_secret(value, secrecy, name):
+        return None
+    rest = _REST.match(text, bare.end()) if len(value) > _LONG else None
+    return start, rest.end() if rest else start + len(value)
 
 
 def _without_punctuation(value: str) -> str:

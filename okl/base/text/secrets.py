@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from okl.base.text.secret_names import Span, named_secrets
 from okl.base.text.secret_values import REDACTED, Secrecy, is_generated, is_secret, reads_as_words
@@ -100,9 +100,10 @@ def without(known: Collection[str], text: str) -> str:
     return text
 
 
-def _spans(text: str) -> list[Span]:
+@lru_cache(maxsize=16)  # each comment of a thread brings the same hunk
+def _spans(text: str) -> tuple[Span, ...]:
     lower = text.encode("ascii", "replace").lower().decode()  # unlike `str.lower`, this keeps the offsets
-    return [*_tokens(text), *_placed(text, lower), *named_secrets(text, lower)]
+    return (*_tokens(text), *_placed(text, lower), *named_secrets(text, lower))
 
 
 def _key_blocks(text: str) -> Iterator[Span]:

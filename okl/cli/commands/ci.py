@@ -79,6 +79,8 @@ def failures(
     limit
         How many to list.
     """
+    from okl.cli.explaining import print_limits
+
     client = connect(repo)
     found = client.get("/ci/failures", repo=client.config.repo, days=days, limit=limit, flaky=flaky)
     if json:
@@ -96,3 +98,4 @@ def failures(
             for each in found
         ]
         print_table(("Commits", "Fixed", "Flaky", "On base", "Lesson", "Job", "Cause"), rows)
+        print_limits(found)

@@ -1,3 +1,5 @@
+import sys
+
 from okl.cli.launch import sibling
 from okl.local.client.config import DEFAULT_PORT
 
@@ -12,4 +14,6 @@ def command(*, port: int = DEFAULT_PORT, host: str = "127.0.0.1") -> None:
     host
         The address to listen on. Use 0.0.0.0 only behind a proxy that adds TLS.
     """
+    if host not in ("127.0.0.1", "localhost", "::1"):
+        print(f"okl has no TLS. Put a proxy before {host}, or tokens travel in the clear.", file=sys.stderr)
     sibling("app.server").serve(host, port)

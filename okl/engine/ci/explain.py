@@ -29,10 +29,12 @@ class Explanation(Struct, frozen=True):
     fingerprint: str
     causes: list[str]
     command: str
+    abridged: bool = False  # parts of a long log were passed over
 
 
 def explain(log: IO[bytes]) -> Explanation:
-    steps = steps_of(worth_reading(log))
+    blocks = worth_reading(log)
+    steps = steps_of(blocks)
     failed = suspects(steps)
     causes = [cause for step in failed for cause in causes_of(step)]
     script = failed[0].script if len(failed[0].script) <= _LONGEST_SCRIPT else []
@@ -44,6 +46,7 @@ def explain(log: IO[bytes]) -> Explanation:
         fingerprint=from_causes(causes),
         causes=[_shown(cause, known) for cause in causes[:_MOST_CAUSES]],
         command="\n".join(_shown(line.text, known) for line in script),
+        abridged=any(block.place != place for place, block in enumerate(blocks)),
     )
 
 

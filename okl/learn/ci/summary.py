@@ -36,6 +36,7 @@ class FailureSummary(FailureHistory, kw_only=True):
     url: str
     last_seen: datetime
     lesson: str | None
+    unread_fixes: int  # GitHub would not list all that changed
 
 
 def frequent_failures(
@@ -95,4 +96,5 @@ def _summary(db: Db, failures: list[CiFailure]) -> FailureSummary:
         url=last.url,
         last_seen=moment(last.failed_at),
         lesson=lesson_label(lesson_id) if lesson_id else None,
+        unread_fixes=sum(failure.difference == "unknown" for failure in failures),
     )

@@ -101,6 +101,7 @@ def test_the_whole_value_goes_and_nothing_else():
         'passphrase = "swordfish battery horse staple"',
         'password = "Secret swordfish 77"',
         "SECRET_KEY=a1&b=swordfish",
+        f"TOKEN={'q7Zp-2Lx9' * 500}swordfish",
         "POSTGRES_PASSWORD: swordfish",
         "DB_PASSWORD=swordfish ./run",
         r'password = "a1\"swordfish"',

@@ -119,3 +119,8 @@ def test_any_bytes_give_at_most_forty_printable_lines_in_order(log):
     assert len(set(numbers)) in (1, len(numbers))
     assert all(1 <= number <= log.count(b"\n") + 1 for number in numbers)
     assert not any(control in entry.text for entry in excerpt for control in "\x1b\r\n\0")
+
+
+def test_a_log_that_was_not_read_whole_says_so():
+    assert explained("fine\n" * 400_000 + "error: no").abridged
+    assert not explained("fine\n" * 40_000 + "error: no").abridged

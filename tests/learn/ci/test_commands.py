@@ -4,9 +4,10 @@ import gzip
 import json
 import subprocess
 
+from okl.cli.explaining import print_limits
 from tests.engine.ci.logs import STALE_CLIENT, actions_log
 from tests.fake_github.scene import Scene
-from tests.learn.ci.story import STALE, forget_the_client
+from tests.learn.ci.story import STALE, failures, forget_the_client
 from tests.support.harness import OKL, SECRET, environment
 from tests.support.servers import free_port
 
@@ -69,3 +70,10 @@ def test_a_person_and_an_agent_get_the_lesson_for_the_same_error(server, github)
     event = {"hook_event_name": "PostToolUseFailure", "session_id": "s", "cwd": str(server.folder)}
     event |= {"tool_name": "Bash", "tool_input": {"command": "make"}, "error": f"Exit code 2\n{STALE_CLIENT}"}
     assert title in server.cli("hook", "claude", input=json.dumps(event)).stdout
+
+
+def test_a_fix_too_large_to_read_is_reported(okl, connected, capsys):
+    forget_the_client(connected.repo, **{f"assets/{number}.txt": "a\n" for number in range(300)})
+    connected.settle()
+    print_limits(failures(okl))
+    assert "On 1 commit the fix taught nothing" in capsys.readouterr().out
