@@ -10,8 +10,11 @@ from okl.base.text.languages import language_of
 _BETWEEN_LITERALS = re.compile(r"\[.*|\\.|[*?/\s]")
 
 
-def covers(paths: tuple[str, ...], language: str | None, path: str) -> bool:
-    return (language is None or _is_written_in(language, path)) and path_matcher(paths)(path)
+def covers(paths: tuple[str, ...], language: str | None, path: str, script: str | None = None) -> bool:
+    """`script` is the language that the file's shebang names."""
+    return (language is None or language == script or _is_written_in(language, path)) and path_matcher(paths)(
+        path
+    )
 
 
 def _is_written_in(language: str, path: str) -> bool:

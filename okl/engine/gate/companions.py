@@ -29,7 +29,7 @@ def missing_companion(
     if not edited or any(accompanies(file.path) for file in files) or any(map(accompanies, earlier_paths())):
         return None
     added = [(file.path, number, text) for file in edited for number, text in file.added()]
-    reasons = (reason_in(text, detector.lesson_id) for _, _, text in added)
+    reasons = (reason_in(text, detector) for _, _, text in added)
     path, line, _ = added[0] if added else (edited[0].path, 1, "")
     needs = f"Needs a change to {' or '.join(companion_paths(detector))}"
     return finding_of(detector, path, (line, line), needs, next(filter(None, reasons), None))

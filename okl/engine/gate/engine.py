@@ -1,6 +1,6 @@
 """Run detectors over a change. Pure: the server, the CLI and the hooks all call this."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 
@@ -13,18 +13,21 @@ from okl.base.text.languages import language_of
 from okl.engine.gate.companions import missing_companion
 from okl.engine.gate.exemptions import Exemptions
 from okl.engine.gate.findings import finding_of
-from okl.engine.gate.grammars import grammar_for
-from okl.engine.gate.matching import matches, may_match
+from okl.engine.gate.grammars import grammar_for, script_language
+from okl.engine.gate.matching import may_match
+from okl.engine.gate.novelty import new_matches
 from okl.engine.gate.patterns import is_rule, required_words
 from okl.engine.gate.regexes import Sieve
-from okl.engine.gate.source import SourceText, sources_of
-from okl.engine.gate.values import Detector, Finding, Level, Report, Unchecked, report_of
+from okl.engine.gate.source import SourceText, all_new, reshapes, sources_of
+from okl.engine.gate.values import Detector, Finding, Report, Unchecked, report_of
 from okl.engine.gate.waivers import waiver_for
 
 _LINKS = ("120000", "160000")  # symbolic links and submodules have no text of their own
 _STRICTEST_FIRST = {"block": 0, "warn": 1, "shadow": 2}
 _DOUBT = "Line {} matches, but only the whole file can show whether that is code."
 _UNCLEAR = "The hunk at line {} may start inside a string: only the whole file can show."
+_MOVED_IN = "It moved to where this lesson applies, and only the whole file can show what it holds."
+_MOST_LISTED = 1000  # of one lesson's findings, waivers or gaps
 
 Outcome = Finding | Unchecked
 
@@ -61,67 +64,132 @@ class Engine:
         A companion may have changed earlier on the same branch; `earlier_paths` is asked only if it matters.
         """
         exemptions, earlier = Exemptions(files), cache(earlier_paths)
-        found = self.outcomes(files, contents or {})
-        outcomes = [each for each in found if not (isinstance(each, Finding) and exemptions.cover(each))]
+        outcomes: list[Outcome] = []
+        counts, full = Counter[tuple[str, str, str]](), set[Detector]()
+        for detector, outcome in self._outcomes(files, contents or {}, full):
+            if isinstance(outcome, Finding) and exemptions.cover(outcome, detector):
+                continue
+            sort = "gap" if isinstance(outcome, Unchecked) else "waived" if outcome.reason else "found"
+            counts[key := (detector.lesson_id, outcome.level, sort)] += 1
+            if counts[key] <= _MOST_LISTED:
+                outcomes.append(outcome)
+            elif sort == "found":
+                full.add(detector)
         outcomes += filter(
             None, (missing_companion(detector, files, earlier) for detector in self._companions)
         )
-        return _report_from(outcomes)
+        cut = {key[0] for key, count in counts.items() if count > _MOST_LISTED and key[1] != "shadow"}
+        notices = (
+            f"Only the first {_MOST_LISTED:,} matches of {lesson} are listed." for lesson in sorted(cut)
+        )
+        return replace(_report_from(outcomes), notices=tuple(notices))
 
     def outcomes(self, files: Sequence[FileDiff], contents: Mapping[str, str]) -> Iterator[Outcome]:
         """What each `ast` and `regex` detector makes of the files, before repeats are dropped."""
-        for file in files:
-            if file.mode not in _LINKS:
-                yield from self._in_file(file, contents.get(file.path))
+        return (outcome for _, outcome in self._outcomes(files, contents, set()))
 
     def wants(self, file: FileDiff) -> bool:
         """Whether having the whole file could change the answer."""
-        if file.status == "added" or file.mode in _LINKS:
+        if file.status in ("added", "deleted") or file.mode in _LINKS:
             return False
+        if self._newly_covering(file) or (reshapes(file.hunks) and self._may_read(file.path)):
+            return True
         return any(
             b"" in self._by_word
-            or not self._pattern_words.isdisjoint(source.fresh_words)
+            or not self._pattern_words.isdisjoint(source.suspect_words)
             or any(self._regex_candidates(source))
             for source in sources_of(file, None)
         )
 
-    def _in_file(self, file: FileDiff, content: str | None) -> Iterator[Outcome]:
-        for source in sources_of(file, content):
+    def possible(self, files: Sequence[FileDiff]) -> set[Detector]:
+        """The detectors that the files could set off, whatever their paths."""
+        if any(file.old_path or reshapes(file.hunks) for file in files):
+            return set(self._detectors)
+        sources = (source for file in files for source in sources_of(file, None))
+        found = (d for s in sources for d in (*self._ast_candidates(s), *self._regex_candidates(s)))
+        return {*self._companions, *found}
+
+    def _outcomes(
+        self, files: Sequence[FileDiff], contents: Mapping[str, str], full: set[Detector]
+    ) -> Iterator[tuple[Detector, Outcome]]:
+        """A detector stops once the caller has put it in `full`."""
+        for file in (file for file in files if file.mode not in _LINKS):
+            content = contents.get(file.path)
+            script = _script_language(file, content)
+            for detector, source in self._trials(file, content, script):
+                for outcome in () if detector in full else _in_source(detector, file.path, source, script):
+                    yield detector, outcome
+                    if detector in full:
+                        break
+            yield from self._gaps(file, content)
+
+    def _trials(
+        self, file: FileDiff, content: str | None, script: str | None
+    ) -> Iterator[tuple[Detector, SourceText]]:
+        """Each detector that may match, with the text to try it on."""
+        arrived = set() if content is None else self._newly_covering(file)
+        sources = [(source, False) for source in sources_of(file, content)]
+        for source, is_all_new in [*sources, (all_new(content), True)] if content and arrived else sources:
             candidates = [*self._ast_candidates(source), *self._regex_candidates(source)]
             candidates.sort(key=lambda detector: (_STRICTEST_FIRST[detector.level], detector.id or 0))
-            for detector in _sifted(list(in_scope(candidates, file.path)), file.path, source):
-                yield from _in_source(detector, file.path, source)
-        unreadable = file.binary and file.status != "deleted" and language_of(file.path)
-        if any(hunk.truncated for hunk in file.hunks):
-            if levels := self._levels_reading(file.path):
-                level = min(levels, key=_STRICTEST_FIRST.__getitem__)
-                yield Unchecked(path=file.path, level=level, reason="The diff stops in the middle of a hunk.")
-        elif unreadable and self._levels_reading(file.path) - {"shadow"}:
-            yield Unchecked(path=file.path, level="warn", reason="git treats this file as binary.")
+            chosen = [d for d in in_scope(candidates, file.path, script) if (d in arrived) == is_all_new]
+            yield from ((detector, source) for detector in _sifted(chosen, file.path, source))
 
-    def _levels_reading(self, path: str) -> set[Level]:
-        return {
-            detector.level for detector in in_scope(self._detectors, path) if detector.kind != "companion"
-        }
+    def _newly_covering(self, file: FileDiff) -> set[Detector]:
+        """The detectors to which all of a moved file is new, because they did not look where it was."""
+        if file.old_path is None or file.binary:
+            return set()
+        here = {detector for detector in in_scope(self._detectors, file.path) if detector.kind != "companion"}
+        return here if file.status == "copied" else here.difference(in_scope(here, file.old_path))
+
+    def _gaps(self, file: FileDiff, content: str | None) -> Iterator[tuple[Detector, Unchecked]]:
+        def gap(detectors: Iterable[Detector], reason: str) -> list[tuple[Detector, Unchecked]]:
+            reading = sorted(
+                (d for d in detectors if d.kind != "companion"), key=lambda d: _STRICTEST_FIRST[d.level]
+            )
+            return [(d, Unchecked(path=file.path, level=d.level, reason=reason)) for d in reading[:1]]
+
+        if any(hunk.truncated for hunk in file.hunks):
+            yield from gap(in_scope(self._detectors, file.path), "The diff stops in the middle of a hunk.")
+        elif file.binary and file.status != "deleted" and language_of(file.path):
+            shown = (d for d in in_scope(self._detectors, file.path) if d.level != "shadow")
+            yield from gap((replace(d, level="warn") for d in shown), "git treats this file as binary.")
+        elif content is None:
+            yield from gap(self._newly_covering(file), _MOVED_IN)
+
+    def _may_read(self, path: str) -> bool:
+        return _may_be_script(path) or any(d.kind != "companion" for d in in_scope(self._detectors, path))
 
     def _ast_candidates(self, source: SourceText) -> Iterator[Detector]:
         if not self._by_word:
             return
         for key in (b"", *sorted(self._by_word.keys() & source.words)):
             for words, detector in self._by_word.get(key, ()):
-                if not words or (words <= source.words and not words.isdisjoint(source.fresh_words)):
+                if not words or (words <= source.words and not words.isdisjoint(source.suspect_words)):
                     yield detector
 
     def _regex_candidates(self, source: SourceText) -> list[Detector]:
         if not self._regexes:
             return []
         return [
-            self._regexes[at] for at in self._sieve.candidates(source.fresh_text.encode(errors="replace"))
+            self._regexes[at] for at in self._sieve.candidates(source.suspect_text.encode(errors="replace"))
         ]
 
 
-def in_scope(detectors: Iterable[Detector], path: str) -> Iterator[Detector]:
-    return (d for d in detectors if covers(d.paths, d.language, path))
+def in_scope(detectors: Iterable[Detector], path: str, script: str | None = None) -> Iterator[Detector]:
+    return (d for d in detectors if covers(d.paths, d.language, path, script))
+
+
+def _may_be_script(path: str) -> bool:
+    return language_of(path) is None
+
+
+def _script_language(file: FileDiff, content: str | None) -> str | None:
+    if not _may_be_script(file.path):
+        return None
+    if content is None and file.hunks and file.hunks[0].new_start == 1:
+        content = next((line[1:] for line in file.hunks[0].lines if line[0] != "-"), "")
+    return script_language((content or "")[:200].partition("\n")[0])
 
 
 def _sifted(detectors: list[Detector], path: str, source: SourceText) -> list[Detector]:
@@ -136,31 +204,30 @@ def _sifted(detectors: list[Detector], path: str, source: SourceText) -> list[De
     return [d for d in detectors if d.kind != "ast" or d.language != language or d.pattern not in joint]
 
 
-def _in_source(detector: Detector, path: str, source: SourceText) -> Iterator[Outcome]:
+def _in_source(detector: Detector, path: str, source: SourceText, script: str | None) -> Iterator[Outcome]:
     def gap(reason: str) -> Unchecked:
         return Unchecked(path=path, reason=reason, level=detector.level, lesson_id=detector.lesson_id)
 
-    grammar = grammar_for(path, detector.language)
+    grammar, found = grammar_for(path, detector.language, script), False
+    spent: set[int] = set()
     try:
-        found = matches(detector, source, grammar)
+        for match in new_matches(detector, source, grammar):
+            found, lines = True, (match.row + source.first_line, match.last_row + source.first_line)
+            waiver = waiver_for(match, source, detector)
+            reason = waiver[1] if waiver and waiver[0] not in spent else None
+            spent.update(waiver[:1] if waiver else ())
+            if match.doubtful and not reason:
+                yield gap(_DOUBT.format(lines[0]))
+            else:
+                yield finding_of(detector, path, lines, source.lines[match.row], reason)
     except OklError as error:
         # A pattern that names no language simply does not apply to those in which it is not code.
         if detector.language or detector.kind != "ast" or not isinstance(error, Invalid):
             yield gap(str(error))
         return
     parsed = detector.kind == "ast" or detector.within != "anywhere"
-    if not found and parsed and grammar and source.reading(grammar).unclear:
+    if not found and parsed and grammar and source.fresh and source.reading(grammar).unclear:
         yield gap(_UNCLEAR.format(source.first_line))
-    spent: set[int] = set()
-    for match in found:
-        lines = match.row + source.first_line, match.last_row + source.first_line
-        waiver = waiver_for(match, source, detector.lesson_id)
-        reason = waiver[1] if waiver and waiver[0] not in spent else None
-        spent.update(waiver[:1] if waiver else ())
-        if match.doubtful and not reason:
-            yield gap(_DOUBT.format(lines[0]))
-        else:
-            yield finding_of(detector, path, lines, source.lines[match.row], reason)
 
 
 def _report_from(outcomes: Iterable[Outcome]) -> Report:
@@ -188,7 +255,7 @@ def check_edit(detectors: Iterable[Detector], path: str, before: str, after: str
     bottom = _shared_start(old[top:][::-1], new[top:][::-1])
     lines = [f"-{line}" for line in old[top : len(old) - bottom]]
     lines += [f"+{line}" for line in new[top : len(new) - bottom]]
-    file = FileDiff(path, [Hunk(top + 1, top + 1, "", lines)])
+    file = FileDiff(path, [Hunk(top + 1, top + (top + bottom < len(new)), "", lines)])
     return check((detector for detector in detectors if detector.kind != "companion"), [file], {path: after})
 
 

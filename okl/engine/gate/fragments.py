@@ -1,7 +1,7 @@
 """Read a hunk without its file. It may start or end in the middle of a comment or a string.
 
 A delimiter that closes nothing shows how it started, and the missing half is supplied for the parser. Where
-that is unclear, or the supposed code reads like prose, a match is in doubt and must not block.
+no delimiter shows it, or the supposed code reads like prose, a match is in doubt and must not block.
 """
 
 import re
@@ -20,6 +20,8 @@ _DELIMITERS = {
     **dict.fromkeys(("csharp", "dart", "java", "kotlin", "scala", "swift"), (_BLOCK_COMMENT, _TRIPLE)),
     **dict.fromkeys(("go", "javascript", "tsx", "typescript"), (_BLOCK_COMMENT, _BACKTICK)),
 }
+# These also stand in the examples that comments and docstrings quote.
+_QUOTED_TOO = ("`", "'''", "[[", "]]")
 _LINE_COMMENT = {"python": "#", "ruby": "#", "elixir": "#", "lua": r"--(?!\[=*\[)", "haskell": "--"}
 _SHORT_STRING = r""""(?:[^"\\\n]|\\.){0,500}+"|(?<!\w\w\w)'(?:[^'\\\n]|\\.){0,500}+'"""
 _WORDS_SIDE_BY_SIDE = frozenset({"bash", "css", "haskell", "html", "json", "markdown", "nix", "yaml"})
@@ -61,8 +63,8 @@ def read_fragment(text: str, grammar: str, starts_file: bool) -> Framing:
     code, closing = _code_from(start, text, grammar)
     if grammar == "php" and not starts_file and "<?" not in text:
         opening = f"<?php {opening}"
-    doubtful = not starts_file and (
-        not clear or _reads_like_prose(code, grammar) or _is_example(code, grammar)
+    doubtful = not starts_file and not (
+        clear and _is_anchored(text, grammar) and not _reads_like_prose(code, grammar)
     )
     return Framing(opening, closing + _missing_brackets(code), doubtful, not clear)
 
@@ -101,7 +103,7 @@ def _start(text: str, grammar: str) -> tuple[str, int, bool]:
     )
     if prose_after and not prose_before:
         return "", 0, True
-    return opener, token.end(), not prose_after and (prose_before or not before.strip())
+    return opener, token.end(), prose_before and not prose_after
 
 
 def _code_from(at: int, text: str, grammar: str) -> tuple[str, str]:
@@ -136,6 +138,7 @@ def _reads_like_prose(code: str, grammar: str) -> bool:
     return quotes_code or re.search(_PROSE, code, re.MULTILINE) is not None
 
 
-def _is_example(code: str, grammar: str) -> bool:
-    """Python leaves two empty lines only at the top level, so an indented one is quoted in a docstring."""
-    return grammar == "python" and re.search(r"(?:\A|\n)\n\n[ \t]", code) is not None
+def _is_anchored(text: str, grammar: str) -> bool:
+    """Without a delimiter in sight, any code may be an example in the middle of a long comment or string."""
+    marks = {mark for pair in _DELIMITERS.get(grammar, ()) for mark in pair}.difference(_QUOTED_TOO)
+    return grammar in ("json", "zig") or any(token[0] in marks for token in _tokens(grammar).finditer(text))

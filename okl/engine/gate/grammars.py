@@ -1,5 +1,6 @@
 """The languages that ast-grep parses. It panics on any other name, so every parse goes through here."""
 
+import re
 from typing import TYPE_CHECKING
 
 from okl.base.errors import Invalid
@@ -14,6 +15,14 @@ PROGRAMMING = frozenset(
 )
 # Nearly any text is valid in the others, so a pattern reaches them only by naming them.
 PARSED = PROGRAMMING | {"bash", "css", "hcl", "html", "json", "markdown", "nix", "yaml"}
+_INTERPRETERS = {
+    **{name: name for name in ("elixir", "lua", "php", "python", "ruby", "scala", "swift")},
+    **dict.fromkeys(("ash", "bash", "dash", "ksh", "sh", "zsh"), "bash"),
+    **dict.fromkeys(("bun", "deno", "ts-node", "tsx"), "typescript"),
+    **dict.fromkeys(("node", "nodejs"), "javascript"),
+    **dict.fromkeys(("pypy", "uv"), "python"),
+    "luajit": "lua",
+}
 _ALIASES = {"c++": "cpp", "c#": "csharp", "golang": "go", "shell": "bash", "terraform": "hcl"}
 
 
@@ -26,9 +35,16 @@ def language_named(name: str) -> str:
     return language
 
 
-def grammar_for(path: str, language: str | None) -> str | None:
+def script_language(first_line: str) -> str | None:
+    """The language of the interpreter that a shebang names."""
+    words = re.split(r"[\s/]+", first_line[:200]) if first_line.startswith("#!") else []
+    programs = (word.rstrip("0123456789.") for word in reversed(words))
+    return next((_INTERPRETERS[program] for program in programs if program in _INTERPRETERS), None)
+
+
+def grammar_for(path: str, language: str | None, script: str | None = None) -> str | None:
     """The grammar with which a detector of this language reads this file."""
-    own = language or language_of(path)
+    own = language or script or language_of(path)
     if own not in (PARSED if language else PROGRAMMING):
         return None
     return "tsx" if path.lower().endswith(".tsx") else own

@@ -1,6 +1,5 @@
-"""Where one detector matches what a change wrote."""
+"""Where one detector matches a text, whoever wrote it."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -13,7 +12,7 @@ from okl.engine.gate.source import SourceText
 from okl.engine.gate.values import Detector
 
 if TYPE_CHECKING:
-    from ast_grep_py import Config, Range, SgNode
+    from ast_grep_py import Config, Range
 
 _MOST_TRIES_A_LINE = 20
 _MOST_COLUMNS = 500_000_000
@@ -21,22 +20,26 @@ _LAYOUT = str.maketrans("'", '"', " \t\n,;")  # what a formatter may change
 
 
 class Match(NamedTuple):
-    row: int  # the first row of it that the change wrote
+    row: int  # the first row of it that the change wrote, or else its first
     first_row: int
     last_row: int
+    code: str  # without its layout; for a regex, the whole line
     doubtful: bool = False  # the rest of the file could show it to be no match
 
 
-def matches(detector: Detector, source: SourceText, grammar: str | None) -> list[Match]:
-    """At most one for each row."""
-    if detector.kind == "ast":
-        found = _ast_matches(detector, source, grammar) if grammar else []
+def unformatted(code: str) -> str:
+    return code.translate(_LAYOUT)
+
+
+def matches(detector: Detector, source: SourceText, grammar: str | None) -> Iterator[Match]:
+    if detector.kind != "ast":
+        found = _regex_matches(detector, source, grammar)
+    elif grammar:
+        found = _ast_matches(detector, source, grammar)
     else:
-        found = list(_regex_matches(detector, source, grammar))
-    if detector.unless is not None:
-        clears = compiled(detector.unless).search
-        found = [match for match in found if not clears(source.lines[match.row].encode(errors="replace"))]
-    return list({match.row: match for match in found}.values())
+        return
+    clears = None if detector.unless is None else compiled(detector.unless).search
+    yield from (m for m in found if not (clears and clears(source.lines[m.row].encode(errors="replace"))))
 
 
 def may_match(patterns: Iterable[str], source: SourceText, grammar: str) -> bool:
@@ -44,49 +47,30 @@ def may_match(patterns: Iterable[str], source: SourceText, grammar: str) -> bool
     try:
         rules = [rule_for(pattern, grammar)["rule"] for pattern in patterns]
         hits = _hits({"rule": {"any": rules}}, source, grammar)
+        return any(source.is_suspect(m.row) or source.first_fresh(m.row, m.last_row) for m, _ in hits)
     except OklError:
         return True  # trying each alone says which one is at fault
-    return any(source.first_fresh(span.start.line, span.end.line) is not None for _, span in hits)
 
 
-def _hits(rule: "Config", source: SourceText, grammar: str) -> list[tuple["SgNode", "Range"]]:
-    nodes = source.tree(grammar).find_all(rule)
-    # ast-grep counts the columns of a line again for each match on it.
-    if len(nodes) > 100 and len(nodes) * max(map(len, source.lines)) > _MOST_COLUMNS:
-        raise TooLarge("The file has too many matches on very long lines. Exclude it if it is minified.")
-    return [(node, span) for node in nodes if (span := node.range()).start.line < len(source.lines)]
+def _hits(rule: "Config", source: SourceText, grammar: str) -> Iterator[tuple[Match, "Range"]]:
+    for piece in source.pieces(grammar):
+        nodes, top = piece.tree.find_all(rule), piece.rows.start
+        # ast-grep counts the columns of a line again for each match on it.
+        if len(nodes) > 100 and len(nodes) * max(map(len, source.lines)) > _MOST_COLUMNS:
+            raise TooLarge("The file has too many matches on very long lines. Exclude it if it is minified.")
+        for node in nodes:
+            span = node.range()
+            if (first := top + span.start.line) in piece.rows:
+                last = min(max(first, top + span.end.line - (span.end.column == 0)), len(source.lines) - 1)
+                yield Match(first, first, last, unformatted(node.text())), span
 
 
-def _ast_matches(detector: Detector, source: SourceText, grammar: str) -> list[Match]:
+def _ast_matches(detector: Detector, source: SourceText, grammar: str) -> Iterator[Match]:
     doubtful = not source.whole and (source.reading(grammar).doubtful or looks_around(detector.pattern))
-    rule = rule_for(detector.pattern, grammar)
-    hits, found = _hits(rule, source, grammar), []
-    for node, span in hits:
-        first, end = span.start.line, span.end
-        last = max(first, end.line - (end.column == 0))
-        if (row := source.first_fresh(first, last)) is not None:
-            unsure = doubtful or (not source.whole and _depends_on_the_rest(span, source, grammar))
-            found.append((node, Match(row, first, min(last, len(source.lines) - 1), unsure)))
-    if not found or (not source.removes and all(match.row == match.first_row for _, match in found)):
-        return [match for _, match in found]
-    # Reformatting code that matched already, or an edit beside or inside it, did not make the mistake.
-    gained = _tally(hits, source) - _tally(_hits(rule, source.before, grammar), source.before)
-    return [
-        match
-        for node, match in found
-        if ("code", _unformatted(node)) in gained
-        and (match.row == match.first_row or ("head", source.lines[match.first_row].strip()) in gained)
-    ]
-
-
-def _tally(hits: list[tuple["SgNode", "Range"]], source: SourceText) -> Counter[tuple[str, str]]:
-    """How often each piece of code matches, and each line starts a match."""
-    heads = Counter(("head", source.lines[span.start.line].strip()) for _, span in hits)
-    return heads + Counter(("code", _unformatted(node)) for node, _ in hits)
-
-
-def _unformatted(node: "SgNode") -> str:
-    return node.text().translate(_LAYOUT)
+    for match, span in _hits(rule_for(detector.pattern, grammar), source, grammar):
+        row = source.first_fresh(match.first_row, match.last_row)
+        unsure = doubtful or (not source.whole and _depends_on_the_rest(span, source, grammar))
+        yield match._replace(row=match.row if row is None else row, doubtful=unsure)
 
 
 def _depends_on_the_rest(span: "Range", source: SourceText, grammar: str) -> bool:
@@ -99,21 +83,27 @@ def _depends_on_the_rest(span: "Range", source: SourceText, grammar: str) -> boo
 
 
 def _regex_matches(detector: Detector, source: SourceText, grammar: str | None) -> Iterator[Match]:
-    regex, text = compiled(detector.pattern), source.fresh_text.encode(errors="replace")
-    index = position = 0
-    while position <= len(text) and (hit := regex.search(text, position)):
-        index += text.count(b"\n", position, hit.start())
-        row = source.fresh[index]
-        line = source.lines[row].encode(errors="replace")
-        if detector.within == "anywhere":
-            yield Match(row, row, row)
-        elif grammar:
-            reading = source.reading(grammar)
-            columns = (column + (0 if row else len(reading.opening)) for column in _columns(regex, line))
-            if any(source.places(grammar).at(row, column) == detector.within for column in columns):
-                yield Match(row, row, row, reading.doubtful if detector.within == "code" else reading.unclear)
-        position = text.rfind(b"\n", 0, hit.start()) + len(line) + 2
-        index += 1
+    regex = compiled(detector.pattern)
+    found = (Match(row, row, row, unformatted(source.lines[row])) for row in _rows(regex, source))
+    if detector.within == "anywhere":
+        yield from found
+    elif grammar:
+        reading, pieces, piece = source.reading(grammar), source.pieces(grammar), None
+        doubtful = reading.doubtful if detector.within == "code" else reading.unclear
+        for match in found:
+            while piece is None or match.row not in piece.rows:
+                piece = next(pieces)
+            columns = _columns(regex, source.lines[match.row].encode(errors="replace"))
+            if any(piece.place_at(match.row, column) == detector.within for column in columns):
+                yield match._replace(doubtful=doubtful)
+
+
+def _rows(regex: Any, source: SourceText) -> Iterator[int]:
+    text, row, position = source.text.encode(errors="replace"), 0, 0
+    while position < len(text) and (hit := regex.search(text, position)) and hit.start() < len(text):
+        row += text.count(b"\n", position, hit.start())
+        yield row
+        row, position = row + 1, text.index(b"\n", hit.start()) + 1
 
 
 def _columns(regex: Any, line: bytes) -> Iterator[int]:

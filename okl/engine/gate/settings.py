@@ -16,10 +16,16 @@ class GateSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     advice: bool = True
 
     def watched(self, files: Iterable[FileDiff]) -> list[FileDiff]:
-        excluded = path_matcher(self.exclude)
+        """A file that comes out of an excluded place was never judged, so it counts as a new copy."""
+        return [
+            file._replace(status="copied") if file.old_path and self.excludes(file.old_path) else file
+            for file in files
+            if not self.excludes(file.path)
+        ]
+
+    def excludes(self, path: str) -> bool:
         # okl's own files quote the mistakes that they are about.
-        others = (file for file in files if not file.path.startswith(".okl/"))
-        return [file for file in others if not (self.exclude and excluded(file.path))]
+        return path.startswith(".okl/") or (bool(self.exclude) and path_matcher(self.exclude)(path))
 
 
 class _File(msgspec.Struct):

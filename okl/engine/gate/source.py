@@ -1,21 +1,21 @@
 """The text that detectors read: a changed file as a whole, or else each of its hunks."""
 
+import re
 from bisect import bisect_left
 from collections import Counter
+from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
+from itertools import groupby
 
 from okl.base.diff import FileDiff, Hunk, split_lines
-from okl.base.errors import TooLarge
 from okl.engine.gate.fragments import Framing, read_fragment
-from okl.engine.gate.grammars import parse
-from okl.engine.gate.places import Places
+from okl.engine.gate.pieces import Piece, pieces_of
 from okl.engine.gate.words import words_in
 
-if TYPE_CHECKING:
-    from ast_grep_py import SgNode
-
-LARGEST_PARSE = 8_000_000
+# What opens or closes a comment or a string of several lines, in any language.
+_DELIMITER = re.compile(
+    r"""["`]|'''|/\*|\*/|\[=*\[|\]=*\]|<!--|-->|\{-|-\}|=begin|=end|<<[-~<]?'?[A-Z]|^\W*'\W*$""", re.MULTILINE
+)
 
 
 class SourceText:
@@ -26,8 +26,7 @@ class SourceText:
         self.first_line = 1 if whole else max(hunks[0].new_start, 1)
         self._readings: dict[str, Framing] = {}
         self._hunks = hunks
-        self._trees: dict[str, SgNode] = {}
-        self._places: dict[str, Places] = {}
+        self._parsed: dict[str, Piece] = {}
 
     @cached_property
     def text(self) -> str:
@@ -38,46 +37,78 @@ class SourceText:
         return words_in(self.text)
 
     @cached_property
-    def fresh_text(self) -> str:
-        return "\n".join([self.lines[row] for row in self.fresh])
+    def reshaped(self) -> bool:
+        """Whether the change may have made lines match that it did not write."""
+        return reshapes(self._hunks)
 
     @cached_property
-    def fresh_words(self) -> set[bytes]:
-        return self.words if len(self.fresh) == len(self.lines) else words_in(self.fresh_text)
+    def _added(self) -> set[int]:
+        """The fresh rows, and those that were only moved: a line may have left a comment or a string."""
+        return {number - self.first_line for hunk in self._hunks for number, _ in hunk.added()}.union(
+            self.fresh
+        )
+
+    def is_suspect(self, row: int) -> bool:
+        """Whether a match here may be new. A hunk cannot show where a moved line came from."""
+        return self.is_fresh(row) or (self.whole if row in self._added else self.reshaped)
+
+    @cached_property
+    def suspect_text(self) -> str:
+        return self.text if self.reshaped else "\n".join([self.lines[row] for row in self._added])
+
+    @cached_property
+    def suspect_words(self) -> set[bytes]:
+        everything = self.reshaped or len(self._added) == len(self.lines)
+        return self.words if everything else words_in(self.suspect_text)
 
     @cached_property
     def removes(self) -> bool:
         return any(line[0] == "-" for hunk in self._hunks for line in hunk.lines)
 
+    @property
+    def removed_text(self) -> str:
+        return "\n".join(text for hunk in self._hunks for _, text in hunk.removed())
+
     @cached_property
     def before(self) -> "SourceText":
         """The same stretch of the file before the change."""
-        lines: list[str] = []
+        lines = [self.lines[old] if isinstance(old, int) else old for old in self._old_lines()]
+        return SourceText(lines, [], self._hunks, self.whole)
+
+    @cached_property
+    def old_rows(self) -> dict[int, int]:
+        """Where each row that the change left alone was before it."""
+        return {row: old for old, row in enumerate(self._old_lines()) if isinstance(row, int)}
+
+    def _old_lines(self) -> Iterator[int | str]:
+        """Each line before the change: the row that it has now, or its text if it was removed."""
         row = 0
         for hunk in self._hunks:
-            new = hunk.new_lines()
-            start = max(hunk.new_start - self.first_line + (not new), 0)  # an empty side names the line above
-            lines += self.lines[row:start] + hunk.old_lines()
-            row = start + len(new)
-        return SourceText(lines + self.lines[row:], [], self._hunks, self.whole)
+            empty = all(line[0] == "-" for line in hunk.lines)  # an empty side names the line above
+            start = min(max(hunk.new_start - self.first_line + empty, 0), len(self.lines))
+            yield from range(row, row := start)
+            for line in hunk.lines:
+                if line[0] != "+":
+                    yield row if line[0] == " " else line[1:]
+                row += line[0] != "-"
+        yield from range(row, len(self.lines))
 
     def reading(self, grammar: str) -> Framing:
         if not self.whole and grammar not in self._readings:
             self._readings[grammar] = read_fragment(self.text, grammar, self.first_line == 1)
         return self._readings.get(grammar, Framing())
 
-    def tree(self, grammar: str) -> "SgNode":
-        if grammar not in self._trees:
-            if len(self.text) > LARGEST_PARSE:
-                raise TooLarge(f"The file is too large to parse: the limit is {LARGEST_PARSE:,} characters.")
-            reading = self.reading(grammar)
-            self._trees[grammar] = parse(reading.opening + self.text + reading.closing, grammar)
-        return self._trees[grammar]
+    def pieces(self, grammar: str) -> Iterator[Piece]:
+        if grammar in self._parsed:
+            yield self._parsed[grammar]
+            return
+        for piece in pieces_of(self.lines, grammar, self.reading(grammar)):
+            if len(piece.rows) == len(self.lines):
+                self._parsed[grammar] = piece
+            yield piece
 
-    def places(self, grammar: str) -> Places:
-        if grammar not in self._places:
-            self._places[grammar] = Places(self.tree(grammar))
-        return self._places[grammar]
+    def is_fresh(self, row: int) -> bool:
+        return self.first_fresh(row, row) is not None
 
     def first_fresh(self, first_row: int, last_row: int) -> int | None:
         at = bisect_left(self.fresh, first_row)
@@ -87,7 +118,7 @@ class SourceText:
 def sources_of(file: FileDiff, content: str | None) -> list[SourceText]:
     """The whole file if the content agrees with the diff, and otherwise one source for each hunk."""
     fresh = _fresh_lines(file)
-    if not any(fresh):
+    if file.status == "deleted" or not (any(hunk.added() for hunk in file.hunks) or reshapes(file.hunks)):
         return []
     if content is not None and _agrees(lines := split_lines(content), file.hunks):
         return [
@@ -98,8 +129,31 @@ def sources_of(file: FileDiff, content: str | None) -> list[SourceText]:
             hunk.new_lines(), [number - hunk.new_start for number in numbers], [hunk], file.status == "added"
         )
         for hunk, numbers in zip(file.hunks, fresh, strict=True)
-        if numbers
+        if hunk.added() or (reshapes([hunk]) and hunk.new_lines())
     ]
+
+
+def all_new(content: str) -> SourceText:
+    lines = split_lines(content)
+    return SourceText(lines, list(range(len(lines))), [], True)
+
+
+def reshapes(hunks: list[Hunk]) -> bool:
+    """Whether an edit drops a waiver or an argument, or opens or closes a comment or string, round other lines."""
+    for hunk in hunks:
+        if not hunk.old_start and hunk.lines and hunk.lines[0][0] == "+" and len(hunks) == 1:
+            continue  # a new file, or the new top of one
+        for changed, run in groupby(hunk.lines, key=lambda line: line[0] != " "):
+            if changed and _reshapes(list(run)):
+                return True
+    return False
+
+
+def _reshapes(run: list[str]) -> bool:
+    removed = "\n".join(line[1:] for line in run if line[0] == "-")
+    drops_argument = run[-1][0] == "-" and removed.rstrip().endswith(",")
+    marks = _DELIMITER.findall("\n".join(line[1:] for line in run))
+    return drops_argument or "okl:" in removed.lower() or len(marks) % 2 == 1
 
 
 def _fresh_lines(file: FileDiff) -> list[list[int]]:

@@ -4,25 +4,27 @@ import re
 
 from okl.engine.gate.matching import Match
 from okl.engine.gate.source import SourceText
+from okl.engine.gate.values import Detector
 
 _WAIVER = re.compile(r"\bokl: ?ignore +((?:L-\d+[, ]*+)++)((?:(?!okl:).){0,300})", re.IGNORECASE)
 _COMMENT_ONLY = re.compile(r"\W*+okl:", re.IGNORECASE)
 
 
-def reason_in(line: str, lesson_id: str) -> str | None:
+def reason_in(line: str, detector: Detector) -> str | None:
     """The reason that this line gives for waiving the lesson. A waiver without one does not count."""
     for waiver in _WAIVER.finditer(line):
         reason = waiver[2].strip(" \t:-–—*/#}>")
-        if lesson_id in waiver[1].upper().replace(",", " ").split() and any(map(str.isalnum, reason)):
+        named = set(waiver[1].upper().replace(",", " ").split())
+        if named & {detector.lesson_id, *detector.formerly} and any(map(str.isalnum, reason)):
             return reason
     return None
 
 
-def waiver_for(match: Match, source: SourceText, lesson_id: str) -> tuple[int, str] | None:
+def waiver_for(match: Match, source: SourceText, detector: Detector) -> tuple[int, str] | None:
     """The row and reason of a waiver on the match's own lines, or on comment lines just above them."""
     rows = [match.row, match.first_row, match.last_row]
     for row in (match.row, match.first_row):
         while row > 0 and _COMMENT_ONLY.match(source.lines[row - 1]):
             row -= 1
             rows.append(row)
-    return next(((row, reason) for row in rows if (reason := reason_in(source.lines[row], lesson_id))), None)
+    return next(((row, reason) for row in rows if (reason := reason_in(source.lines[row], detector))), None)

@@ -1,5 +1,5 @@
 DETECTOR = {"kind": "ast", "language": "python", "pattern": "datetime.utcnow()", "level": "block"}
-DIFF = "--- a/a.py\n+++ b/a.py\n@@ -2,1 +2,2 @@\n x = 1\n+y = datetime.utcnow()\n"
+DIFF = "--- a/a.py\n+++ b/a.py\n@@ -1,1 +1,2 @@\n x = 1\n+y = datetime.utcnow()\n"
 
 
 def gate(okl, diff=DIFF, **fields):
@@ -13,8 +13,11 @@ def test_a_diff_is_judged_with_its_whole_file_where_given(okl_on_both):
         (finding["lesson_id"], finding["path"], finding["line"], finding["level"])
         for finding in report["findings"]
     ]
-    assert (report["verdict"], found) == ("block", [(lesson, "a.py", 3, "block")])
-    report = gate(okl_on_both, files={"a.py": '"""\nx = 1\ny = datetime.utcnow()\n"""\n'})
+    assert (report["verdict"], found) == ("block", [(lesson, "a.py", 2, "block")])
+    lower = DIFF.replace("-1,1 +1,2", "-2,1 +2,2")
+    report = gate(okl_on_both, lower)
+    assert (report["verdict"], report["findings"], len(report["unchecked"])) == ("warn", [], 1)
+    report = gate(okl_on_both, lower, files={"a.py": '"""\nx = 1\ny = datetime.utcnow()\n"""\n'})
     assert (report["verdict"], report["findings"]) == ("pass", [])
 
 

@@ -3,7 +3,7 @@ from msgspec.structs import replace
 
 from okl.base.diff import FileDiff, parse_hunks
 from okl.base.errors import Invalid
-from okl.engine.gate import source
+from okl.engine.gate import pieces
 from okl.engine.gate.engine import Engine, check, check_edit, scan
 from okl.engine.gate.grammars import PARSED
 from okl.engine.gate.validation import validate
@@ -223,6 +223,8 @@ def test_a_companion_wants_its_other_paths():
         (UTCNOW, "a.py", ["     Callers that pass", "+    datetime.utcnow()", '     """', "     return 1"]),
         (UTCNOW, "a.py", ["     Some callers pass naive values:", "+    datetime.utcnow()"]),
         (UTCNOW, "a.py", ["+    >>> datetime.utcnow()"]),
+        (UTCNOW, "a.py", ["     a = 1", "+    x = datetime.utcnow()", "     b = 2"]),
+        (UTCNOW, "a.py", ['     """', "     a = 1", "+    x = datetime.utcnow()"]),
         (UTCNOW, "a.py", [" ", " ", "         def handler():", "+            return datetime.utcnow()"]),
         (UTCNOW, "a.py", [" def f():", '     """', "+    datetime.utcnow()"]),
         (ast("free($A)", "c"), "a.c", ["+  free(p);", "  */", " int x;"]),
@@ -239,10 +241,10 @@ def test_a_hunk_that_may_not_be_code_never_blocks(detector, path, lines):
 @pytest.mark.parametrize(
     ("detector", "path", "lines"),
     [
-        (UTCNOW, "a.py", ["         b,", "     )", "+    x = datetime.utcnow()", "     if x:"]),
+        (UTCNOW, "a.py", ['     """Now."""', "     a = 1", "+    x = datetime.utcnow()"]),
         (UTCNOW, "a.py", ["     Gives the time.", '     """', "+    return datetime.utcnow()"]),
         (ast("free($A)", "c"), "a.c", ["  * it's done", "  */", "+  free(p);", "   } else {"]),
-        (ast("var_dump($A)", "php"), "a.php", ["+  var_dump($x);"]),
+        (ast("var_dump($A)", "php"), "a.php", ["  /** Shows it. */", "+  var_dump($x);"]),
     ],
 )
 def test_a_hunk_that_is_plainly_code_blocks(detector, path, lines):
@@ -265,7 +267,7 @@ def test_what_cannot_be_read_is_reported(monkeypatch):
     assert "not valid" in check([replace(PRINT, pattern="(")], [hunk("+x")]).unchecked[0].reason
     assert "binary" in check([UTCNOW], [FileDiff("a.py", [], binary=True)]).unchecked[0].reason
     assert check([UTCNOW, PRINT], [FileDiff("a.png", [], binary=True)]).verdict == "pass"
-    monkeypatch.setattr(source, "LARGEST_PARSE", 10)
+    monkeypatch.setattr(pieces, "LARGEST_PARSE", 10)
     assert "too large" in check([UTCNOW], [hunk("+datetime.utcnow()")]).unchecked[0].reason
 
 
