@@ -33,6 +33,8 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
+        # In a container the tool cache is mounted elsewhere, so this Python cannot find libpython by itself.
+        export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         "$PYTHON" -I -m venv "$RUNNER_TEMP/okl"
         "$RUNNER_TEMP/okl/bin/pip" install --quiet ast-grep-py google-re2 msgspec pathspec
         "$RUNNER_TEMP/okl/bin/pip" install --quiet --no-deps "$GITHUB_ACTION_PATH"
@@ -40,6 +42,7 @@ runs:
     - name: Check
       shell: bash
       env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
         OKL_URL: ${{ inputs.url }}
         OKL_TOKEN: ${{ inputs.token }}
         OKL_REPO: ${{ github.repository }}
@@ -49,6 +52,7 @@ runs:
         TIP: ${{ github.event.pull_request.head.sha || github.sha }}
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
       run: |
+        export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         if [ "$(git rev-parse --is-shallow-repository)" = true ]; then
           echo "::error title=okl could not check::The checkout is shallow. Give actions/checkout fetch-depth: 0."
           exit 2
