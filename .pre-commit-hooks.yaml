@@ -1,10 +1,10 @@
 - id: okl-gate
   name: okl gate
   description: Stop a commit that adds a mistake which reviewers have already pointed out.
-  entry: okl gate --staged
+  entry: okl gate --pre-commit
   language: python
   stages: [pre-commit]
-  pass_filenames: false
+  require_serial: true
   always_run: true
   verbose: true # warnings pass, and would otherwise be hidden
 
@@ -14,6 +14,6 @@
   entry: okl gate --pre-commit
   language: python
   stages: [pre-push]
-  pass_filenames: false
+  require_serial: true
   always_run: true
   verbose: true

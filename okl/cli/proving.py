@@ -26,6 +26,9 @@ def prove_aloud(client: Client, root: Path, lesson_id: str, check: ProofCheck, t
     if result.failure:
         say(f"{result.output.rstrip()}\n{lesson_id} failed. {result.failure}".lstrip())
         return False
+    if not result.recorded:
+        say(f"{lesson_id} passed, so you can push. A maintainer's run records it for everyone.", "green")
+        return True
     say(f"{lesson_id} is verified for {counted(result.files, 'file')}.", "green")
     if result.whole_repository:
         say("The lesson names no paths, so any change will need `okl reverify`. Narrow it with --path.")

@@ -108,10 +108,11 @@ def _unchecked(touched: list[tuple[Proof, str]], reason: str, level: Level = "wa
 
 
 def _finding(proof: Proof, path: str, drift: Drift, has_command: bool) -> Finding:
-    fix = (
-        f"Run `okl reverify {proof.lesson_id}` on this content, with no other edits to those files. "
-        "That takes a maintainer's token."
-    )
+    fix = f"Run `okl reverify {proof.lesson_id}` on this content, with no other edits to those files."
+    if drift.standing == "other command":
+        fix += " A new command takes a maintainer's token."
+    # Until its check fails, nothing says that the change breaks the lesson.
+    state = "Its check failed" if drift.standing == "failed" else "Its check needs running again"
     if not has_command:
         fix = f"This version's {CHECKS_FILE} has no command for it. Merge or commit the one that has.\n{fix}"
     return Finding(
@@ -121,7 +122,7 @@ def _finding(proof: Proof, path: str, drift: Drift, has_command: bool) -> Findin
         end_line=1,
         level="block",
         kind="proof",
-        title=proof.title,
+        title=f"{state}: {proof.title}",
         fix=fix,
         url=proof.url,
         code=drift.reason,

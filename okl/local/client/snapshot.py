@@ -2,6 +2,7 @@
 
 import os
 from binascii import crc32
+from contextlib import suppress
 
 from okl.base.errors import Unavailable
 from okl.base.home import home, write_private
@@ -30,7 +31,7 @@ def snapshot_tag(config: Config, name: str) -> str | None:
     try:
         with open(snapshot_path(config, name), "rb") as file:
             return file.readline().decode().strip().removeprefix("W/").strip('"')
-    except FileNotFoundError:
+    except OSError:
         return None
 
 
@@ -41,12 +42,14 @@ def refresh_snapshot(client: Client, name: str, route: str) -> bytes:
     known = {"If-None-Match": stored[0]} if stored and stored[0] else {}
     status, headers, content = client.send("GET", route, None, {"repo": client.config.repo}, known)
     if stored and status == 304:
-        os.utime(path)
+        with suppress(OSError):
+            os.utime(path)
         return stored[1]
     # A sign-in page or a proxy's answer must not replace the copy that is kept for just such a time.
     if not headers.get("content-type", "").startswith("application/"):
         raise Unavailable(f"{client.config.url} did not answer as an okl server does.")
-    write_private(path, headers.get("etag", "").encode() + b"\n" + content)
+    with suppress(OSError):  # a read-only home costs only the copy
+        write_private(path, headers.get("etag", "").encode() + b"\n" + content)
     return content
 
 
@@ -54,5 +57,5 @@ def _read(path: str) -> tuple[str, bytes] | None:
     try:
         with open(path, "rb") as file:
             return file.readline().decode().strip(), file.read()
-    except FileNotFoundError:
+    except OSError:
         return None

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from okl.base.diff import FileDiff, parse_diff
+from okl.base.diff import FileDiff, Hunk, parse_diff, split_lines
 from okl.base.errors import Invalid, TooLarge
-from okl.base.text.languages import language_of
 from okl.local import git
-from okl.local.versions import Commit, StagingArea, Version, WorkingTree
+from okl.local.gate.unreadable import made_readable
+from okl.local.versions import Commit, StagingArea, Version, WorkingTree, decoded
 
 LARGEST_DIFF = 200_000_000
 _PATCH = ("--patch", "--unified=0", "--find-renames", "-l5000", "--full-index")
@@ -20,28 +20,39 @@ _DEFAULT_BRANCHES = ("HEAD", "main", "master", "trunk", "develop")
 class CheckoutChange(NamedTuple):
     files: list[FileDiff]
     after: Version
-    settings_from: Version
+    # What it builds on. With none, there is no earlier gate that it could loosen.
+    bases: tuple[str, ...] = ()
     ref: str | None = None  # of a push
+    known: tuple[str, ...] = ()  # for rev-list: the commits whose code the team has already
     given: bool = False  # as a diff, so that `after` may be some other version
+    audit: bool = False  # no change at all, but files as they stand
     notice: str | None = None
+
+    @property
+    def tip(self) -> str:
+        return self.after.revision if isinstance(self.after, Commit) else "HEAD"
 
     def contents(self, files: list[FileDiff]) -> dict[str, str]:
         """The whole new text of these files, where the checkout has it."""
+        names = {file.path: file.blob or self._name_of(file.path) for file in files}
         on_disk, blobs = isinstance(self.after, WorkingTree), {}
-        if not on_disk or (self.given and self._in_checkout()):
-            blobs = git.read_blobs((file.blob for file in files if file.blob), self.after.root)
-        texts = {file.path: blobs[file.blob].decode(errors="replace") for file in files if file.blob in blobs}
+        if not on_disk or (self.given and self.in_checkout()):
+            blobs = git.read_blobs(names.values(), self.after.root)
+        texts = {path: decoded(blobs[name]) for path, name in names.items() if name in blobs}
         unread = (file.path for file in files if on_disk and file.path not in texts)
         return texts | {path: text for path in unread if (text := self.after.text(path)) is not None}
 
-    def _in_checkout(self) -> bool:
-        return (self.after.root / ".git").exists()
+    def _name_of(self, path: str) -> str:
+        """For a file that was only renamed, whose diff names no object."""
+        return f"{self.tip}:{path}" if isinstance(self.after, Commit) else f":0:{path}"
+
+    def in_checkout(self) -> bool:
+        return not self.given or (self.after.root / ".git").exists()
 
     def paths_on_branch(self) -> list[str]:
         """All that has changed since the branch left the default branch, excluded files too."""
-        root = self.after.root
-        tip = self.after.revision if isinstance(self.after, Commit) else "HEAD"
-        base = default_branch(root) if not self.given or self._in_checkout() else None
+        root, tip = self.after.root, self.tip
+        base = default_branch(root) if self.in_checkout() else None
         fork = base and git.ask("merge-base", base, tip, cwd=root)
         earlier = (
             git.listed_paths("diff-tree", "-r", "--name-only", "-z", fork, tip, cwd=root) if fork else []
@@ -66,11 +77,23 @@ def read_diff(diff: bytes) -> list[FileDiff]:
 
 def given_diff(root: Path, diff: bytes) -> CheckoutChange:
     """The engine uses a working file only if it agrees with the diff."""
-    return CheckoutChange(read_diff(diff), WorkingTree(root), WorkingTree(root), given=True)
+    return CheckoutChange(read_diff(diff), WorkingTree(root), given=True)
 
 
 def staged(root: Path) -> CheckoutChange:
-    return CheckoutChange(_uncommitted(root, _head(root), "--cached"), StagingArea(root), StagingArea(root))
+    return _uncommitted(StagingArea(root), git.commit_of("HEAD", root), "--cached")
+
+
+def whole_files(root: Path, paths: Iterable[str]) -> CheckoutChange:
+    """As if every line of them were new."""
+    tree = WorkingTree(root)
+    texts = ((path, tree.text(path)) for path in paths if not (root / path).is_symlink())
+    files = [
+        FileDiff(path, [Hunk(0, 1, "", [f"+{line}" for line in split_lines(text)])], "added")
+        for path, text in texts
+        if text and "\0" not in text
+    ]
+    return CheckoutChange(files, tree, audit=True)
 
 
 def working_tree(root: Path, base: str | None = None) -> CheckoutChange:
@@ -78,7 +101,9 @@ def working_tree(root: Path, base: str | None = None) -> CheckoutChange:
     import shutil
     import tempfile
 
-    since = git.run("merge-base", _commit(base, root), "HEAD", cwd=root) if base else _head(root)
+    since = (
+        git.run("merge-base", _commit(base, root), "HEAD", cwd=root) if base else git.commit_of("HEAD", root)
+    )
     with tempfile.TemporaryDirectory() as folder:
         # In a copy of the index, new files can be marked for the diff without staging them for the user.
         index, scratch = git.own_path("index", root), {"GIT_INDEX_FILE": f"{folder}/index"}
@@ -87,20 +112,23 @@ def working_tree(root: Path, base: str | None = None) -> CheckoutChange:
         untracked = git.listed_paths("ls-files", "--others", "--exclude-standard", "-z", cwd=root)
         if new := [path for path in untracked if not path.endswith("/")]:  # a folder is another repository
             git.run_bytes(*_MARK_AS_NEW, cwd=root, env=scratch, stdin=os.fsencode("\0".join(new)))
-        return CheckoutChange(_uncommitted(root, since, env=scratch), WorkingTree(root), WorkingTree(root))
+        return _uncommitted(WorkingTree(root), since, env=scratch)
 
 
-def _uncommitted(root: Path, since: str, *options: str, env: dict[str, str] | None = None) -> list[FileDiff]:
+def _uncommitted(
+    after: Version, since: str | None, *options: str, env: dict[str, str] | None = None
+) -> CheckoutChange:
     """During a merge, the other side's lines are not new."""
-    return _new_to_all(
-        read_diff(git.run_bytes("diff-index", *options, *_PATCH, base, "--", cwd=root, env=env))
-        for base in (since, git.commit_of("MERGE_HEAD", root))
-        if base
+    bases = tuple(filter(None, (since, git.commit_of("MERGE_HEAD", after.root))))
+    diffs = (
+        _compared(("diff-index", *options, *_PATCH, base), base, after, env=env)
+        for base in bases or [_empty_tree(after.root)]
     )
+    return CheckoutChange(_new_to_all(diffs), after, bases)
 
 
 def commit_range(root: Path, revisions: str) -> CheckoutChange:
-    """What the commits in `BASE..TIP` add. The settings are the base's, so a branch cannot loosen them."""
+    """What the commits in `BASE..TIP` add."""
     base, dots, tip = revisions.replace("...", "..").partition("..")
     if not dots:
         raise Invalid(f"Give a range, such as {revisions}..HEAD, or use --base or --diff.")
@@ -108,9 +136,8 @@ def commit_range(root: Path, revisions: str) -> CheckoutChange:
     bases = branch_points(root, tip, [base])
     if bases == []:
         raise Invalid(f"The two ends of {revisions} share no history. In a shallow clone, fetch more of it.")
-    return CheckoutChange(
-        added_to_all(root, bases, tip) if bases else [], Commit(root, tip), Commit(root, base)
-    )
+    files = added_to_all(root, bases, tip) if bases else []
+    return CheckoutChange(files, Commit(root, tip), (base, *(bases or ())))
 
 
 def branch_points(root: Path, tip: str, known: Iterable[str]) -> list[str] | None:
@@ -126,7 +153,26 @@ def branch_points(root: Path, tip: str, known: Iterable[str]) -> list[str] | Non
 
 def added_to_all(root: Path, bases: list[str], tip: str) -> list[FileDiff]:
     """The change that is new to every base, so that lines merged in from one of them are nobody's fault."""
-    return _new_to_all(_between(root, base, f"{tip}^{{tree}}") for base in bases or [_empty_tree(root)])
+    command, tree = ("diff-tree", "-r", *_PATCH), f"{tip}^{{tree}}"
+    return _new_to_all(
+        _compared((*command, base, tree), base, Commit(root, tip)) for base in bases or [_empty_tree(root)]
+    )
+
+
+def changed_since(base: str, after: Commit, paths: Iterable[str]) -> list[FileDiff]:
+    command = ("diff-tree", "-r", *_PATCH, base, f"{after.revision}^{{tree}}")
+    return _compared(command, base, after, list(paths))
+
+
+def renames_by(root: Path, commit: str) -> list[FileDiff]:
+    """The files that a commit added or renamed, without their lines."""
+    options = ("-r", "-z", "--name-status", "--find-renames", "-l5000", "--diff-filter=AR")
+    listed = git.ask("diff-tree", *options, f"{commit}^", commit, cwd=root) or ""
+    fields, files = iter(listed.split("\0")[:-1]), []
+    for status in fields:
+        old = next(fields) if status.startswith("R") else None
+        files.append(FileDiff(next(fields), [], "renamed" if old else "added", old))
+    return files
 
 
 def _new_to_all(diffs: Iterator[list[FileDiff]]) -> list[FileDiff]:
@@ -137,17 +183,18 @@ def _new_to_all(diffs: Iterator[list[FileDiff]]) -> list[FileDiff]:
     return files
 
 
-def _between(root: Path, base: str, tip: str) -> list[FileDiff]:
-    command = ("--literal-pathspecs", "diff-tree", "-r", *_PATCH, base, tip)
-    files = read_diff(git.run_bytes(*command, "--", cwd=root))
-    hidden = [file for file in files if file.binary and language_of(file.path)]
-    if not (hidden and any(file.path.rpartition("/")[2] == ".gitattributes" for file in files)):
-        return files
-    # A change must not hide its own code by marking it as binary.
-    paths = [path for file in hidden for path in (file.path, file.old_path) if path]
-    forced = read_diff(git.run_bytes(*command, "--text", "--", *paths, cwd=root))
-    texts = {file.path: file for file in forced if not any("\0" in text for _, text in file.added())}
-    return [texts.get(file.path, file) for file in files]
+def _compared(
+    command: tuple[str, ...],
+    base: str,
+    after: Version,
+    paths: Iterable[str] = (),
+    env: dict[str, str] | None = None,
+) -> list[FileDiff]:
+    def diff(*more: str) -> list[FileDiff]:
+        return read_diff(git.run_bytes("--literal-pathspecs", *command, *more, cwd=after.root, env=env))
+
+    files, before = diff("--", *paths), Commit(after.root, base)
+    return made_readable(files, before, after, lambda hidden: diff("--text", "--", *hidden))
 
 
 def _keeping(file: FileDiff, added: set[int]) -> FileDiff:
@@ -166,10 +213,6 @@ def _commit(revision: str, root: Path) -> str:
     if commit := git.commit_of(revision, root):
         return commit
     raise Invalid(f"This repository has no commit {revision!r}. Fetch it, or check the spelling.")
-
-
-def _head(root: Path) -> str:
-    return git.commit_of("HEAD", root) or _empty_tree(root)
 
 
 def _empty_tree(root: Path) -> str:

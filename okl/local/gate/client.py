@@ -1,6 +1,7 @@
 """Judge changes in a checkout. The files are read and parsed here, not on the server."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from threading import Thread
@@ -8,17 +9,24 @@ from threading import Thread
 from msgspec.structs import replace
 
 from okl.base.diff import FileDiff
-from okl.base.errors import NotFound
+from okl.base.errors import Invalid, NotFound
 from okl.engine.gate.advice import advice_query
 from okl.engine.gate.engine import Engine
-from okl.engine.gate.settings import SETTINGS_FILE, gate_settings
-from okl.engine.gate.values import Report, joined
+from okl.engine.gate.settings import SETTINGS_FILE, GateSettings, gate_settings
+from okl.engine.gate.values import Report, joined, report_of
 from okl.engine.rules import Rules
 from okl.local import git
 from okl.local.client.config import Config
+from okl.local.gate.accepted import picked_commits
 from okl.local.gate.advice import ask_for_advice
-from okl.local.gate.changes import CheckoutChange, working_tree
+from okl.local.gate.changes import CheckoutChange, changed_since, default_branch, working_tree
 from okl.local.gate.rules import load_rules
+from okl.local.gate.scopes import rescoped
+from okl.local.versions import Commit
+
+_OWN_SETTINGS = (
+    f"A change is judged by the `exclude` that {SETTINGS_FILE} had before it. Push a new one first."
+)
 
 
 def check_working_tree(root: Path, base: str | None = None) -> Report:
@@ -36,7 +44,7 @@ def check_changes(config: Config, changes: Sequence[CheckoutChange]) -> Report:
     if not rules.known:
         raise NotFound(rules.notice)
     reports = [Report(notices=(*notices, rules.notice) if rules.notice else notices)]
-    settings = [gate_settings(change.settings_from.text(SETTINGS_FILE)) for change in changes]
+    settings = [_settings(change) for change in changes]
     watched = [chosen.watched(change.files) for chosen, change in zip(settings, changes, strict=True)]
     advised = [
         file for chosen, files in zip(settings, watched, strict=True) if chosen.advice for file in files
@@ -44,8 +52,7 @@ def check_changes(config: Config, changes: Sequence[CheckoutChange]) -> Report:
     # The server ranks while the detectors run.
     asking = Thread(target=lambda: reports.append(_advice(config, rules, advised)), daemon=True)
     asking.start()
-    engine = Engine(rules.detectors)
-    checked = [_check(change, files, engine, rules) for change, files in zip(changes, watched, strict=True)]
+    checked = [_check(change, files, rules) for change, files in zip(changes, watched, strict=True)]
     asking.join()
     return joined(reports + checked)
 
@@ -55,15 +62,75 @@ def _advice(config: Config, rules: Rules, files: list[FileDiff]) -> Report:
     return ask_for_advice(config, query, offline=rules.notice is not None) if query else Report()
 
 
-def _check(change: CheckoutChange, files: list[FileDiff], engine: Engine, rules: Rules) -> Report:
+def _settings(change: CheckoutChange) -> GateSettings:
+    """A change cannot loosen the gate that judges it."""
+    own = gate_settings(change.after.text(SETTINGS_FILE))
+    if not _edits_settings(change):
+        return own
+    with suppress(Invalid):  # or nobody could push the repair
+        earlier = gate_settings(Commit(change.after.root, change.bases[0]).text(SETTINGS_FILE))
+        return replace(own, exclude=earlier.exclude)
+    return replace(own, exclude=())
+
+
+def _edits_settings(change: CheckoutChange) -> bool:
+    return bool(change.bases) and any(file.path == SETTINGS_FILE for file in change.files)
+
+
+def _check(change: CheckoutChange, files: list[FileDiff], rules: Rules) -> Report:
+    detectors, notices = rescoped(rules.detectors, change)
+    engine = Engine(d for d in detectors if not (change.audit and d.kind == "companion"))
+    found = _by_detectors(change, files, engine)
+    notices += found.notices
+    if found.findings:
+        found = _less_accepted(found, change, engine)
+    if found.findings and _edits_settings(change):
+        excused = gate_settings(change.after.text(SETTINGS_FILE)).excludes
+        notices += [_OWN_SETTINGS] * any(excused(finding.path) for finding in found.findings)
+    report = joined([found, _drift(change, rules)])
+    findings = tuple(replace(finding, ref=change.ref) for finding in report.findings)
+    return replace(report, findings=findings, notices=tuple(notices))
+
+
+def _by_detectors(change: CheckoutChange, files: list[FileDiff], engine: Engine) -> Report:
     contents = change.contents([file for file in files if engine.wants(file)])
-    report = joined([engine.check(files, contents, change.paths_on_branch), _drift(change, rules)])
-    return replace(report, findings=tuple(replace(finding, ref=change.ref) for finding in report.findings))
+    return engine.check(files, contents, change.paths_on_branch)
+
+
+def _less_accepted(report: Report, change: CheckoutChange, engine: Engine) -> Report:
+    """A finding stands only if it is new to each commit that the change may have taken its code from."""
+    findings = list(report.findings)
+    for source in _sources(change):
+        paths = {finding.path for finding in findings if finding.kind != "companion"}
+        if paths and isinstance(change.after, Commit):
+            again = _by_detectors(change, changed_since(source, change.after, paths), engine)
+            new = {(finding.lesson_id, finding.path, finding.line) for finding in again.findings}
+            unsure = again.unchecked or again.notices
+            findings = [
+                f for f in findings if unsure or f.kind == "companion" or (f.lesson_id, f.path, f.line) in new
+            ]
+    return report_of([*findings, *report.shadowed, *report.waived], list(report.unchecked))
+
+
+def _sources(change: CheckoutChange) -> list[str]:
+    """What it merges, what it was picked from, and the default branch, from which backports come."""
+    root, tip = change.after.root, change.tip
+    if not (isinstance(change.after, Commit) and change.bases):
+        return []
+    default = [ref for ref in [default_branch(root)] if ref and ref.startswith("refs/remotes/")]
+    if not change.known and default:
+        # A range may be part of the default branch, which then vouches for nothing in it.
+        fork = git.ask("merge-base", default[0], tip, cwd=root)
+        if fork and git.run("rev-list", "-1", fork, "--not", *change.bases, "--", cwd=root):
+            default = []
+    return [*change.bases[1:], *default, *picked_commits(root, tip, change.bases, change.known or default)]
 
 
 def _drift(change: CheckoutChange, rules: Rules) -> Report:
     if not rules.proofs:
         return Report()
     from okl.engine.proofs.standing import check_proofs  # most repositories have none
+    from okl.local.proofs.own_runs import with_own_runs
 
-    return check_proofs(rules.proofs, change.files, None if change.given else change.after, datetime.now(UTC))
+    proofs = with_own_runs(change.after.root, rules.proofs) if change.in_checkout() else rules.proofs
+    return check_proofs(proofs, change.files, None if change.given else change.after, datetime.now(UTC))

@@ -14,7 +14,7 @@ from okl.engine.gate.output import as_text, shown
 from okl.engine.gate.values import Report
 from okl.local import git
 from okl.local.client.config import Config, checkout_root
-from okl.local.gate import changes, pushes
+from okl.local.gate import changes, precommit, pushes
 from okl.local.gate.client import check_changes
 
 COULD_NOT_CHECK, INTERRUPTED = 2, 130
@@ -37,7 +37,7 @@ def _parser() -> argparse.ArgumentParser:
     what.add_argument("--diff", metavar="FILE", help="a unified diff; - is standard input")
     what.add_argument("--pre-push", action="store_true", help="the refs that git gives a pre-push hook")
     what.add_argument(
-        "--pre-commit", action="store_true", help="the push that the pre-commit framework names"
+        "--pre-commit", nargs=argparse.REMAINDER, help="what the pre-commit framework names; give it last"
     )
     parser.add_argument("--format", choices=["text", "json", "sarif", "github"], default="text")
     parser.add_argument(
@@ -49,7 +49,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(arguments: list[str]) -> int:
     options = _parser().parse_args(arguments)
-    pushing = options.pre_push or options.pre_commit
+    pushing = options.pre_push or (options.pre_commit is not None and precommit.is_push(os.environ))
     try:
         found = _changes(options)
         if pushing and not any(change.files or change.notice for change in found):
@@ -71,10 +71,11 @@ def _changes(options: argparse.Namespace) -> list[changes.CheckoutChange]:
     if options.diff or options.range == "-":
         return [changes.given_diff(Path(checkout_root(".") or "."), _read(options.diff or "-"))]
     if options.pre_push:  # git starts the hook at the top of the checkout, or in a bare repository
-        return pushes.pushed_changes(Path.cwd(), pushes.updates_in(_read("-").decode(errors="replace")))
+        updates = pushes.updates_in(_read("-").decode(errors="replace"))
+        return pushes.pushed_changes(Path.cwd(), updates, os.environ.get(pushes.REMOTE))
     root = git.root()
-    if options.pre_commit:
-        return pushes.pushed_changes(root, pushes.updates_from_pre_commit(os.environ))
+    if options.pre_commit is not None:
+        return precommit.named_changes(root, options.pre_commit, os.environ)
     if options.range:
         return [changes.commit_range(root, options.range)]
     return [changes.staged(root) if options.staged else changes.working_tree(root, options.base)]

@@ -1,16 +1,17 @@
 """What a push would add to the remote, from the lines that git gives a pre-push hook."""
 
 import re
-from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from okl.base.errors import Invalid
 from okl.local import git
+from okl.local.gate.accepted import known_commits
 from okl.local.gate.changes import CheckoutChange, added_to_all, branch_points
 from okl.local.versions import Commit
 
 WIRED_AT = "okl.wiredAt"  # in git's config: the commit at which the hook was installed
+REMOTE = "OKL_PUSH_REMOTE"  # in the hook's environment: the remote that is pushed to
 _LINE = re.compile(r".+ ([0-9a-f]{40,64}) (\S+) ([0-9a-f]{40,64})")
 _OLD_HISTORY = "This history is new to the remote. Its commits from before `okl init` were not checked."
 
@@ -35,24 +36,18 @@ def updates_in(text: str) -> list[Update]:
     return updates
 
 
-def updates_from_pre_commit(environment: Mapping[str, str]) -> list[Update]:
-    """The pre-commit framework keeps the hook's input to itself, and names one ref in the environment."""
-    tip = environment.get("PRE_COMMIT_TO_REF") or environment.get("PRE_COMMIT_LOCAL_BRANCH") or "HEAD"
-    return [
-        Update(environment.get("PRE_COMMIT_REMOTE_BRANCH", tip), tip, environment.get("PRE_COMMIT_FROM_REF"))
-    ]
-
-
-def pushed_changes(root: Path, updates: list[Update]) -> list[CheckoutChange]:
-    """A change for each ref that has commits which no remote is known to have."""
-    known = ["--remotes", *(update.old for update in updates if update.old)]
+def pushed_changes(root: Path, updates: list[Update], remote: str | None) -> list[CheckoutChange]:
+    """A change for each ref that has commits which the team's remotes are not known to have."""
+    if not updates:
+        return []
+    known = (*known_commits(root, remote), *(update.old for update in updates if update.old))
     changes = []
     for update in {update.new: update for update in reversed(updates)}.values():
         bases = branch_points(root, update.new, known)
         if bases is None:
             continue
-        notice = None
-        if not (bases or update.old) and (wired_at := git.ask("config", WIRED_AT, cwd=root)):
+        notice, is_first = None, not (bases or update.old)
+        if is_first and (wired_at := git.ask("config", WIRED_AT, cwd=root)):
             # The first push of a project brings years of code that nobody is writing now.
             bases = branch_points(root, update.new, [wired_at])
             notice = None if bases == [] else _OLD_HISTORY
@@ -60,8 +55,8 @@ def pushed_changes(root: Path, updates: list[Update]) -> list[CheckoutChange]:
         # After a rebase or an amend, the remote has the old tip's lines already.
         if update.old and update.old not in bases and git.commit_of(update.old, root):
             bases.append(update.old)
-        tip = Commit(root, update.new)
+        files, tip = added_to_all(root, bases, update.new), Commit(root, update.new)
         changes.append(
-            CheckoutChange(added_to_all(root, bases, update.new), tip, tip, update.ref, notice=notice)
+            CheckoutChange(files, tip, () if is_first else tuple(bases), update.ref, known, notice=notice)
         )
     return changes

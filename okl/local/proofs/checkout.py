@@ -14,6 +14,7 @@ from okl.local.client.http import Client
 from okl.local.gate.changes import default_branch
 from okl.local.gate.rules import stored_rules
 from okl.local.proofs.checks import read_checks
+from okl.local.proofs.own_runs import with_own_runs
 from okl.local.versions import Commit, WorkingTree
 
 
@@ -21,7 +22,7 @@ def drift_in(root: Path, proofs: Sequence[Proof]) -> list[Drift]:
     if not proofs:
         return []
     blobs, checks, now = WorkingTree(root).blobs(), read_checks(root), datetime.now(UTC)
-    return [drift for proof in proofs if (drift := drift_of(proof, blobs, checks, now))]
+    return [drift for proof in with_own_runs(root, proofs) if (drift := drift_of(proof, blobs, checks, now))]
 
 
 def drifted_here(config: Config, lesson_ids: Collection[str]) -> list[Drift]:

@@ -12,12 +12,14 @@ from urllib.parse import quote
 
 import msgspec
 
-from okl.base.errors import Invalid
+from okl.base.errors import Forbidden, Invalid
 from okl.base.text.sanitise import clean_code
 from okl.engine.proofs.checks import ProofCheck
 from okl.engine.proofs.standing import content_digest, governed
 from okl.engine.proofs.values import KEPT_OUTPUT, Outcome, Scope
 from okl.local.client.http import Client
+from okl.local.gate.rules import load_rules
+from okl.local.proofs.own_runs import is_vouched_for, keep_run
 from okl.local.versions import StagingArea, WorkingTree
 
 _PIECE = 1 << 20
@@ -28,6 +30,7 @@ class Result(NamedTuple):
     output: str
     files: int
     whole_repository: bool
+    recorded: bool  # on the server
 
 
 def proof_route(lesson_id: str) -> str:
@@ -42,10 +45,19 @@ def prove(
     timeout: float,
     starting: Callable[[], None],
 ) -> Result:
-    """The server only says which files are governed, and refuses early those who may not verify."""
+    """The server only says which files are governed, and refuses early those who may not verify.
+
+    They may still run the check that a maintainer saved, which then counts in this clone.
+    """
     repo, route = client.config.repo, proof_route(lesson_id)
-    scope = msgspec.convert(client.get(f"{route}/scope", repo=repo), Scope)
-    paths = check.paths or scope.paths
+    try:
+        scope = msgspec.convert(client.get(f"{route}/scope", repo=repo), Scope)
+        paths, recorded = check.paths or scope.paths, True
+    except Forbidden:
+        proof = next((each for each in load_rules(client.config).proofs if each.lesson_id == lesson_id), None)
+        if not (proof and is_vouched_for(proof, check.digest)):
+            raise
+        paths, recorded = proof.paths, False
     before = WorkingTree(root).blobs()
     files = governed(paths, before)
     if not files:
@@ -65,8 +77,11 @@ def prove(
         paths=check.paths,
         days=check.days,
     )
-    client.post(f"{route}/runs", msgspec.to_builtins(outcome), repo=repo)
-    return Result(failure, output, len(files), not paths)
+    if recorded:
+        client.post(f"{route}/runs", msgspec.to_builtins(outcome), repo=repo)
+    else:
+        keep_run(root, lesson_id, outcome)
+    return Result(failure, output, len(files), not paths, recorded)
 
 
 def _run(check: ProofCheck, root: Path, timeout: float) -> tuple[str | None, str]:

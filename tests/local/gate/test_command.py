@@ -86,8 +86,20 @@ def test_the_pre_commit_definitions_run_the_gate(wired, monkeypatch):
     assert wired.run(*staged).returncode == 1
     monkeypatch.setenv("PRE_COMMIT_FROM_REF", wired.git("rev-parse", "HEAD"))
     monkeypatch.setenv("PRE_COMMIT_TO_REF", wired.commit())
+    wired.git("push", "--no-verify", "origin", "main:spare")
     wired.git("switch", "--detach", "HEAD~")
-    assert wired.run(*pushed).returncode == 1
+    assert "a.py:1" in wired.run(*staged, "a.py").stdout
+    monkeypatch.setenv("PRE_COMMIT_REMOTE_NAME", "origin")
+    assert wired.run(*pushed, "a.py").returncode == 0
+    monkeypatch.setenv("PRE_COMMIT_TO_REF", wired.commit({"b.py": MISTAKE}))
+    assert "b.py:1" in wired.run(*pushed, "b.py").stdout
+
+
+def test_files_that_pre_commit_names_are_checked_whole_unless_they_are_staged(wired):
+    assert found(wired, "--pre-commit", "old.py") == ["old.py:3"]
+    wired.append("old.py", "third = 3\n")
+    wired.git("add", "-A")
+    assert found(wired, "--pre-commit", "old.py") == []
 
 
 def test_the_actions_script_checks_a_new_branch(wired, tmp_path, monkeypatch):

@@ -3,6 +3,8 @@
 import re
 import socket
 
+import pytest
+
 from tests.support.checkout import MISTAKE, Checkout
 
 
@@ -164,5 +166,112 @@ def test_splitting_a_file_is_not_adding_its_code(wired):
 
 def test_a_change_cannot_hide_its_code_as_binary(wired):
     wired.commit({".gitattributes": "*.py binary\n", "a.py": MISTAKE, "wide.py": MISTAKE.encode("utf-16")})
+    assert held(wired.push("origin", "main")) == ["a.py:1", "wide.py:1"]
+
+
+def test_source_is_judged_whatever_git_makes_of_it(wired):
+    wide = "\n".join(["a = 1", MISTAKE, ""])
+    wired.commit({".gitattributes": "*.py -diff\n", "wide.py": wide.encode("utf-16")})
+    wired.git("push", "--no-verify", "origin", "main")
+    wired.append("old.py", MISTAKE)
+    wired.write("wide.py", f"{wide}b = datetime.utcnow()\n".encode("utf-16"))
+    wired.write("bin/run", f"#!/usr/bin/env python3\n{MISTAKE}")
+    wired.write("bin/program", b"\x7fELF\0\0" + MISTAKE.encode())
+    places = ["bin/run:2", "old.py:6", "wide.py:4"]
+    assert held(wired.okl("gate")) == places
+    wired.commit()
+    assert held(wired.push("origin", "main")) == places
+
+
+def test_uncovering_old_lines_is_held(wired):
+    wired.commit({"a.py": f'"""\n{MISTAKE}"""\n', "b.py": f"# okl: ignore {wired.lesson} for now\n{MISTAKE}"})
+    assert not held(wired.push("origin", "main"))
+    wired.commit({"a.py": MISTAKE, "b.py": MISTAKE})
+    assert held(wired.push("origin", "main")) == ["a.py:1", "b.py:1"]
+
+
+def test_exclusions_count_from_the_next_push_and_end_at_their_folder(wired):
+    wired.commit({".okl/config.toml": '[gate]\nexclude = ["vendor/"]\n'})
+    wired.commit({"vendor/a.py": MISTAKE})
     push = wired.push("origin", "main")
-    assert held(push) == ["a.py:1"] and "Not checked: wide.py" in push.stdout
+    assert held(push) == ["vendor/a.py:1"] and "Push a new one first" in push.stdout
+    assert not held(wired.push("origin", "main~:main")) and not held(wired.push("origin", "main"))
+    wired.git("mv", "vendor/a.py", "a.py")
+    assert held(wired.okl("gate", "--staged")) == ["a.py:1"]
+    wired.commit()
+    assert held(wired.push("origin", "main")) == ["a.py:1"]
+
+
+@pytest.mark.parametrize("fetched_as", ["contributor/fix", "origin/pr/7"])
+def test_code_from_a_fork_has_not_been_judged(wired, fetched_as):
+    wired.git("clone", "--bare", ".", "../fork.git")
+    wired.git("remote", "add", "contributor", "../fork.git")
+    wired.git("switch", "--detach")
+    wired.commit({"theirs.py": MISTAKE})
+    wired.git("push", "--no-verify", "../fork.git", "HEAD:refs/heads/fix")
+    wired.git("switch", "main")
+    wired.git("fetch", "contributor", f"fix:refs/remotes/{fetched_as}")
+    wired.git("merge", fetched_as)
+    assert held(wired.push("origin", "main")) == ["theirs.py:1"]
+
+
+@pytest.mark.parametrize(("options", "since"), [(["-x"], {"fix.py": "mended = 1\n"}), ([], {})])
+def test_a_backport_answers_only_for_its_own_lines(wired, options, since):
+    wired.git("push", "origin", "main:release")
+    fix = wired.commit({"fix.py": MISTAKE})
+    wired.commit(since)
+    wired.git("push", "--no-verify", "origin", "main")
+    assert held(wired.okl("gate", f"{fix}~..{fix}")) == ["fix.py:1"]
+    wired.git("switch", "release")
+    wired.git("cherry-pick", *options, fix)
+    assert not held(wired.push("--dry-run", "origin", "release"))
+    assert not held(wired.okl("gate", "origin/release..release"))
+    wired.commit({"fix.py": f"{MISTAKE}mine = datetime.utcnow()\n"})
+    assert held(wired.push("origin", "release")) == ["fix.py:2"]
+
+
+def test_a_pick_from_a_commit_that_was_never_pushed_is_new(wired):
+    wired.git("switch", "-c", "private")
+    mine = wired.commit({"a.py": MISTAKE})
+    wired.git("switch", "main")
+    wired.git("cherry-pick", "-x", mine)
+    assert held(wired.push("origin", "main")) == ["a.py:1"]
+
+
+@pytest.mark.parametrize("scope", ["app/pay/", "app/pay/**/*.py", "pay/"])
+def test_a_scope_follows_its_folder_in_the_push_that_renames_it_and_afterwards(wired, scope):
+    wired.commit({"app/pay/card.py": "fee = float(1)\n", "app/pay/bank.py": "bank = 1\n", "app/ui.py": ""})
+    wired.git("push", "origin", "main")
+    wired.record("No floats", paths=[scope], detector={"kind": "regex", "pattern": "float", "level": "block"})
+    for old, new in (("app/pay", "app/billing"), ("app", "shop")):
+        wired.git("mv", old, new)
+        folder, top = (new, "app") if "/" in new else (f"{new}/billing", new)
+        wired.commit({f"{folder}/new.py": "tax = float(2)\n", f"{top}/ui.py": "width = float(3)\n"})
+        assert held(wired.push("origin", "main")) == [f"{folder}/new.py:1"]
+        (wired.path / folder / "new.py").unlink()
+        wired.commit()
+        assert not held(wired.push("origin", "main"))
+        wired.write(f"{folder}/later.py", "tip = float(4)\n")
+        assert held(wired.okl("gate")) == [f"{folder}/later.py:1"]
+        wired.commit()
+        assert held(wired.push("origin", "main")) == [f"{folder}/later.py:1"]
+        wired.git("reset", "--hard", "origin/main")
+
+
+def test_a_scope_does_not_spread_to_a_folder_that_was_there(wired):
+    wired.commit({"app/pay/card.py": "fee = 1\n", "app/ui.py": ""})
+    wired.git("push", "origin", "main")
+    detector = {"kind": "regex", "pattern": "float", "level": "block"}
+    lesson = wired.record("No floats", paths=["app/pay/"], detector=detector)
+    wired.git("mv", "app/pay/card.py", "app/card.py")
+    wired.commit({"app/ui.py": "width = float(3)\n"})
+    push = wired.push("origin", "main")
+    assert not held(push) and f"okl update {lesson} --path" in push.stdout
+
+
+def test_a_home_that_cannot_be_written_costs_only_the_snapshot(wired, monkeypatch):
+    monkeypatch.setenv("OKL_HOME", str(wired.write("../a file", "") / "okl"))
+    wired.commit({"a.py": "x = 1\n"})
+    assert "okl gate: passed" in wired.push("origin", "main").stdout
+    wired.commit({"a.py": MISTAKE})
+    assert held(wired.push("origin", "main")) == ["a.py:1"]

@@ -114,3 +114,19 @@ def test_erasing_a_person_takes_their_name_off_their_runs(wired, clock, monkeypa
     wired.server.post("/erase/person", {"login": theirs})
     after = proof(wired, clock)
     assert ([run["by"] for run in after["runs"]], after["standing"]) == ([GHOST, other], "holds")
+
+
+@pytest.mark.parametrize("role", ["reader", "agent"])
+def test_anyone_can_run_the_saved_check_and_push_but_not_record_or_change_it(
+    wired, verified, role, monkeypatch
+):
+    monkeypatch.setenv("OKL_TOKEN", wired.server.token(role, wired.repo))
+    wired.commit({"src/clock.py": "zone = 'UTC'  # always\n"})
+    assert f"{verified} Its check needs running again" in wired.push("origin", "main").stdout
+    assert wired.okl("reverify").returncode == wired.push("origin", "main").returncode == 0
+    assert len(proof(wired, verified)["runs"]) == 1
+    wired.commit({"src/clock.py": "zone = 'local'\n"})
+    assert wired.okl("reverify").returncode == 1
+    assert f"{verified} Its check failed" in wired.push("origin", "main").stdout
+    wired.commit({".okl/proofs.toml": f'[{verified}]\nrun = "true"\n'})
+    assert wired.okl("reverify").returncode == 2 and wired.push("origin", "main").returncode

@@ -1,0 +1,60 @@
+"""Bring detectors' paths up to date with the renames in a change, and in the history behind it."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from okl.base.diff import FileDiff
+from okl.engine.gate.engine import Engine
+from okl.engine.gate.renames import destination, following, patterns_of, place_named
+from okl.engine.gate.values import Detector
+from okl.local import git
+from okl.local.gate.changes import CheckoutChange, renames_by
+from okl.local.versions import Commit
+
+_MOST_RENAMES = 10  # of one folder, one after the other
+
+
+def rescoped(detectors: Sequence[Detector], change: CheckoutChange) -> tuple[list[Detector], list[str]]:
+    """Also gives a notice for each scope that the change leaves behind."""
+    places = {place_named(pattern) for detector in detectors for pattern in patterns_of(detector)} - {""}
+    gone = places - change.after.existing(places) if places and change.in_checkout() else set()
+    if not gone:
+        return list(detectors), []
+    listing = cache(change.after.blobs)
+    adrift = [d for d in detectors if not gone.isdisjoint(map(place_named, patterns_of(d)))]
+
+    @cache
+    def moved_to(place: str) -> list[str]:
+        if place not in gone:
+            return []
+        if new := destination(place, change.files, listing):
+            return [new]
+        if "/" not in place and any(f"/{place}/" in f"/{path}/" for path in listing()):
+            return []
+        return list(_later_names(place, change))
+
+    # History is searched only for the detectors that this change could set off.
+    wanted = Engine(adrift).possible(change.files)
+    left = {file.old_path for file in change.files if file.status == "renamed"}
+    notices = [
+        f"{detector.lesson_id} looks in {place}, which this change empties into other folders. "
+        f"Give it new paths with `okl update {detector.lesson_id} --path`."
+        for detector in adrift
+        for place in gone.intersection(map(place_named, detector.paths))
+        if any(f"{old}/".startswith(f"{place}/") for old in left) and not moved_to(place)
+    ]
+    return [following(d, moved_to) if d in wanted else d for d in detectors], notices
+
+
+def _later_names(place: str, change: CheckoutChange) -> Iterator[str]:
+    root = change.after.root
+    for _ in range(_MOST_RENAMES):
+        spellings = [f":(literal){place}", *([] if "/" in place else [f"*/{place}/*"])]
+        commit = git.ask("rev-list", "-1", change.tip, "--", *spellings, cwd=root)
+        files: list[FileDiff] = renames_by(root, commit) if commit else []
+        new = commit and destination(place, files, Commit(root, commit).blobs)
+        if not (new := new or destination(place, change.files, change.after.blobs)):
+            return
+        yield (place := new)
+        if change.after.existing([place]):
+            return
