@@ -27,6 +27,7 @@ JOBS = (
     "okl.admin.sessions.jobs",
     "okl.enforce.checks.jobs",
     "okl.enforce.detectors.jobs",
+    "okl.enforce.detectors.renames",
     "okl.enforce.proofs.jobs",
     "okl.learn.ci.fetching",
     "okl.learn.ci.jobs",

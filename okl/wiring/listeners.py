@@ -3,6 +3,7 @@
 from okl.admin.sessions import jobs as sessions
 from okl.enforce.checks import jobs as checks
 from okl.enforce.detectors import jobs as detectors
+from okl.enforce.detectors import renames
 from okl.enforce.proofs import jobs as proofs
 from okl.learn.ci import jobs as ci
 from okl.learn.commands.dispatch import CommandAnswered, run_commands
@@ -97,6 +98,7 @@ OWN_EVENTS: dict[type, list[Listener]] = {
         proposals.follow_branch,
         checks.follow_pull,
         detectors.follow_merge,
+        renames.look_for_renames,
         following.look_at_the_merge,
         reverts.look_into_revert,
         lessons.follow_pull,

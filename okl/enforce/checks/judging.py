@@ -1,7 +1,9 @@
 """Run the gate on a change that lives on GitHub."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
+from functools import cache
 
 from msgspec.structs import replace
 
@@ -12,6 +14,7 @@ from okl.enforce.detectors.findings import EVERYTHING
 from okl.enforce.proofs.github import TreeOnGitHub
 from okl.engine.detectors.levels import LEVELS
 from okl.engine.gate.engine import Engine, in_scope
+from okl.engine.gate.renames import following, renamed_in
 from okl.engine.gate.settings import SETTINGS_FILE, gate_settings
 from okl.engine.gate.values import Detector, Level, Report, Unchecked, joined, report_of
 from okl.engine.proofs.standing import check_proofs
@@ -43,6 +46,9 @@ def _by_detectors(client: RepoClient, change: GitHubChange, detectors: Sequence[
     # From the base branch, so that a pull request cannot loosen its own gate.
     settings = gate_settings(client.file(SETTINGS_FILE, change.base))
     files = settings.watched(change.files)
+    moved_to = renamed_in(change.files, cache(TreeOnGitHub(client, change.head_sha).blobs))
+    with suppress(TooLarge):  # for GitHub to list, so the scopes stay as they are
+        detectors = [following(detector, moved_to) for detector in detectors]
     # With files missing from the list, a companion may be among them.
     engine = Engine(each for each in detectors if change.complete or each.kind != "companion")
     contents = whole_files(client, replace(change, files=files), engine)

@@ -71,8 +71,9 @@ def followed(patterns: Iterable[str], moved_to: Callable[[str], Iterable[str]]) 
 
 
 def following(detector: Detector, moved_to: Callable[[str], Iterable[str]]) -> Detector:
-    if detector.kind == "companion":
-        detector = replace(detector, pattern="\n".join(followed(companion_paths(detector), moved_to)))
+    companions = companion_paths(detector) if detector.kind == "companion" else ()
+    if (later := followed(companions, moved_to)) != companions:
+        detector = replace(detector, pattern=", ".join(later))
     return replace(detector, paths=followed(detector.paths, moved_to)) if detector.paths else detector
 
 

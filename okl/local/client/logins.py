@@ -13,12 +13,12 @@ def _path() -> str:
 
 def read_logins() -> tuple[str | None, dict[str, str]]:
     """The default server, and each server's token."""
+    if not os.path.exists(_path()):
+        return None, {}
     try:
         with open(_path(), "rb") as file:
             stored = json.load(file)
         return stored["default"], dict(stored["tokens"])
-    except FileNotFoundError:
-        return None, {}
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise Invalid(f"{_path()} cannot be read ({error}). Delete it and run `okl login`.") from None
 

@@ -98,3 +98,14 @@ def test_a_companion_is_backtested_on_the_files_of_recent_merges(connected):
     assert connected.settle().advance(2 * MINUTE).okl.get(route)["level"] == "warn"
     connected.repo.open_pull({"pyproject.toml": "alone\n"}).merge()
     assert connected.settle().advance(DAY).okl.get(route)["backtest"]["outcome"] == "failed"
+
+
+def test_a_scope_follows_a_rename_in_its_pull_request_and_after_the_merge(connected):
+    connected.repo.push({"app/pay/card.py": "fee = 1\n"})
+    detector = {"kind": "regex", "pattern": "float", "level": "block"}
+    lesson = connected.okl.record("No floats", paths=["app/pay/"], detector=detector)
+    moved = {"app/pay/card.py": None, "app/billing/card.py": "fee = 1\n"}
+    pull = connected.repo.open_pull(moved | {"app/billing/new.py": "float(1)\n"})
+    assert check_runs(connected.settle().repo, pull.head.sha)[-1]["conclusion"] == "failure"
+    pull.merge()
+    assert connected.settle().okl.show(lesson)["paths"] == ["app/pay/", "app/billing/"]
