@@ -130,7 +130,7 @@ def _drift(change: CheckoutChange, rules: Rules) -> Report:
     if not rules.proofs:
         return Report()
     from okl.engine.proofs.standing import check_proofs  # most repositories have none
-    from okl.local.proofs.own_runs import with_own_runs
+    from okl.local.gate.own_runs import with_own_runs
 
     proofs = with_own_runs(change.after.root, rules.proofs) if change.in_checkout() else rules.proofs
     return check_proofs(proofs, change.files, None if change.given else change.after, datetime.now(UTC))

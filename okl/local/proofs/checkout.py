@@ -12,9 +12,9 @@ from okl.local import git
 from okl.local.client.config import Config
 from okl.local.client.http import Client
 from okl.local.gate.changes import default_branch
+from okl.local.gate.own_runs import with_own_runs
 from okl.local.gate.rules import stored_rules
 from okl.local.proofs.checks import read_checks
-from okl.local.proofs.own_runs import with_own_runs
 from okl.local.versions import Commit, WorkingTree
 
 

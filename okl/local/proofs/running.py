@@ -18,8 +18,8 @@ from okl.engine.proofs.checks import ProofCheck
 from okl.engine.proofs.standing import content_digest, governed
 from okl.engine.proofs.values import KEPT_OUTPUT, Outcome, Scope
 from okl.local.client.http import Client
+from okl.local.gate.own_runs import is_vouched_for, keep_run
 from okl.local.gate.rules import load_rules
-from okl.local.proofs.own_runs import is_vouched_for, keep_run
 from okl.local.versions import StagingArea, WorkingTree
 
 _PIECE = 1 << 20
