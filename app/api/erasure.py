@@ -5,7 +5,8 @@ from litestar.params import JSONBody
 from msgspec import Struct
 
 from app.request import OklRequest
-from okl.admin.erasure import erase_person, erase_repo
+from okl.admin.erasure.person import erase_person
+from okl.admin.erasure.repo import erase_repo
 from okl.base.fields import Name
 from okl.records.access.principal import require_repo
 
@@ -24,9 +25,10 @@ class Erased(Struct):
 
 @post("/erase/repo", status_code=204, sync_to_thread=True)
 def repository(request: OklRequest, data: JSONBody[RepoToErase]) -> None:
-    """All that okl holds of it. This cannot be undone."""
-    with request.service.write() as db:
-        erase_repo(db, require_repo(db, request.user, data.repo, "admin"))
+    """All that okl holds of it. It stays out until an admin adds it. This cannot be undone."""
+    with request.service.read() as db:
+        repo = require_repo(db, request.user, data.repo, "admin")
+    erase_repo(request.service, repo.id)
 
 
 @post("/erase/person", status_code=200, sync_to_thread=True)

@@ -1,12 +1,12 @@
 """Who was erased. GitHub still has what they said and did, so okl must not read it back in."""
 
-import hashlib
+import re
 from dataclasses import dataclass
 
 from sqlalchemy import select
 
 from okl.platform.store.session import Db
-from okl.records.repos.tables import ErasedPerson, Repo
+from okl.records.repos.tables import ErasedPerson, Repo, name_digest
 
 
 @dataclass(frozen=True)
@@ -15,10 +15,13 @@ class PersonErased:
 
     repo: Repo
     login: str  # in lower case
+    lessons: frozenset[int]  # those that held their words or their name
 
 
-def note_erased(db: Db, login: str) -> None:
-    db.merge(ErasedPerson(login_digest=name_digest(login), at=db.now))
+def note_erased(db: Db, login: str, latest: float) -> None:
+    """`latest` is the time of their last comment, by GitHub's clock, which may be ahead of ours."""
+    earlier = erasure_times(db).get(name_digest(login), 0)
+    db.merge(ErasedPerson(login_digest=name_digest(login), at=max(db.now, latest, earlier)))
 
 
 def erasure_times(db: Db) -> dict[str, float]:
@@ -34,5 +37,6 @@ def was_erased(db: Db, user: dict[str, str] | None, created_at: float) -> bool:
     return bool(user and times and created_at <= times.get(name_digest(user["login"]), -1))
 
 
-def name_digest(name: str) -> str:
-    return hashlib.sha256(name.lower().encode()).hexdigest()
+def login_pattern(login: str) -> re.Pattern[str]:
+    """Also within a branch's name, such as `ana-patch-1` or `fix_ana`."""
+    return re.compile(rf"(?<![a-z0-9]){re.escape(login)}(?![a-z0-9])", re.IGNORECASE)

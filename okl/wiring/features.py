@@ -23,6 +23,7 @@ TABLES = (
     "okl.serve.briefing.tables",
 )
 JOBS = (
+    "okl.admin.erasure.remains",
     "okl.admin.exchange.jobs",
     "okl.admin.sessions.jobs",
     "okl.enforce.checks.jobs",

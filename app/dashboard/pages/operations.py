@@ -6,7 +6,7 @@ from app.dashboard.replies import Notice, Reply, done, page
 from app.dashboard.request import PageRequest, get, post
 from app.dashboard.templating import counted
 from app.request_types import NewTokenRequest, RetryRequest
-from okl.admin.erasure import erase_person
+from okl.admin.erasure.person import erase_person
 from okl.admin.github.status import rate_limits
 from okl.base.errors import Invalid
 from okl.platform.jobs.overview import failed_jobs, queue_counts, retry_failed, workers

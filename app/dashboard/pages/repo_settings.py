@@ -3,7 +3,7 @@
 from app.dashboard.replies import Reply, done, page
 from app.dashboard.request import REPO, PageRequest, get, post
 from app.request_types import BackfillRequest
-from okl.admin.erasure import erase_repo
+from okl.admin.erasure.repo import erase_repo
 from okl.admin.github import connecting
 from okl.admin.github.status import github_status
 from okl.base.errors import Invalid
@@ -81,12 +81,12 @@ def unfollow(request: PageRequest) -> Reply:
 
 @post(f"{REPO}/erase")
 def erase(request: PageRequest) -> Reply:
-    with request.service.write() as db:
+    with request.service.read() as db:
         name = (repo := request.repo(db, "admin")).name
-        if request.text("confirm").strip().lower() != name.lower():
-            raise Invalid(f"Type {name} to confirm. Nothing was erased.")
-        erase_repo(db, repo)
-    return done(request, f"{name} was erased.", "/repos")
+    if request.text("confirm").strip().lower() != name.lower():
+        raise Invalid(f"Type {name} to confirm. Nothing was erased.")
+    erase_repo(request.service, repo.id)
+    return done(request, f"{name} was erased. It stays out until an admin runs `okl github add`.", "/repos")
 
 
 def _linked(request: PageRequest, db: Db) -> Repo:

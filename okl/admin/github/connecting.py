@@ -11,7 +11,7 @@ from sqlalchemy import delete, select, update
 from okl.base.errors import Conflict, Forbidden, Invalid, NotFound
 from okl.base.fields import web_address
 from okl.learn.github.feed import can_push
-from okl.learn.github.installations import DISCOVER
+from okl.learn.github.installations import DISCOVER, REFRESH
 from okl.learn.github.links import link_repo, remove_installation, resume, unlink_repo
 from okl.learn.github.sync import FAILING, SYNC
 from okl.learn.github.watching import WATCH
@@ -21,7 +21,7 @@ from okl.platform.service import Service
 from okl.platform.store.encryption import encrypt
 from okl.platform.store.session import Db
 from okl.platform.store.tables import SiteValue
-from okl.records.repos.registry import lock_repo, repo_named
+from okl.records.repos.registry import lock_repo, readmit, repo_named
 from okl.records.repos.settings import speak_as
 from okl.records.repos.tables import Repo
 from okl.records.reviews.comments import APP_SLUG
@@ -81,7 +81,12 @@ def disconnect(service: Service) -> None:
 
 
 def add_repo(service: Service, name: str, *, webhook: bool = False) -> None:
-    """Follow a repository with the personal token. With `webhook`, GitHub is told to send its events."""
+    """Follow a repository with the personal token. With `webhook`, GitHub is told to send its events.
+
+    With an App or with no credentials, this only lets an erased repository back in.
+    """
+    if _readmit_without_token(service, name):
+        return
     with service.read() as db:
         known, connection = repo_named(db, name), _personal(db)
         had_webhooks = bool(known and (link := link_of(db, known.id)) and link.webhooks)
@@ -96,7 +101,18 @@ def add_repo(service: Service, name: str, *, webhook: bool = False) -> None:
         _set_webhook(client, webhook_url(service.settings.public_url), service.settings.webhook_secret)
     writes = can_push(listed)
     with service.write() as db:
+        readmit(db, listed["full_name"], listed["id"])
         resume(db, link_repo(db, listed, PERSONAL, webhooks=had_webhooks or webhook, writes=writes))
+
+
+def _readmit_without_token(service: Service, name: str) -> bool:
+    with service.write() as db:
+        connection = stored_connection(db)
+        if (connection and not connection.app_id) or readmit(db, name) is None:
+            return False
+        for installation_id in db.scalars(select(Installation.id)):
+            enqueue(db, REFRESH, installation_id)
+        return True
 
 
 def remove_repo(db: Db, repo: Repo) -> None:

@@ -17,7 +17,7 @@ from okl.platform.jobs.registry import every, job
 from okl.platform.service import Service
 from okl.platform.store.session import Db
 from okl.records.inbox.handlers import Arrival
-from okl.records.repos.registry import lock_repo
+from okl.records.repos.registry import is_erased, lock_repo
 from okl.records.repos.tables import Repo
 from okl.remote.github.connection import account_client, link_of, stored_connection
 from okl.remote.github.repo_jobs import patiently
@@ -111,7 +111,8 @@ def _link_exactly(
         repo = known.pop(entry["id"], None)
         if repo is None or repo.name != entry["full_name"]:
             with service.write() as db:
-                link_repo(db, entry, installation_id, webhooks=webhooks, writes=True)
+                if not is_erased(db, entry["id"], entry["full_name"]):
+                    link_repo(db, entry, installation_id, webhooks=webhooks, writes=True)
     for repo in known.values():
         with service.write() as db:
             unlink_repo(db, repo.id)

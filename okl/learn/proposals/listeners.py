@@ -1,6 +1,6 @@
 """What agents' proposals follow."""
 
-from sqlalchemy import func, update
+from sqlalchemy import delete, func, update
 
 from okl.learn.proposals.branches import tie_to_pull
 from okl.learn.proposals.tables import ProposedChange
@@ -15,8 +15,7 @@ def follow_branch(db: Db, event: PullChanged) -> None:
 
 
 def forget_person(db: Db, event: PersonErased) -> None:
-    for column in (ProposedChange.author, ProposedChange.decided_by):
-        theirs = (
-            update(ProposedChange).filter_by(repo_id=event.repo.id).where(func.lower(column) == event.login)
-        )
-        db.execute(theirs.values({column: GHOST}))
+    in_repo = ProposedChange.repo_id == event.repo.id
+    db.execute(delete(ProposedChange).where(in_repo, func.lower(ProposedChange.author) == event.login))
+    decided = update(ProposedChange).where(in_repo, func.lower(ProposedChange.decided_by) == event.login)
+    db.execute(decided.values(decided_by=GHOST))

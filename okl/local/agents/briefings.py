@@ -6,7 +6,7 @@ import os
 import sys
 import time
 
-from okl.base.errors import Invalid, OklError, TooLarge, Unavailable
+from okl.base.errors import Forbidden, Invalid, OklError, TooLarge, Unavailable
 from okl.base.home import write_private
 from okl.engine.briefing.page import marked
 from okl.local.agents.checkout import current_branch
@@ -14,7 +14,14 @@ from okl.local.agents.deadline import hook_seconds, within
 from okl.local.agents.edits import text_of
 from okl.local.client.config import Config
 from okl.local.client.http import Client
-from okl.local.client.snapshot import SNAPSHOT, read_snapshot, refresh_snapshot, snapshot_path, snapshot_tag
+from okl.local.client.snapshot import (
+    SNAPSHOT,
+    forget_snapshots,
+    read_snapshot,
+    refresh_snapshot,
+    snapshot_path,
+    snapshot_tag,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,7 +48,7 @@ class Briefings:
         """`lessons` and `notices`, as in the API. Raises Unavailable with no server and no snapshot."""
         root = self.config.root
         request |= {"repo": self.config.repo, "branch": current_branch(root), "channel": self._channel}
-        reply = self.from_server(lambda: Client(self.config, self._patience).post("/brief", request))
+        reply = self.from_server(lambda: self._brief(request))
         if reply is None:
             reply = self._from_snapshot(request)
         elif reply.get("revision"):
@@ -63,6 +70,18 @@ class Briefings:
         except TimeoutError:
             self.outage = f"The okl server at {self.config.url} did not answer in {self._patience:g} s."
         return None
+
+    def _brief(self, request: dict[str, object]) -> dict[str, Any]:
+        """An erased repository is unknown to the server, and beyond every token that named it."""
+        try:
+            reply: dict[str, Any] = Client(self.config, self._patience).post("/brief", request)
+        except Forbidden:
+            if not request.get("checklist"):  # which takes a higher role
+                forget_snapshots(self.config)
+            raise
+        if reply.get("revision") == "":
+            forget_snapshots(self.config)
+        return reply
 
     def _from_snapshot(self, request: dict[str, object]) -> dict[str, Any]:
         if self._channel == "hook" and _snapshot_size(self.config) > hook_seconds() * _BYTES_FOR_EACH_SECOND:

@@ -4,12 +4,12 @@ import os
 from binascii import crc32
 from contextlib import suppress
 
-from okl.base.errors import Unavailable
+from okl.base.errors import Forbidden, NotFound, Unavailable
 from okl.base.home import home, write_private
 from okl.local.client.config import Config
 from okl.local.client.http import Client
 
-SNAPSHOT = "briefing"
+SNAPSHOT, GATE_SNAPSHOT = "briefing", "gate.json"
 
 
 def snapshot_path(config: Config, name: str) -> str:
@@ -40,7 +40,11 @@ def refresh_snapshot(client: Client, name: str, route: str) -> bytes:
     path = snapshot_path(client.config, name)
     stored = _read(path)
     known = {"If-None-Match": stored[0]} if stored and stored[0] else {}
-    status, headers, content = client.send("GET", route, None, {"repo": client.config.repo}, known)
+    try:
+        status, headers, content = client.send("GET", route, None, {"repo": client.config.repo}, known)
+    except (Forbidden, NotFound):
+        forget_snapshots(client.config)
+        raise
     if stored and status == 304:
         with suppress(OSError):
             os.utime(path)
@@ -51,6 +55,15 @@ def refresh_snapshot(client: Client, name: str, route: str) -> bytes:
     with suppress(OSError):  # a read-only home costs only the copy
         write_private(path, headers.get("etag", "").encode() + b"\n" + content)
     return content
+
+
+def forget_snapshots(config: Config) -> None:
+    """For when the server says that the repository is gone, or is no longer this token's to see."""
+    from contextlib import suppress
+
+    for name in (SNAPSHOT, GATE_SNAPSHOT):
+        with suppress(OSError):  # there is none, or the home is read-only
+            os.remove(snapshot_path(config, name))
 
 
 def _read(path: str) -> tuple[str, bytes] | None:

@@ -8,18 +8,17 @@ from okl.base.errors import OklError, Unavailable
 from okl.engine.rules import Rules
 from okl.local.client.config import Config
 from okl.local.client.http import Client
-from okl.local.client.snapshot import read_snapshot, refresh_snapshot
+from okl.local.client.snapshot import GATE_SNAPSHOT, read_snapshot, refresh_snapshot
 
-_SNAPSHOT = "gate.json"
 _PATIENCE_WITH_A_COPY, _PATIENCE = 3, 20
 
 
 def load_rules(config: Config, timeout: float | None = None) -> Rules:
     """Raises Unavailable if there is neither."""
-    stored = read_snapshot(config, _SNAPSHOT)
+    stored = read_snapshot(config, GATE_SNAPSHOT)
     client = Client(config, timeout or (_PATIENCE_WITH_A_COPY if stored else _PATIENCE))
     try:
-        if rules := _decoded(refresh_snapshot(client, _SNAPSHOT, "/gate/rules")):
+        if rules := _decoded(refresh_snapshot(client, GATE_SNAPSHOT, "/gate/rules")):
             return rules
         raise Unavailable(f"The rules from {config.url} cannot be read. Is this okl older than the server?")
     except (OklError, OSError) as error:
@@ -30,7 +29,7 @@ def load_rules(config: Config, timeout: float | None = None) -> Rules:
 
 
 def stored_rules(config: Config) -> Rules | None:
-    stored = read_snapshot(config, _SNAPSHOT)
+    stored = read_snapshot(config, GATE_SNAPSHOT)
     return _decoded(stored[0]) if stored else None
 
 

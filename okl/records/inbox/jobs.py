@@ -15,7 +15,7 @@ from okl.platform.store.session import Db
 from okl.records.inbox.handlers import Arrival, handlers_for
 from okl.records.inbox.receive import decode_envelope
 from okl.records.inbox.tables import Delivery
-from okl.records.repos.registry import note_repo
+from okl.records.repos.registry import is_erased, note_repo
 
 log = logging.getLogger(__name__)
 _PRUNED_AT_ONCE = 2000
@@ -44,6 +44,11 @@ def handle_deliveries(service: Service, keys: list[str]) -> None:
 def _handle(db: Db, delivery: Row[Any]) -> None:
     envelope, repo = decode_envelope(delivery.body), None
     if envelope.repository:
+        if is_erased(
+            db, envelope.repository.id, envelope.repository.full_name
+        ):  # while this was being stored
+            db.connection().execute(delete(Delivery).where(Delivery.id == delivery.id))
+            return
         parts = (envelope.repository, envelope.pull_request, envelope.issue, envelope.comment)
         at = max(seconds(part.updated_at) for part in parts if part)
         if not at and delivery.event == "repository":

@@ -2,7 +2,7 @@
 
 import hashlib
 import hmac
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import NamedTuple
 
@@ -14,9 +14,10 @@ from okl.base.errors import Invalid, TooLarge
 from okl.base.text.sanitise import clean_code
 from okl.platform.jobs.queue import BULK, LIVE, enqueue
 from okl.platform.store.session import Db
+from okl.records.inbox.erased_people import without_erased_people
 from okl.records.inbox.handlers import handlers_for
 from okl.records.inbox.tables import Delivery
-from okl.records.repos.registry import Described
+from okl.records.repos.registry import Described, is_erased
 
 LARGEST_DELIVERY = 25 * 1024 * 1024  # GitHub's own cap
 
@@ -83,7 +84,10 @@ def check(event: str, guid: str, body: bytes) -> Checked | None:
 
 def store(db: Db, deliveries: Iterable[Checked], *, live: bool) -> None:
     """A delivery seen before is handled again, which is harmless and mends one that had failed."""
-    unique = {each.digest: each._asdict() | {"live": live, "received_at": db.now} for each in deliveries}
+    unique = {
+        each.digest: each._asdict() | {"live": live, "received_at": db.now}
+        for each in _admitted(db, deliveries)
+    }
     if not unique:
         return
     if db.dialect not in _statements:
@@ -95,6 +99,19 @@ def store(db: Db, deliveries: Iterable[Checked], *, live: bool) -> None:
     rows = [unique[digest] for digest in (sorted(unique) if live else unique)]
     for delivery_id in db.connection().execute(_statements[db.dialect], rows).scalars():
         enqueue(db, "inbox.handle", f"{delivery_id:012}", priority=LIVE if live else BULK)
+
+
+def _admitted(db: Db, deliveries: Iterable[Checked]) -> Iterator[Checked]:
+    """What was erased must not reach the disk again."""
+    for delivery in deliveries:
+        if not is_from_erased_repo(db, delivery) and (body := without_erased_people(db, delivery.body)):
+            yield delivery._replace(body=body)
+
+
+def is_from_erased_repo(db: Db, delivery: Checked) -> bool:
+    return delivery.github_repo_id is not None and is_erased(
+        db, delivery.github_repo_id, delivery.repo_name or ""
+    )
 
 
 def receive(db: Db, event: str, guid: str, payload: object, *, live: bool) -> None:

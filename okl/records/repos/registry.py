@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from msgspec import Struct
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, delete, or_, select
 
 from okl.base.errors import Invalid
 from okl.base.fields import NAME_PATTERN, GitHubId, Name, web_address
 from okl.base.text.sanitise import clean_code
 from okl.platform.events import emit
 from okl.platform.store.session import Db
-from okl.records.repos.tables import Repo, RepoName
+from okl.records.repos.tables import ErasedRepo, Repo, RepoName, name_digest
 
 _NAMED = select(Repo).join(RepoName).where(RepoName.name == bindparam("name"))
 
@@ -43,8 +43,35 @@ def ensure_repo(db: Db, name: str) -> Repo:
     """For a repository that an admin names, perhaps before GitHub has mentioned it."""
     if (repo := repo_named(db, name)) is None:
         db.lock_name(name.lower())
-        repo = repo_named(db, name) or _create(db, name)
+        repo = repo_named(db, name) or readmit(db, name) or _create(db, name)
     return lock_repo(db, repo.id)
+
+
+def is_erased(db: Db, github_id: int, name: str) -> bool:
+    """Ask before `note_repo`, unless an admin has named the repository."""
+    key = (ErasedRepo, github_id, name)
+    if key not in db.memo:
+        # One that GitHub had not mentioned yet is known by its name alone.
+        by_name = ErasedRepo.github_id.is_(None) & (ErasedRepo.name_digest == name_digest(name))
+        found = select(ErasedRepo.name_digest).where(or_(ErasedRepo.github_id == github_id, by_name))
+        db.memo[key] = bool(db.connection().scalar(found)) and _with_github_id(db, github_id) is None
+    return bool(db.memo[key])
+
+
+def readmit(db: Db, name: str, github_id: int | None = None) -> Repo | None:
+    """An admin adds a repository. If it was erased, it comes back empty, and as quiet as it was."""
+    erased = db.scalar(select(ErasedRepo).where(ErasedRepo.github_id == github_id)) if github_id else None
+    erased = erased or db.get(ErasedRepo, name_digest(name))
+    if erased is None or repo_named(db, name):
+        return None
+    if github_id and erased.github_id not in (None, github_id):  # another repository has taken its name
+        return None
+    repo = _create(db, name)
+    repo.github_id, repo.settings = erased.github_id, erased.settings
+    db.delete(erased)
+    if erased.github_id is not None:
+        db.execute(delete(ErasedRepo).where(ErasedRepo.github_id == erased.github_id))
+    return repo
 
 
 def lock_repo(db: Db, repo_id: int) -> Repo:

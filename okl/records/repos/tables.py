@@ -1,5 +1,6 @@
 """Repositories, every name they have had, and who stands behind them."""
 
+import hashlib
 from typing import Any
 
 from sqlalchemy.orm import Mapped, mapped_column
@@ -66,6 +67,11 @@ class TrustedReviewer(Base):
     login: Mapped[str] = mapped_column(primary_key=True)  # in lower case
     # "person" for `okl trust`, "file" for the list on the default branch.
     origin: Mapped[str] = mapped_column(primary_key=True)
+
+
+def name_digest(name: str) -> str:
+    """All that is kept of an erased name."""
+    return hashlib.sha256(name.lower().encode()).hexdigest()
 
 
 class ErasedRepo(Base):

@@ -15,13 +15,12 @@ from okl.engine.threads.thread import ThreadKind
 from okl.platform.events import emit
 from okl.platform.store.session import Db
 from okl.platform.store.tables import SiteValue
+from okl.records.own_marker import OWN_MARKER
 from okl.records.repos.tables import Repo
 from okl.records.repos.trust import GHOST
 from okl.records.reviews.payloads import Posted
 from okl.records.reviews.tables import Comment, Pull
 
-# Each comment that okl posts has a line that starts so. With a personal token, nothing else tells it apart.
-OWN_MARKER = "<!-- okl:"
 # The SiteValue that holds the name under which people mention the App.
 APP_SLUG = "github.app_slug"
 

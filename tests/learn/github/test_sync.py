@@ -4,7 +4,7 @@ import json
 
 from sqlalchemy import update
 
-from okl.admin.erasure import erase_person
+from okl.admin.erasure.person import erase_person
 from okl.base.times import DAY, HOUR, MINUTE
 from okl.learn.github.sync import SYNC, pause_after
 from okl.platform.jobs.tables import Job

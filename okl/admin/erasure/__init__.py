@@ -1,0 +1,1 @@
+"""Erase all that okl holds of one repository, or of one person."""
