@@ -7,6 +7,7 @@ Binary values are in Base64.
 import gzip
 import hashlib
 import os
+import time
 import zlib
 from base64 import b64decode
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ import msgspec
 from msgspec import Struct
 from sqlalchemy import JSON, Connection, Engine, LargeBinary, MetaData, Table, func, select
 
+from okl.admin.numbering import skip_lost_numbers
 from okl.base.errors import Conflict, Invalid
 from okl.platform.settings import Settings
 from okl.platform.store.migrate import changing_schema, require_known, revision_of, upgrade
@@ -43,6 +45,8 @@ class Section(Struct):
 class Restored(Struct):
     rows: int
     same_key: bool
+    taken_at: float
+    next_lesson: int
 
 
 def back_up(engine: Engine, settings: Settings, path: Path) -> int:
@@ -79,9 +83,11 @@ def restore(engine: Engine, settings: Settings, path: Path) -> Restored:
             total = sum(_read_table(connection, tables, lines) for _ in range(len(tables)))
             lines.read(1)  # gzip checks its checksum on reaching the end
             upgrade(connection)
+            taken_at = lines.mtime or 0
+            next_lesson = skip_lost_numbers(connection, time.time() - taken_at)
     except (msgspec.DecodeError, gzip.BadGzipFile, EOFError, zlib.error, ValueError, KeyError) as error:
         raise Invalid(f"{path} is not a whole okl backup ({error}). Nothing was restored.") from None
-    return Restored(total, header.key_check == _key_check(settings))
+    return Restored(total, header.key_check == _key_check(settings), taken_at, next_lesson)
 
 
 def _tables(connection: Connection) -> dict[str, Table]:

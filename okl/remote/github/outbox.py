@@ -1,10 +1,10 @@
 """Every comment that okl writes goes through here, and is posted once.
 
-GitHub has no idempotency key, and a failed request may have succeeded. So the attempt is recorded first,
-and a second attempt starts by looking for the first one's hidden marker on the pull request.
+GitHub has no idempotency key, a failed request may have succeeded, and a restored store has forgotten what
+it posted. So a comment has a hidden marker that follows from its key, and is looked for before it is made.
 """
 
-import secrets
+import hashlib
 
 from sqlalchemy import func, select, update
 
@@ -13,14 +13,14 @@ from okl.base.times import DAY
 from okl.platform.jobs.queue import LIVE, enqueue
 from okl.platform.jobs.registry import Later
 from okl.platform.store.session import Db
+from okl.records.own_marker import OWN_MARKER
 from okl.records.repos.settings import settings_of
 from okl.records.repos.tables import Repo
-from okl.records.reviews.comments import OWN_MARKER
-from okl.remote.github.connection import link_of
+from okl.remote.github.connection import link_of, stored_connection
 from okl.remote.github.errors import Rejected
 from okl.remote.github.escaping import escape_for_github
 from okl.remote.github.repo_jobs import RepoContext, repo_job
-from okl.remote.github.tables import Installation, Post
+from okl.remote.github.tables import Connection, Installation, Post
 
 SEND = "github.send"
 MOST_UNPROMPTED, MOST_ANSWERS = 3, 100  # on one pull request
@@ -51,9 +51,9 @@ def post(
     if entry is None:
         if edit_only or not _has_room(db, repo, pull_number, prompted):
             return
-        marker = f"{OWN_MARKER}{secrets.token_hex(8)} -->"
+        digest = hashlib.sha256(f"{pull_number} {key}".encode()).hexdigest()[:16]
         entry = Post(repo_id=repo.id, pr=pull_number, key=key, thread_id=thread_id, prompted=prompted)
-        entry.marker, entry.created_at = marker, db.now
+        entry.marker, entry.created_at = f"{OWN_MARKER}{digest} -->", db.now
         db.add(entry)
     # The marker comes first, where no unclosed code block can bring it to light.
     entry.body = f"{entry.marker}\n{escape_for_github(body)}"
@@ -81,8 +81,8 @@ def send(context: RepoContext, post_id: str) -> None:
     if entry is None or entry.dropped or entry.body == entry.posted_body:
         return
     try:
-        if entry.comment_id is None and entry.attempted_at is not None:
-            _recover(context, entry, entry.attempted_at)
+        if entry.comment_id is None:
+            _recover(context, entry)
         if claimed := _claim(context, entry):
             comment_id = _write(context, claimed)
             _update(context, entry, comment_id=comment_id, posted_body=claimed.body)
@@ -90,14 +90,28 @@ def send(context: RepoContext, post_id: str) -> None:
         _update(context, entry, dropped=str(refusal))
 
 
-def _recover(context: RepoContext, entry: Post, attempted_at: float) -> None:
-    if context.service.clock() < attempted_at + SETTLING_SECONDS:
-        raise Later(attempted_at + SETTLING_SECONDS)
-    # Oldest first, so ours comes before any that copied its marker.
+def _recover(context: RepoContext, entry: Post) -> None:
+    with context.service.read() as db:
+        connection, link = stored_connection(db), link_of(db, entry.repo_id)
+        if connection is None or link is None:
+            return
+        turn = db.get_one(Installation, link.installation_id).next_write_at
+    # A comment that waits for its turn would otherwise be looked for every second.
+    if db.now < (due := max(turn, (entry.attempted_at or 0) + SETTLING_SECONDS)):
+        raise Later(due)
     for comment in context.client.each(f"/{_area(entry)}/{entry.pr}/comments"):
-        if (comment.get("body") or "").startswith(entry.marker):
+        if _could_be_us(connection, entry, comment.get("user") or {}) and (
+            comment.get("body") or ""
+        ).startswith(entry.marker):
             _update(context, entry, comment_id=comment["id"], posted_body=comment["body"])
             return
+
+
+def _could_be_us(connection: Connection, entry: Post, user: dict[str, str]) -> bool:
+    """Anyone can write a marker. After an attempt of ours, a bot that has it is our App under a new name."""
+    login = f"{connection.name}[bot]" if connection.app_id else connection.name
+    is_renamed = entry.attempted_at is not None and user.get("type") == "Bot"
+    return user.get("login", "").lower() == login.lower() or is_renamed
 
 
 def _claim(context: RepoContext, seen: Post) -> Post | None:
