@@ -35,7 +35,7 @@ _ABOUT = re.compile(
     r"|format|header|version|algorithm|encoder|endpoint|fingerprint|at|error|message)$|\bpub(?:lic)? ?key"
 )
 _STAND_IN = re.compile(
-    r"\$(?:[A-Z_][A-Z_\d]*|[a-z_]+[A-Za-z_]*\d?|\d|env:\w+)$|\$[{(]|[#%]?\{[{\w.:\[\]'\"() -]*(?:\}|$)"
+    r"\$(?:\${0,2}[A-Z_][A-Z_\d]*|[a-z_]+[A-Za-z_]*\d?|\d|env:\w+)$|\$[{(]|[#%]?\{[{\w.:\[\]'\"() -]*(?:\}|$)"
     r"|<[A-Za-z_ ./-]*(?:>|$)|<%|\[(?:%|[a-z]+\()|(?:os\.environ|env)[/:]"
     r"|%(?:\(\w+\))?\w$|%\w+%$|@\w+@$|__\w+__$|[\W_xX]*$|\\\(|\[\w+\]$"  # templates and masks
     r"|(?i:(?:your|insert|enter)[-_ ]|(?:true|false|null|none|nil|undefined|redacted|string|required)$)"

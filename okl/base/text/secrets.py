@@ -7,6 +7,8 @@ from functools import cache, lru_cache
 from okl.base.text.secret_names import Span, named_secrets
 from okl.base.text.secret_values import REDACTED, Secrecy, is_generated, is_secret, reads_as_words
 
+__all__ = ["REDACTED", "redact", "secrets_in", "without"]
+
 # A long run of the characters that tokens are made of. Only such a run is tried against the formats.
 _RUN = re.compile(r"[\w.+/=:$~-]{15,}", re.ASCII)
 _FORMATS = (

@@ -152,6 +152,7 @@ postgres://app:${PASSWORD}@host/db
 http://localhost:8080/@scope/name
 password = "[^"]+"
 password = "$VALUE"
+password = "$$$PARTS"
 private_key = "~/.ssh/id_ed25519"
 token = "identifier"
 max_tokens = 100000
