@@ -113,6 +113,9 @@ def test_erasing_a_person_removes_their_words_and_name_but_keeps_their_decisions
     still_open = Pull("acme/shop", 4, title="Finish what leaver began")
     still_open.pull["head"]["ref"] = "fix/leaver_idea"
     history += [still_open.comment("/okl remember Name threads."), still_open.review("Zebras!", "leaver")]
+    commit = {"id": "a" * 40, "message": "Tidy", "author": {"name": "Zebra Keeper", "username": "leaver"}}
+    pushed = {"repository": pull.repository, "ref": "refs/heads/main", "commits": [commit]}
+    history.append({"event": "push", "delivery": "pushed", "payload": pushed})
     okl.send(*history)
     okl.advance(60)
     assert {place for place, _ in holding(okl, "leaver", "zebra")} >= {"briefing_entries", "pulls", "signals"}

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Annotated
 
 from msgspec import Meta, Struct
+from sqlalchemy import select
 
 from app.dashboard.replies import Reply, page
 from app.dashboard.request import REPO, PageRequest, get
@@ -11,10 +12,19 @@ from okl.engine.lessons.values import Kind, State
 from okl.platform.store.session import Db
 from okl.records.detectors.changes import find_detector
 from okl.records.detectors.views import detector_view
-from okl.records.lessons.listing import LessonFilter, LessonPage, cursor_number, list_lessons, state_counts
+from okl.records.lessons.listing import (
+    LessonFilter,
+    LessonPage,
+    conditions,
+    cursor_number,
+    list_lessons,
+    state_counts,
+)
+from okl.records.lessons.tables import Lesson
 from okl.records.lessons.views import SourceView
 from okl.records.proofs.queries import proof_view
 from okl.records.repos.tables import Repo
+from okl.serve.briefing.entries import shared_with
 from okl.serve.briefing.search import MOST_FOUND, search
 from okl.serve.briefing.tables import Showing
 from okl.serve.lessons.detail import LessonDetail, detail_of
@@ -66,16 +76,16 @@ def show(request: PageRequest) -> Reply:
 
 
 def _search(db: Db, repo: Repo, asked: LessonQuery, only: LessonFilter) -> LessonPage:
-    """The best matches, narrowed by the other filters. Here the cursor counts results."""
-    best = search(db, repo, asked.q, states=only.states, limit=MOST_FOUND)
-    kept = [
-        lesson
-        for lesson in best
-        if only.kind in (None, lesson.kind) and only.pr in (None, *(source.pr for source in lesson.sources))
-    ]
+    """The best matches among those that pass the filters. Here the cursor counts results."""
+    among = None
+    if only.kind or only.pr is not None:
+        among = set(db.scalars(select(Lesson.id).where(*conditions(repo.id, only))))
+        if only.pr is None:
+            among.update(db.scalars(select(Lesson.id).where(shared_with(repo), Lesson.kind == only.kind)))
+    best = search(db, repo, asked.q, states=only.states, limit=MOST_FOUND, among=among)
     end = cursor_number(asked.cursor or "0") + PAGE_SIZE
-    notice = f"Only the {MOST_FOUND} best matches are looked at." if len(best) == MOST_FOUND else None
-    return LessonPage(list(kept[end - PAGE_SIZE : end]), str(end) if len(kept) > end else None, notice)
+    notice = f"Only the {MOST_FOUND} best matches are listed." if len(best) == MOST_FOUND else None
+    return LessonPage(list(best[end - PAGE_SIZE : end]), str(end) if len(best) > end else None, notice)
 
 
 def _by_pull(lesson: LessonDetail) -> list[list[SourceView]]:

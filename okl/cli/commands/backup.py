@@ -19,4 +19,5 @@ def command(file: Path, /) -> None:
         raise Conflict(f"{file} exists already. Choose another name.")
     with opened_store() as (engine, settings):
         say(f"Wrote {back_up(engine, settings, file):,} rows to {file}.")
+    say("It holds raw deliveries, in which secrets are not redacted, so guard it like the database.")
     say("It does not hold the encryption key, without which GitHub has to be connected again. Keep that too.")

@@ -50,6 +50,10 @@ def read_query(query: Query, model: Model) -> ParsedQuery:
     if len(unread) > MOST_PATHS:
         notices.append(f"Of {len(unread):,} file names, the first {MOST_PATHS} were read.")
     texts = {"task": query.task or "", "error": query.error or ""}
+    for name in (name for name, text in texts.items() if len(text) > _LONGEST_TEXT):
+        notices.append(
+            f"This {name} is long: its first and last {_LONGEST_TEXT // 2:,} characters were read."
+        )
     return ParsedQuery(
         query=query,
         paths=[*read, *unread[:MOST_PATHS]],

@@ -23,6 +23,8 @@ NAMES = (
     "help",
 )
 MOST_COMMANDS = 10
+# Stands for all the commands after those. Nobody can type a name with a space in it.
+TOO_MANY = "too many"
 # These take the rest of the comment, up to the next command. The others take the rest of their line.
 _LONG = ("remember", "edit")
 _LESSON = re.compile(r"`?(L-\d{1,15})`?(?:[:,.]?\s+|[:,.]?$)", re.IGNORECASE | re.ASCII)
@@ -45,7 +47,6 @@ def split_commands(body: str, app_slug: str | None = None) -> tuple[str, list[Co
     starts = [(number, found) for number in _plain_lines(lines) if (found := start.match(lines[number]))]
     # After a mention, a word that is nothing like a command is conversation.
     starts = [(n, found) for n, found in starts if found[1][0] == "/" or nearest(found[2] or "help")]
-    starts = starts[:MOST_COMMANDS]
     commands, taken = [], set[int]()
     for (number, found), following in zip(starts, [*(n for n, _ in starts[1:]), len(lines)], strict=False):
         name = clean_prose(found[2] or "help").lower().rstrip(":,.!?")[:40]
@@ -55,6 +56,8 @@ def split_commands(body: str, app_slug: str | None = None) -> tuple[str, list[Co
         label, text = (lesson[1].upper(), text[lesson.end() :]) if lesson else (None, text)
         commands.append(Command(name, label, text))
         taken.update(range(number, end))
+    if len(commands) > MOST_COMMANDS:
+        commands[MOST_COMMANDS:] = [Command(TOO_MANY)]
     return "\n".join(line for number, line in enumerate(lines) if number not in taken), commands
 
 

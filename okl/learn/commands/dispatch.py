@@ -6,7 +6,7 @@ import msgspec
 from sqlalchemy import select
 
 from okl.base.errors import OklError
-from okl.engine.commands.parser import Command, nearest
+from okl.engine.commands.parser import MOST_COMMANDS, TOO_MANY, Command, nearest
 from okl.learn.commands.call import OFFERS, CommandCall
 from okl.learn.threads.pipeline import ThreadLearned
 from okl.platform.events import emit
@@ -64,6 +64,8 @@ def run_commands(db: Db, event: ThreadLearned) -> None:
 
 
 def _answer(call: CommandCall) -> str:
+    if call.command.name == TOO_MANY:
+        return f"A comment can hold {MOST_COMMANDS} commands, so the rest were not run. Post them in another."
     if (offer := OFFERS.get(call.command.name)) is None:
         guess = nearest(call.command.name)
         hint = f"Did you mean `/okl {guess}`?" if guess else "`/okl help` lists the commands."

@@ -14,7 +14,7 @@ from okl.records.repos.tables import name_digest
 from okl.records.repos.trust import GHOST
 
 OWN_COMMENT = OWN_MARKER.removeprefix("<")  # JSON may spell that sign as an escape
-_NAMING = re.compile(rb'"(?:login|ref|head_branch|title)"\s*:\s*"((?:[^"\\]|\\.){1,300})"')
+_NAMING = re.compile(rb'"(?:login|username|ref|head_branch|title)"\s*:\s*"((?:[^"\\]|\\.){1,300})"')
 _WORD = re.compile(r"[a-z0-9]+(?:\[bot\])?")
 _LONGEST_LOGIN = 44  # with "[bot]"
 _SAID = ("comment", "review", "comments")
@@ -95,7 +95,9 @@ class _Cutter:
         return self.cut(value, at)
 
     def _is_erased(self, user: Any, at: float) -> bool:
-        return isinstance(user, dict) and at <= self._erased.get(str(user.get("login", "")).lower(), -1)
+        """A commit's author has a `username`, beside their real name and address."""
+        login = isinstance(user, dict) and (user.get("login") or user.get("username"))
+        return isinstance(login, str) and at <= self._erased.get(login.lower(), -1)
 
 
 def _made_at(node: dict[str, Any]) -> float:

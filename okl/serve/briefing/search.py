@@ -37,7 +37,14 @@ class Results(Struct):
 
 
 def search(
-    db: Db, repo: Repo, text: str, *, states: Collection[str] = (), limit: int = 20, for_agent: bool = False
+    db: Db,
+    repo: Repo,
+    text: str,
+    *,
+    states: Collection[str] = (),
+    limit: int = 20,
+    for_agent: bool = False,
+    among: Collection[int] | None = None,
 ) -> list[Found]:
     """Best first. An agent finds only lessons that are trusted and have left their pull request."""
     probe = task_probe(text[:_LONGEST_QUERY], load_model(), ignoring=frozenset())
@@ -52,6 +59,8 @@ def search(
                 ],
                 bool,
             )
+        if among is not None:
+            allowed &= np.array([entry.number in among for entry in index.entries], bool)
         scores = _scores(index, probe, allowed)
         named = re.fullmatch(r"[Ll]-([0-9]{1,15})", text.strip())
         if named and (row := index.rows.get(int(named[1]))) is not None and allowed[row]:

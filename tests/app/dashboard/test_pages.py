@@ -192,3 +192,12 @@ def test_odd_input_in_any_field_is_never_a_server_error(okl_on_both):
         for path in forms:
             assert surfer.post(path, role="reader", **fields).status_code < 500, path
     assert surfer.http.get("/nowhere", headers={"Host": "[", "Cookie": "a=\\\\;;="}).status_code in (400, 404)
+
+
+def test_a_filter_finds_a_match_that_better_ones_would_crowd_out(okl, monkeypatch):
+    monkeypatch.setattr("app.dashboard.pages.lessons.MOST_FOUND", 1)
+    okl.record("subprocess")
+    okl.send(*merged_advice(41))
+    surfer = Surfer(okl, okl.token("maintainer", "acme/shop"))
+    assert "/lessons/L-2" not in surfer.read(f"{SHOP}/lessons", q="subprocess")
+    assert "/lessons/L-2" in surfer.read(f"{SHOP}/lessons", q="subprocess", pr="41")

@@ -126,3 +126,12 @@ def test_a_lessons_words_stay_text_in_an_answer(okl, reply, answers):
     okl.record("See [this](https://example.com)")
     reply("/okl why L-2")
     assert "\\[this\\]" in answers[0]
+
+
+def test_commands_past_the_tenth_are_not_dropped_in_silence(okl, answers):
+    lesson = okl.record("Sort imports")
+    okl.send(
+        Pull("acme/shop", 1).say("/okl list\n" * 9 + f"/okl remember Name threads.\n/okl forget {lesson}")
+    )
+    assert answers[0].endswith("so the rest were not run. Post them in another.")
+    assert (okl.show(lesson)["state"], "forget" in str(okl.lessons())) == ("active", False)

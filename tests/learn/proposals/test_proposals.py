@@ -147,11 +147,11 @@ def test_agents_only_propose_and_only_in_their_repository(shop):
     assert shop.request("GET", "/proposals", token=shop.agent, repo="acme/shop").status_code == 403
 
 
-def test_an_erased_person_is_no_longer_named(shop):
+def test_an_erased_persons_proposals_go_with_them(shop):
     retire = {"lesson_id": shop.record(**RULE), "kind": "wrong", "reason": "No."}
     shop.post("/proposals/retire", retire, token=shop.agent)
     shop.post("/erase/person", {"login": shop.get("/whoami", token=shop.agent)["name"]})
-    assert shop.get("/proposals", repo="acme/shop")["items"][0]["author"] == "ghost"
+    assert shop.get("/proposals", repo="acme/shop")["items"] == []
 
 
 def test_the_queue_is_bounded(shop, monkeypatch):

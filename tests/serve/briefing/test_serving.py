@@ -145,3 +145,9 @@ def test_an_index_that_was_pushed_out_comes_back(okl, monkeypatch):
     lessons = {repo: okl.record(repo=repo, **CLOCK) for repo in ("a/one", "a/two", "a/three")}
     for repo in [*lessons, *lessons]:
         assert briefed(okl, repo, task=CLOCK_TASK) == [lessons[repo]]
+
+
+def test_a_task_that_is_read_in_part_says_so(okl):
+    okl.record("Sort imports")
+    [notice] = okl.post("/brief", {"repo": "acme/shop", "task": "sort the imports " * 2000})["notices"]
+    assert "first and last 10,000 characters" in notice
