@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cache, cached_property
 
 from msgspec.structs import replace
@@ -14,9 +15,9 @@ from okl.engine.gate.companions import missing_companion
 from okl.engine.gate.exemptions import Exemptions
 from okl.engine.gate.findings import finding_of
 from okl.engine.gate.grammars import grammar_for, script_language
-from okl.engine.gate.matching import may_match
+from okl.engine.gate.matching import matches, may_match
 from okl.engine.gate.novelty import new_matches
-from okl.engine.gate.patterns import is_rule, required_words
+from okl.engine.gate.patterns import is_broken, is_rule, required_words
 from okl.engine.gate.regexes import Sieve
 from okl.engine.gate.source import SourceText, all_new, reshapes, sources_of
 from okl.engine.gate.values import Detector, Finding, Report, Unchecked, report_of
@@ -27,6 +28,7 @@ _STRICTEST_FIRST = {"block": 0, "warn": 1, "shadow": 2}
 _DOUBT = "Line {} matches, but only the whole file can show whether that is code."
 _UNCLEAR = "The hunk at line {} may start inside a string: only the whole file can show."
 _MOVED_IN = "It moved to where this lesson applies, and only the whole file can show what it holds."
+_NO_SHEBANG = "Only its first line can show which language it is in."
 _MOST_LISTED = 1000  # of one lesson's findings, waivers or gaps
 
 Outcome = Finding | Unchecked
@@ -103,7 +105,7 @@ class Engine:
 
     def possible(self, files: Sequence[FileDiff]) -> set[Detector]:
         """The detectors that the files could set off, whatever their paths."""
-        if any(file.old_path or reshapes(file.hunks) for file in files):
+        if not (self._by_word or self._regexes) or any(f.old_path or reshapes(f.hunks) for f in files):
             return set(self._detectors)
         sources = (source for file in files for source in sources_of(file, None))
         found = (d for s in sources for d in (*self._ast_candidates(s), *self._regex_candidates(s)))
@@ -156,6 +158,10 @@ class Engine:
             yield from gap((replace(d, level="warn") for d in shown), "git treats this file as binary.")
         elif content is None:
             yield from gap(self._newly_covering(file), _MOVED_IN)
+            if _may_be_script(file.path) and "." not in file.path.rpartition("/")[2] and _hides_shebang(file):
+                by_language = (d for d in self.possible([file]) if d.language or d.kind == "ast")
+                here = (d for d in by_language if d.level != "shadow" and covers(d.paths, None, file.path))
+                yield from gap((replace(d, level="warn") for d in here), _NO_SHEBANG)
 
     def _may_read(self, path: str) -> bool:
         return _may_be_script(path) or any(d.kind != "companion" for d in in_scope(self._detectors, path))
@@ -182,6 +188,10 @@ def in_scope(detectors: Iterable[Detector], path: str, script: str | None = None
 
 def _may_be_script(path: str) -> bool:
     return language_of(path) is None
+
+
+def _hides_shebang(file: FileDiff) -> bool:
+    return bool(file.hunks) and file.hunks[0].new_start > 1
 
 
 def _script_language(file: FileDiff, content: str | None) -> str | None:
@@ -228,6 +238,18 @@ def _in_source(detector: Detector, path: str, source: SourceText, script: str | 
     parsed = detector.kind == "ast" or detector.within != "anywhere"
     if not found and parsed and grammar and source.fresh and source.reading(grammar).unclear:
         yield gap(_UNCLEAR.format(source.first_line))
+    elif not found and detector.kind == "ast" and grammar and _is_misread(detector, source, grammar):
+        yield gap(_DOUBT.format(source.first_line + source.fresh[0]))
+
+
+def _is_misread(detector: Detector, source: SourceText, grammar: str) -> bool:
+    """Whether the added lines match by themselves, in a hunk whose other lines confuse the parser."""
+    if source.whole or source.removes or source.reading(grammar).opening:
+        return False
+    alone = all_new("\n".join(source.lines[row].lstrip() for row in source.fresh))
+    with suppress(OklError):
+        return is_broken(next(source.pieces(grammar)).tree) and any(matches(detector, alone, grammar))
+    return False
 
 
 def _report_from(outcomes: Iterable[Outcome]) -> Report:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 LARGEST_PARSE = 1_000_000
+_PIECE = 250_000
 
 
 class Piece:
@@ -34,14 +35,18 @@ class Piece:
 
 def pieces_of(lines: list[str], grammar: str, framing: Framing) -> Iterator[Piece]:
     """Each ends where a top-level statement or definition does."""
-    offsets = list(accumulate((len(line) + 1 for line in lines), initial=0))
+    offsets = list(accumulate(map(len, lines), initial=0))
     start, opening = 0, framing.opening
-    while (end := bisect_right(offsets, offsets[start] + LARGEST_PARSE) - 1) < len(lines):
+    size = usual = min(_PIECE, LARGEST_PARSE)
+    while (end := bisect_right(offsets, offsets[start] + size) - 1) < len(lines):
         tree = parse(opening + "\n".join(lines[start:end]), grammar)
-        if not (whole := _whole_rows(tree, end - start)):
+        if whole := _whole_rows(tree, end - start):
+            yield Piece(tree, range(start, start + whole), opening)
+            start, size, opening = start + whole, usual, "<?php " if grammar == "php" else ""
+        elif size < LARGEST_PARSE:
+            size = LARGEST_PARSE
+        else:
             raise TooLarge(f"One part of the file is too large to parse: over {LARGEST_PARSE:,} characters.")
-        yield Piece(tree, range(start, start + whole), opening)
-        start, opening = start + whole, "<?php " if grammar == "php" else ""
     text = opening + "\n".join(lines[start:]) + "\n" + framing.closing
     yield Piece(parse(text, grammar), range(start, len(lines)), opening)
 

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from itertools import groupby
 
@@ -42,11 +42,11 @@ class SourceText:
         return reshapes(self._hunks)
 
     @cached_property
-    def _added(self) -> set[int]:
+    def _added(self) -> Collection[int]:
         """The fresh rows, and those that were only moved: a line may have left a comment or a string."""
-        return {number - self.first_line for hunk in self._hunks for number, _ in hunk.added()}.union(
-            self.fresh
-        )
+        if len(self.fresh) == len(self.lines):
+            return range(len(self.lines))
+        return {number - self.first_line for hunk in self._hunks for number, _ in hunk.added()}
 
     def is_suspect(self, row: int) -> bool:
         """Whether a match here may be new. A hunk cannot show where a moved line came from."""
@@ -118,7 +118,7 @@ class SourceText:
 def sources_of(file: FileDiff, content: str | None) -> list[SourceText]:
     """The whole file if the content agrees with the diff, and otherwise one source for each hunk."""
     fresh = _fresh_lines(file)
-    if file.status == "deleted" or not (any(hunk.added() for hunk in file.hunks) or reshapes(file.hunks)):
+    if file.status == "deleted" or not (any(map(_adds, file.hunks)) or reshapes(file.hunks)):
         return []
     if content is not None and _agrees(lines := split_lines(content), file.hunks):
         return [
@@ -129,8 +129,12 @@ def sources_of(file: FileDiff, content: str | None) -> list[SourceText]:
             hunk.new_lines(), [number - hunk.new_start for number in numbers], [hunk], file.status == "added"
         )
         for hunk, numbers in zip(file.hunks, fresh, strict=True)
-        if hunk.added() or (reshapes([hunk]) and hunk.new_lines())
+        if _adds(hunk) or (reshapes([hunk]) and hunk.new_lines())
     ]
+
+
+def _adds(hunk: Hunk) -> bool:
+    return any(line[0] == "+" for line in hunk.lines)
 
 
 def all_new(content: str) -> SourceText:

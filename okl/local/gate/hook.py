@@ -10,7 +10,7 @@ from zlib import crc32
 
 from okl.base.errors import Invalid
 from okl.local import git
-from okl.local.gate.managers import SCRIPT, SHELL, Manager, manager_of, text_of
+from okl.local.gate.managers import SCRIPT, SHELL, Lefthook, Manager, manager_of, text_of, warning_of_others
 from okl.local.gate.pushes import REMOTE, WIRED_AT
 
 TRIAL = "OKL_HOOK_TRIAL"  # set by `okl doctor`, which must not set off the hook that was there
@@ -41,12 +41,14 @@ def install(root: Path, dry_run: bool = False) -> str:
     if folder.exists() and not folder.is_dir():
         raise Invalid(f"Hooks are switched off: core.hooksPath is {folder}, which is not a folder.")
     if (manager := _manager(root)) is None:
-        return _install_own(folder, root, dry_run)
+        return _install_own(folder, root, dry_run) + warning_of_others(root)
     script = git.common_folder(root) / SCRIPT
     text = _script(script.with_name(_KEPT), root)
     done = f"The gate is already a step of {manager.file}."
     if not (manager.is_wired() and text_of(script) == text):
         done = f"{'Would add' if dry_run else 'Added'} the gate as a step of {manager.file}."
+    if isinstance(manager, Lefthook):
+        done += " That file is this worktree's own, so any other needs `okl init` too."
     if not dry_run:
         if manager.is_run and (hook := _our_hook(folder)) and not _is_edited(hook):
             _remove(hook)  # or the gate would run twice

@@ -140,6 +140,13 @@ def manager_of(root: Path, hook: Path) -> Manager | None:
     return None
 
 
+def warning_of_others(root: Path) -> str:
+    """For the managers that okl cannot add a step to."""
+    if (root / ".overcommit.yml").exists() or '"simple-git-hooks"' in text_of(root / "package.json"):
+        return " Your hook manager's next install may remove it. Add `okl gate --pre-push` to its settings."
+    return ""
+
+
 def _with_yaml_step(text: str, file: Path) -> str:
     """As lines among the user's own, whose comments and layout stay."""
     import yaml

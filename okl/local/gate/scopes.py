@@ -1,6 +1,6 @@
 """Bring detectors' paths up to date with the renames in a change, and in the history behind it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 
 from okl.base.diff import FileDiff
@@ -18,10 +18,13 @@ def rescoped(detectors: Sequence[Detector], change: CheckoutChange) -> tuple[lis
     """Also gives a notice for each scope that the change leaves behind."""
     places = {place_named(pattern) for detector in detectors for pattern in patterns_of(detector)} - {""}
     gone = places - change.after.existing(places) if places and change.in_checkout() else set()
-    if not gone:
+    adrift = [d for d in detectors if gone and not gone.isdisjoint(map(place_named, patterns_of(d)))]
+    # History is searched only for the detectors that this change could set off.
+    wanted = Engine(adrift).possible(change.files) if adrift else set()
+    gone &= {place_named(pattern) for detector in wanted for pattern in patterns_of(detector)}
+    if not (gone and _last_change(gone, change)):
         return list(detectors), []
     listing = cache(change.after.blobs)
-    adrift = [d for d in detectors if not gone.isdisjoint(map(place_named, patterns_of(d)))]
 
     @cache
     def moved_to(place: str) -> list[str]:
@@ -33,8 +36,6 @@ def rescoped(detectors: Sequence[Detector], change: CheckoutChange) -> tuple[lis
             return []
         return list(_later_names(place, change))
 
-    # History is searched only for the detectors that this change could set off.
-    wanted = Engine(adrift).possible(change.files)
     left = {file.old_path for file in change.files if file.status == "renamed"}
     notices = [
         f"{detector.lesson_id} looks in {place}, which this change empties into other folders. "
@@ -46,11 +47,15 @@ def rescoped(detectors: Sequence[Detector], change: CheckoutChange) -> tuple[lis
     return [following(d, moved_to) if d in wanted else d for d in detectors], notices
 
 
+def _last_change(places: Collection[str], change: CheckoutChange) -> str | None:
+    spellings = [f":(literal){place}" for place in places] + [f"*/{p}/*" for p in places if "/" not in p]
+    return git.ask("rev-list", "-1", change.tip, "--", *spellings, cwd=change.after.root)
+
+
 def _later_names(place: str, change: CheckoutChange) -> Iterator[str]:
     root = change.after.root
     for _ in range(_MOST_RENAMES):
-        spellings = [f":(literal){place}", *([] if "/" in place else [f"*/{place}/*"])]
-        commit = git.ask("rev-list", "-1", change.tip, "--", *spellings, cwd=root)
+        commit = _last_change([place], change)
         files: list[FileDiff] = renames_by(root, commit) if commit else []
         new = commit and destination(place, files, Commit(root, commit).blobs)
         if not (new := new or destination(place, change.files, change.after.blobs)):

@@ -10,7 +10,7 @@ from okl.engine.lessons.ids import lesson_label
 from okl.engine.lessons.values import LIVE
 from okl.engine.proofs.values import Proof, ProofView, Run, RunView, Standing
 from okl.platform.store.session import Db
-from okl.records.lessons.tables import Lesson, Source
+from okl.records.lessons.tables import HistoryEntry, Lesson, Source
 from okl.records.proofs.tables import ProofRun, StoredProof
 from okl.records.repos.tables import Repo
 
@@ -22,25 +22,42 @@ def runs_of(stored: StoredProof) -> tuple[Run, ...]:
 
 
 def current_proofs(db: Db, repo: Repo) -> list[Proof]:
-    """Those of the live lessons that this repository sees."""
+    """Those of the live lessons that this repository sees, and of the lessons merged into them."""
     rows = db.execute(
-        select(StoredProof, Lesson.title, Lesson.paths, Source.url)
+        select(StoredProof, Lesson, Source.url)
         .join(Lesson, Lesson.id == StoredProof.lesson_id)
         .outerjoin(Source, (Source.id == Lesson.lead_source_id) & (Source.repo_id == repo.id))
-        .where(StoredProof.repo_id == repo.id, Lesson.state.in_(LIVE), Lesson.trusted)
+        .where(StoredProof.repo_id == repo.id)
         .where(or_(Lesson.repo_id == repo.id, Lesson.shared_with == repo.owner))
         .order_by(Lesson.id)
     )
     return [
         Proof(
             lesson_id=lesson_label(stored.lesson_id),
-            title=title,
+            title=lesson.title,
             url=url or None,
-            paths=tuple(stored.paths or paths),
+            paths=tuple(stored.paths or lesson.paths),
             runs=runs_of(stored),
         )
-        for stored, title, paths, url in rows
+        for stored, lesson, url in rows
+        if (heir := _merged_into(db, lesson)).state in LIVE and heir.trusted
     ]
+
+
+def _merged_into(db: Db, lesson: Lesson) -> Lesson:
+    """A proof stays under its own id, which is what the checkout saves its command by."""
+    seen = set()
+    while lesson.replaced_by and lesson.id not in seen:
+        seen.add(lesson.id)
+        moves = select(HistoryEntry.before).where(
+            HistoryEntry.lesson_id == lesson.replaced_by,
+            HistoryEntry.action == "sources",
+            ~HistoryEntry.undone,
+        )
+        if all(move.get("lesson") != lesson.label for move in db.scalars(moves).all()):
+            break
+        lesson = db.get_one(Lesson, lesson.replaced_by)
+    return lesson
 
 
 def drifted_lessons(db: Db, repo_id: int) -> set[int]:

@@ -275,3 +275,11 @@ def test_a_finding_keeps_its_fingerprint_when_lines_shift_and_quotes_no_secret()
     line = "+print('ghp_" + "a1" * 18 + "')"
     [here], [there] = (check([PRINT], [hunk(line, start=start)]).findings for start in (1, 9))
     assert (here.fingerprint, here.code) == (there.fingerprint, "print('[redacted]')")
+
+
+@pytest.mark.parametrize(
+    ("path", "context"),
+    [("a.py", ["     rc = 0", " except Exception as e:", "     log(e)"]), ("bin/run", [])],
+)
+def test_a_match_that_a_hunk_cannot_place_is_never_a_silent_pass(path, context):
+    assert check([UTCNOW], [hunk(*context, "+datetime.utcnow()", path=path, start=40)]).unchecked

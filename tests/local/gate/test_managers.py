@@ -119,3 +119,8 @@ def test_personal_lefthook_settings_stay_as_they_were(checkout, ending, text):
     assert settings["pre-push"]["scripts"]["okl"] == {"runner": "sh", "use_stdin": True}
     hook.uninstall(checkout.path)
     assert file.read_text() == text
+
+
+def test_another_manager_is_named_as_a_risk(checkout):
+    checkout.write("package.json", '{"simple-git-hooks": {}}')
+    assert "may remove it" in hook.install(checkout.path)

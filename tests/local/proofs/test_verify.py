@@ -130,3 +130,12 @@ def test_anyone_can_run_the_saved_check_and_push_but_not_record_or_change_it(
     assert f"{verified} Its check failed" in wired.push("origin", "main").stdout
     wired.commit({".okl/proofs.toml": f'[{verified}]\nrun = "true"\n'})
     assert wired.okl("reverify").returncode == 2 and wired.push("origin", "main").returncode
+
+
+def test_a_proof_outlasts_its_lessons_merge_and_ends_with_the_survivor(wired, verified):
+    survivor = wired.record("Keep all times in UTC")
+    wired.server.post(f"/lessons/{verified}/merge", {"into": survivor})
+    wired.write("src/clock.py", "zone = 'local'\n")
+    assert drift(wired) == ["changed"]
+    wired.server.post(f"/lessons/{survivor}/disable", {})
+    assert drift(wired) == []
