@@ -112,7 +112,8 @@ class Server:
         except Refusal as refusal:
             response = refusal.response
         if request.method == "GET" and response.status_code == 200 and response.is_json:
-            etag = f'W/"{hashlib.sha1(response.data).hexdigest()}"'
+            # An ETag holds only for the token that got it.
+            etag = f'W/"{hashlib.sha1(_bearer(request).encode() + response.data).hexdigest()}"'
             if request.headers.get("If-None-Match") == etag:
                 response = Response(status=304)
             response.headers["ETag"] = etag

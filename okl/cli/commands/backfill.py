@@ -38,6 +38,8 @@ def command(
     else:
         span = f", since {progress['since'][:10]}" if progress["since"] else ""
         say(f"Read {_counts(progress)} in {counted(progress['requests'], 'request')}{span}.")
+        if progress["pulls"] > (limit := progress["summaries_limit"]):
+            say(f"Review summaries were read for at most {limit} pull requests, the latest that merged.")
         print_summary(client.get("/repo", repo=repo))
 
 

@@ -105,6 +105,7 @@ def _show(status: dict[str, Any], added: tuple[str, ...] = ()) -> None:
     if status["repos"]:
         say()
         print_table(["Repository", "Events", "Last read", "Note"], map(_row, status["repos"]))
+        _show_limits(status["repos"])
     elif status["install_url"]:
         say(f"Choose its repositories at {status['install_url']}")
     else:
@@ -115,6 +116,13 @@ def _show(status: dict[str, Any], added: tuple[str, ...] = ()) -> None:
         say(f"  okl settings replies=all check_runs=true --repo {quiet[0]}")
     if added:
         say(f"\nokl is reading the last two years of reviews. To watch: okl backfill {added[0]}")
+
+
+def _show_limits(repos: list[dict[str, Any]]) -> None:
+    if any(repo["events"] == "polling" for repo in repos):
+        say("Polling sees the CI failures of GitHub Actions only, and not which threads are resolved.")
+    if not all(repo["can_post"] for repo in repos):
+        say("Without write access, okl trusts those whom GitHub shows as owner, member or collaborator.")
 
 
 def _show_account(account: dict[str, Any]) -> None:

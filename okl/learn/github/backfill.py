@@ -14,7 +14,7 @@ from okl.base.errors import Forbidden, Invalid
 from okl.base.times import DAY, moment
 from okl.learn.github.deletions import look_for_missing
 from okl.learn.github.feed import AREAS, Feed, Listed, as_pushed, time_of, timestamp
-from okl.learn.github.summaries import PAST_SUMMARIES
+from okl.learn.github.summaries import MOST_IN_A_BACKFILL, PAST_SUMMARIES
 from okl.learn.github.tallies import note_tallies
 from okl.learn.github.thumbs import read_thumbs_on
 from okl.platform.jobs.queue import BULK, enqueue
@@ -50,6 +50,8 @@ class Progress(Struct, frozen=True, kw_only=True):
     comments: int
     requests: int
     since: datetime | None
+    # The summaries of no more pull requests than this are read.
+    summaries_limit: int = MOST_IN_A_BACKFILL
     resumes_at: datetime | None = None
     problem: str | None = None
 

@@ -5,6 +5,7 @@ it posted. So a comment has a hidden marker that follows from its key, and is lo
 """
 
 import hashlib
+import logging
 
 from sqlalchemy import func, select, update
 
@@ -22,6 +23,7 @@ from okl.remote.github.escaping import escape_for_github
 from okl.remote.github.repo_jobs import RepoContext, repo_job
 from okl.remote.github.tables import Connection, Installation, Post
 
+log = logging.getLogger(__name__)
 SEND = "github.send"
 MOST_UNPROMPTED, MOST_ANSWERS = 3, 100  # on one pull request
 SECONDS_BETWEEN_WRITES = 1
@@ -88,6 +90,7 @@ def send(context: RepoContext, post_id: str) -> None:
             _update(context, entry, comment_id=comment_id, posted_body=claimed.body)
     except (NotFound, Forbidden, Rejected) as refusal:  # deleted, locked or archived
         _update(context, entry, dropped=str(refusal))
+        log.warning("A comment on %s#%d was dropped. %s", context.repo.name, entry.pr, refusal)
 
 
 def _recover(context: RepoContext, entry: Post) -> None:
@@ -124,6 +127,7 @@ def _claim(context: RepoContext, seen: Post) -> Post | None:
             raise Later(db.now + SETTLING_SECONDS)
         if entry.comment_id is None and db.now > entry.created_at + STALE_AFTER:
             entry.dropped = "It could not be posted within a day."
+            log.warning("A comment on %s#%d was dropped. %s", repo.name, entry.pr, entry.dropped)
             return None
         installation = db.get_one(Installation, link.installation_id, with_for_update=True)
         if db.now < installation.next_write_at:

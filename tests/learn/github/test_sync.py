@@ -198,3 +198,16 @@ def test_a_deletion_is_noticed_within_a_week_where_nothing_is_watched(okl, githu
     for _ in range(7):
         scene.advance(DAY)
     assert okl.states() == ["discarded"]
+
+
+def test_an_apps_new_token_makes_one_poll_cost_quota_and_changes_nothing(connected):
+    def cost_of_a_poll():
+        connected.github.requests.clear()
+        connected.okl.post("/github/sync", {"repo": "acme/shop"})
+        connected.settle()
+        return sum(seen.status == 200 for seen in connected.github.requests)
+
+    cost_of_a_poll()
+    connected.github.revoke_tokens()
+    assert 0 < cost_of_a_poll() <= 7
+    assert cost_of_a_poll() == 0
