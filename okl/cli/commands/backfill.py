@@ -62,8 +62,8 @@ def _follow(client: Client, repo: str, quiet: bool) -> dict[str, Any]:
         bar.remove_task(task)
         if (failed := wait_for_jobs(client, bar)) and not quiet:
             say(f"{counted(failed, 'job')} failed. `okl jobs` says why.", "red")
-    progress = client.get("/backfill", repo=repo)  # review summaries have added to its requests
-    return progress
+    final: dict[str, Any] = client.get("/backfill", repo=repo)  # review summaries add to its requests
+    return final
 
 
 def _counts(progress: dict[str, Any]) -> str:

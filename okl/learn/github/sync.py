@@ -21,7 +21,7 @@ from okl.platform.service import Service
 from okl.platform.store.session import Db
 from okl.records.inbox.handlers import Arrival
 from okl.records.repos.registry import Described, note_repo
-from okl.records.reviews.pulls import land_side_merges
+from okl.records.reviews.pulls import follow_new_trunks
 from okl.remote.github.connection import link_of
 from okl.remote.github.errors import CredentialsRefused, RateLimited, Rejected
 from okl.remote.github.repo_jobs import OUTAGE_PAUSE, RepoContext, repo_job
@@ -118,7 +118,7 @@ def _describe(poll: Poll) -> None:
     listed = reply.json()
     with poll.context.write() as (db, repo):
         note_repo(db, msgspec.convert(listed, Described), max(db.now, repo.described_at))
-        land_side_merges(db, repo, live=False)  # it may have a new default branch
+        follow_new_trunks(db, repo, live=False)  # it may have a new default branch
         if poll.link.installation_id == PERSONAL and link_of(db, repo.id):
             could_write, repo.connected = repo.connected, can_push(listed)
             if repo.connected and not could_write:

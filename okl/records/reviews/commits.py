@@ -11,7 +11,7 @@ from okl.platform.store.session import Db, chunks
 from okl.records.repos.registry import repo_named
 from okl.records.repos.tables import Repo
 from okl.records.reviews.payloads import Commit
-from okl.records.reviews.pulls import land_if_arrived, land_side_merges
+from okl.records.reviews.pulls import land_if_arrived
 from okl.records.reviews.tables import LandedCommit, Pull
 
 # As the tools of Node.js, PyTorch, Meta, Go, Copybara, Angular, curl, Spark and GitHub write them.
@@ -40,11 +40,11 @@ def note_landed(db: Db, repo: Repo, commits: Iterable[Commit], live: bool) -> No
     if not rows:
         return
     db.connection().execute(db.upsert(LandedCommit).on_conflict_do_nothing(), rows)
-    for some in chunks(list({row["pr"] for row in rows})):
-        closed = select(Pull).where(Pull.repo_id == repo.id, Pull.state == "closed", Pull.number.in_(some))
-        for pull in db.scalars(closed).all():
+    for some in chunks(rows):
+        is_named = Pull.number.in_([row["pr"] for row in some])
+        is_held = (Pull.state == "open") & Pull.merge_sha.in_([row["sha"] for row in some])
+        for pull in db.scalars(select(Pull).where(Pull.repo_id == repo.id, is_named | is_held)).all():
             land_if_arrived(db, repo, pull, live)
-    land_side_merges(db, repo, live)
 
 
 def pulls_named_in(message: str) -> set[tuple[str, int]]:

@@ -21,7 +21,7 @@ from okl.records.reviews.payloads import (
     ReviewEvent,
     ThreadEvent,
 )
-from okl.records.reviews.pulls import land_side_merges, note_pull
+from okl.records.reviews.pulls import follow_new_trunks, note_pull
 from okl.records.reviews.tables import Pull, Resolution
 from okl.records.reviews.trunks import Trunks, trunks_in_delivery
 
@@ -79,7 +79,7 @@ def thread_resolution_changed(db: Db, event: ThreadEvent, arrival: Arrival) -> N
 
 def repository_changed(db: Db, event: RepositoryEvent, arrival: Arrival) -> None:
     """The inbox takes in every delivery's description of its repository, which may have a new default branch."""
-    land_side_merges(db, arrival.repo, arrival.live)
+    follow_new_trunks(db, arrival.repo, arrival.live)
 
 
 def commits_pushed(db: Db, event: PushEvent, arrival: Arrival) -> None:

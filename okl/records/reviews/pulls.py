@@ -22,6 +22,7 @@ from okl.records.reviews.trunks import Trunks
 _REVERTS = re.compile(
     r"^reverts ([\w.-]{1,100}/[\w.-]{1,100})?#(\d{1,9})\b", re.IGNORECASE | re.MULTILINE | re.ASCII
 )
+_ON_SIDE_BRANCH = (Pull.state == "open") & Pull.merged_at.is_not(None)
 
 
 @dataclass(frozen=True)
@@ -86,15 +87,23 @@ def land_if_arrived(db: Db, repo: Repo, pull: Pull, live: bool) -> None:
         _follow_landing(db, repo, pull, live)
 
 
-def land_side_merges(db: Db, repo: Repo, live: bool, branch: str | None = None) -> None:
-    """Look again at what was merged into `branch`, or into any side branch."""
-    waiting = select(Pull).where(Pull.repo_id == repo.id, Pull.state == "open", Pull.merged_at.is_not(None))
-    for pull in db.scalars(waiting if branch is None else waiting.where(Pull.base_ref == branch)).all():
+def follow_new_trunks(db: Db, repo: Repo, live: bool) -> None:
+    """A side branch may have become the default branch, or a release branch."""
+    branches = select(Pull.base_ref).where(Pull.repo_id == repo.id, _ON_SIDE_BRANCH).distinct()
+    for branch in db.scalars(branches).all():
+        if branch in Trunks(repo):
+            _land_merges_into(db, repo, branch, live)
+
+
+def _land_merges_into(db: Db, repo: Repo, branch: str, live: bool) -> None:
+    for pull in db.scalars(
+        select(Pull).filter_by(repo_id=repo.id, base_ref=branch).where(_ON_SIDE_BRANCH)
+    ).all():
         land_if_arrived(db, repo, pull, live)
 
 
 def follow_release_branches(db: Db, event: SettingsChanged) -> None:
-    land_side_merges(db, event.repo, live=False)
+    follow_new_trunks(db, event.repo, live=False)
 
 
 def _arrive(db: Db, pull: Pull, is_on_trunk: bool) -> bool:
@@ -124,7 +133,7 @@ def _was_carried(db: Db, pull: Pull) -> bool:
 def _follow_landing(db: Db, repo: Repo, pull: Pull, live: bool) -> None:
     if pull.reverts:
         note_revert(db, repo, pull, pull.reverts, live)
-    land_side_merges(db, repo, live, pull.head_ref)
+    _land_merges_into(db, repo, pull.head_ref, live)
 
 
 def note_revert(db: Db, repo: Repo, merged: Pull, target: int, live: bool) -> None:

@@ -139,3 +139,10 @@ def test_a_recording_may_lack_the_default_branch_or_have_its_new_name(okl, defau
 )
 def test_which_pull_requests_a_commit_says_it_lands(message, named):
     assert pulls_named_in(message) == named
+
+
+def test_a_side_branch_that_becomes_the_default_one_has_arrived(polling):
+    into(polling.repo, "next")
+    assert merged(polling.advance(5 * MINUTE)) == set()
+    polling.repo.default_branch = "next"
+    assert merged(polling.advance(5 * MINUTE)) == {1}
