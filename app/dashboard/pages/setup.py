@@ -82,7 +82,7 @@ def connect_token(request: PageRequest) -> Reply:
 @post(f"{SET_UP_PAGE}/github/add")
 def add_repo(request: PageRequest) -> Reply:
     connecting.add_repo(request.service, request.text("repo").strip(), webhook="webhook" in request.sent)
-    return done(request, "AddRepoRequest. okl is reading its past pull requests.", SET_UP_PAGE)
+    return done(request, "Added. okl is reading its past pull requests.", SET_UP_PAGE)
 
 
 @post(f"{SET_UP_PAGE}/github/disconnect")
