@@ -5,6 +5,7 @@ There it is only a call of okl's script inside `.git`, which does nothing in a c
 
 import json
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -98,7 +99,10 @@ class Lefthook(NamedTuple):
             self.file.unlink()
 
     def _script(self) -> Path:
-        folder = (_settings(self.shared) | _settings(self.file)).get("source_dir_local", ".lefthook-local")
+        settings = _settings(self.file)
+        with suppress(Invalid):  # such as JSON with comments; okl never writes the team's file
+            settings = _settings(self.shared) | settings
+        folder = settings.get("source_dir_local", ".lefthook-local")
         script = (self.root / str(folder) / "pre-push" / "okl").resolve()
         if not script.is_relative_to(self.root.resolve()):
             raise Invalid(f"lefthook's source_dir_local leads outside the repository, to {script.parent}.")
@@ -135,7 +139,7 @@ def manager_of(root: Path, hook: Path) -> Manager | None:
         own = (Path(f"{name}-local{end}") for name, end in names)
         file = next(filter(Path.is_file, own), shared.with_name(f"{shared.stem}-local.yml"))
         return Lefthook(root, file, shared, "call_lefthook" in text_of(hook))
-    if (root / ".husky").is_dir():
+    if (root / ".husky").is_dir() and not (root / ".husky").is_symlink():
         return TeamScript(root, root / ".husky/pre-push", False)
     return None
 
