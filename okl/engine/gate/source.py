@@ -13,9 +13,7 @@ from okl.engine.gate.pieces import Piece, pieces_of
 from okl.engine.gate.words import words_in
 
 # What opens or closes a comment or a string of several lines, in any language.
-_DELIMITER = re.compile(
-    r"""["`]|'''|/\*|\*/|\[=*\[|\]=*\]|<!--|-->|\{-|-\}|=begin|=end|<<[-~<]?'?[A-Z]|^\W*'\W*$""", re.MULTILINE
-)
+_DELIMITER = r"""(?m)["`]|'''|/\*|\*/|\[=*\[|\]=*\]|<!--|-->|\{-|-\}|=begin|=end|<<[-~<]?'?[A-Z]|^\W*'\W*$"""
 
 
 class SourceText:
@@ -156,7 +154,7 @@ def reshapes(hunks: list[Hunk]) -> bool:
 def _reshapes(run: list[str]) -> bool:
     removed = "\n".join(line[1:] for line in run if line[0] == "-")
     drops_argument = run[-1][0] == "-" and removed.rstrip().endswith(",")
-    marks = _DELIMITER.findall("\n".join(line[1:] for line in run))
+    marks = re.findall(_DELIMITER, "\n".join(line[1:] for line in run))
     return drops_argument or "okl:" in removed.lower() or len(marks) % 2 == 1
 
 
