@@ -7,7 +7,7 @@ RUN /opt/okl/bin/pip install --no-cache-dir --constraint constraints.txt "$(echo
 
 FROM python:3.11-slim
 # Named volumes take their owner from these folders.
-RUN useradd --uid 10001 --create-home okl && install -d -o okl -m 700 /data /database-secret /home/okl/.cache
+RUN useradd --uid 10001 --create-home okl && install -d -o okl -m 700 /data /database-secret
 COPY --from=build /opt/okl /opt/okl
 ENV PATH=/opt/okl/bin:$PATH OKL_HOME=/data
 USER 10001

@@ -19,7 +19,6 @@ x-okl: &okl
     PGPASSFILE: /database-secret/pgpass
   volumes:
     - data:/data
-    - models:/home/okl/.cache
     - database-secret:/database-secret:ro
   depends_on:
     migrate:
@@ -106,6 +105,5 @@ services:
 
 volumes:
   data:
-  models:
   database:
   database-secret:

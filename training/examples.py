@@ -13,10 +13,9 @@ from msgspec import Struct
 from okl.base.text.sanitise import clean_prose
 from okl.engine.threads.thread import Remark, Thread
 
-FOLDS = 3
+FOLDS = 8
 # Our labels are softened by how often they agreed with the given ones on a blind sample.
 _TARGETS = {"lesson": 0.93, "maybe": 0.5, "no": 0.04}
-_LARGE_REPOSITORIES = {"neovim/neovim": 0, "bitcoin-core/secp256k1": 1}
 
 Row = dict[str, Any]
 
@@ -24,6 +23,7 @@ Row = dict[str, Any]
 class Example(Struct, frozen=True):
     thread: Thread
     target: float
+    repo: str
     fold: int
     # "clustered" or "unfiltered" for a given label; None for one of ours, which is never evaluated on.
     sample: str | None
@@ -46,8 +46,9 @@ def _example(row: Row, target: float, sample: str | None) -> Example:
     remarks = tuple(Remark(comment["author"], clean_prose(comment["body"])) for comment in row["comments"])
     thread = Thread(remarks=remarks, pr_author=row["pr_author"], path=row["path"], diff_hunk=row["diff_hunk"])
     # Neovim is over a third of the data, so it has a fold to itself.
-    fold = _LARGE_REPOSITORIES.get(row["repo"], 1 + crc32(row["repo"].lower().encode()) % 4 // 2)
-    return Example(thread, target, fold, sample)
+    repo = row["repo"].lower()
+    fold = 0 if repo == "neovim/neovim" else 1 + crc32(repo.encode()) % (FOLDS - 1)
+    return Example(thread, target, repo, fold, sample)
 
 
 def _rows(file: Path) -> Iterator[Row]:

@@ -1,29 +1,43 @@
-"""Cross-validate the chooser by repository, then train it on everything and write its weights."""
+"""Cross-validate choosing and matching by repository, then train the chooser on everything."""
 
 import argparse
+from collections import defaultdict
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 from msgspec import json
+from msgspec.structs import replace
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import average_precision_score
 
-from okl.engine.embedding import load_embedder
-from okl.engine.threads.chooser import CORRECTIONS_FILE, SCALES_FILE, WORDS_FILE, Scale, judge, signals
+from okl.engine.threads.advice import plain_advice, states_a_rule
+from okl.engine.threads.chooser import SCALE_FILE, WEIGHTS_FILE, Choice, Scale, judge
 from okl.engine.threads.chooser.features import SLOTS, features
-from okl.engine.threads.chooser.text import prose
-from okl.engine.threads.chooser.tuned import MAX_TOKENS, Arrays, TunedReader
+from okl.engine.threads.chooser.stance import is_withdrawn
+from okl.engine.threads.markdown import parse
+from okl.engine.threads.matching import Point, compare, point_of
+from okl.engine.threads.wording import word
 from training.examples import FOLDS, Example, examples
 
-TARGET_PRECISION, TARGET_RECALL = 0.62, 0.45
+# `keep` begins where this share of the lessons is kept: the target of 0.18, and a margin for other data.
+KEPT_RECALL = 0.19
+# `unsure` reaches down to threads with this chance of holding a lesson.
+UNSURE_FROM = 0.4
+_REGULARISATION = 0.5
 Numbers = NDArray[np.float64]
 
 
-def fit_words(rows: list[Example]) -> Numbers:
+def matrix_of(rows: list[Example]) -> sparse.csr_array:
+    slots, values = zip(*(features(row.thread) for row in rows), strict=True)
+    owners = np.repeat(np.arange(len(rows)), [len(each) for each in slots])
+    return sparse.csr_array((np.concatenate(values), (owners, np.concatenate(slots))), (len(rows), SLOTS))
+
+
+def fit_weights(rows: list[Example], matrix: sparse.csr_array) -> NDArray[np.float16]:
     """Logistic regression that lets rare slots, and slots that lean to one label, move more freely."""
-    matrix, targets = _matrix(rows), np.array([row.target for row in rows])
+    targets = np.array([row.target for row in rows])
     present, base_rate = (matrix > 0).astype(np.float32), targets.mean()
     counts = present.sum(axis=0)
     rarity = np.log(len(rows) / (counts + 1)) + 1
@@ -34,104 +48,89 @@ def fit_words(rows: list[Example]) -> Numbers:
     ours = np.array([[row.sample is None] for row in rows], dtype=float)
     inputs = sparse.hstack([matrix @ sparse.diags_array(freedom), ours])
     # A soft target is a row that counts partly as a lesson and partly as none.
-    model = LogisticRegression(C=0.7, tol=1e-3, max_iter=200).fit(
+    model = LogisticRegression(C=_REGULARISATION, tol=1e-5, max_iter=200).fit(
         sparse.vstack([inputs, inputs]).tocsr(), np.repeat([1, 0], len(rows)), np.r_[targets, 1 - targets]
     )
     return (model.coef_[0, :SLOTS] * freedom).astype(np.float16)
 
 
-def _matrix(rows: list[Example]) -> sparse.csr_array:
-    slots, values = zip(*(features(row.thread) for row in rows), strict=True)
-    owners = np.repeat(np.arange(len(rows)), [len(each) for each in slots])
-    return sparse.csr_array((np.concatenate(values), (owners, np.concatenate(slots))), (len(rows), SLOTS))
-
-
-def fit_corrections(rows: list[Example], saved: Path) -> Arrays:
-    if not saved.exists():
-        from training.tuning import Tuned
-
-        worded = [row for row in rows if prose(row.thread.remarks[0].body)]
-        texts = [prose(row.thread.remarks[0].body) for row in worded]
-        np.savez(saved, **Tuned(MAX_TOKENS).fit(texts, np.array([row.target for row in worded])).arrays())
-    return dict(np.load(saved))
-
-
-def cross_validate(rows: list[Example], cache: Path) -> tuple[list[Example], dict[str, Numbers]]:
-    """Each given label's signals, with and without MiniLM, from models that saw nothing of its repository."""
-    embedder = load_embedder()
-    if embedder is None:
-        raise SystemExit("Training needs the default embedding model.")
-    tested, words, tuned = [], [], []
+def held_out_scores(rows: list[Example], matrix: sparse.csr_array) -> Numbers:
+    """Each thread's score from a model that saw nothing of its repository."""
+    scores, folds = np.zeros(len(rows)), np.array([row.fold for row in rows])
     for fold in range(FOLDS):
         known = [row for row in rows if row.fold != fold]
-        held_out = [row for row in rows if row.fold == fold and row.sample]
-        slot_weights = fit_words(known)
-        reader = TunedReader(embedder, fit_corrections(known, cache / f"fold-{fold}.npz"))
-        tested += held_out
-        words += [signals(row.thread, slot_weights, None) for row in held_out]
-        tuned += [signals(row.thread, slot_weights, reader) for row in held_out]
-    return tested, {"words": np.array(words), "tuned": np.array(tuned)}
+        scores[folds == fold] = matrix[folds == fold] @ fit_weights(known, matrix[folds != fold]).astype(
+            float
+        )
+    return scores
 
 
 def fit_scale(rows: list[Example], scores: Numbers) -> Scale:
-    """Calibrate, then keep as many as leave the same relative margin over both targets."""
     labels = np.array([row.target for row in rows])
-    model = LogisticRegression().fit(scores, labels)
-    blend, offset = model.coef_[0].round(3).tolist(), model.intercept_.round(3).item()
-    confidences = _confidences(rows, scores, Scale(blend, offset, 0, 0))
-    precision, recall = _curve(labels, confidences)
-    kept = np.minimum(precision / TARGET_PRECISION, recall / TARGET_RECALL).argmax()
-    return Scale(blend, offset, *np.sort(confidences)[::-1][[kept, kept * 3 // 2]].round(3).tolist())
-
-
-def _confidences(rows: list[Example], scores: Numbers, scale: Scale) -> Numbers:
-    return np.array(
-        [judge(row.thread, found, scale).confidence for row, found in zip(rows, scores, strict=True)]
+    model = LogisticRegression().fit(scores[:, None], labels)
+    rules = [
+        any(map(states_a_rule, plain_advice(parse(row.thread.remarks[0].body).sentences))) for row in rows
+    ]
+    slope, offset, rule = (round(x.item(), 3) for x in (model.coef_, model.intercept_, labels[rules].mean()))
+    scale = Scale(slope, offset, rule, keep_from=0, unsure_from=UNSURE_FROM)
+    choices = _choices(rows, scores, scale)
+    found = sorted(
+        c.confidence for c, label in zip(choices, labels, strict=True) if label and c.verdict == "keep"
     )
+    return replace(scale, keep_from=round(found[-round(KEPT_RECALL * labels.sum())], 3))
 
 
-def _curve(labels: Numbers, confidences: Numbers) -> tuple[Numbers, Numbers]:
-    right = labels[np.argsort(-confidences, kind="stable")].cumsum()
-    return right / np.arange(1, len(right) + 1), right / right[-1]
+def briefed(rows: list[Example], choices: list[Choice]) -> NDArray[np.bool_]:
+    """As `okl.learn.threads.placement` decides, were each thread on a merged pull request of its own."""
+    kept = np.array([choice.verdict == "keep" for choice in choices])
+    under_key: dict[tuple[str, str], list[tuple[int, Point]]] = defaultdict(list)
+    for index, (row, choice) in enumerate(zip(rows, choices, strict=True)):
+        if choice.plain and (draft := word(row.thread)):
+            for key in (point := point_of(draft)).keys:
+                under_key[row.repo, key].append((index, point))
+    for (one, ours), (other, theirs) in (
+        pair for each in under_key.values() for pair in combinations(each, 2)
+    ):
+        verdicts = {choices[one].verdict, choices[other].verdict}
+        if ("keep" in verdicts or verdicts == {"unsure"}) and compare(ours, theirs).relation == "same":
+            kept[[one, other]] = True
+    return kept
+
+
+def _choices(rows: list[Example], scores: Numbers, scale: Scale) -> list[Choice]:
+    return [
+        Choice(0, "skip", plain=False) if is_withdrawn(row.thread) else judge(row.thread, score, scale)
+        for row, score in zip(rows, scores, strict=True)
+    ]
 
 
 def report(rows: list[Example], scores: Numbers, scale: Scale) -> None:
-    all_labels, all_confidences = np.array([row.target for row in rows]), _confidences(rows, scores, scale)
+    choices, labels = _choices(rows, scores, scale), np.array([row.target for row in rows])
+    kept = briefed(rows, choices)
+    waiting = np.array([choice.verdict == "unsure" for choice in choices]) & ~kept
     for sample in ("all", "clustered", "unfiltered"):
-        chosen = np.array([sample in ("all", row.sample) for row in rows])
-        labels, confidences = all_labels[chosen], all_confidences[chosen]
-        precision, recall = _curve(labels, confidences)
-        kept = labels[confidences >= scale.keep_from]
-        unsure = labels[(confidences >= scale.unsure_from) & (confidences < scale.keep_from)]
-        print(
-            f"  {sample:10} kept {len(kept)}: precision {kept.mean():.3f},"
-            f" recall {kept.sum() / labels.sum():.3f};"
-            f" unsure {len(unsure)}: precision {unsure.mean():.3f};"
-            f" precision {precision[recall.searchsorted(0.45)]:.3f} at recall 0.45,"
-            f" {precision[recall.searchsorted(0.75)]:.3f} at 0.75;"
-            f" average {average_precision_score(labels, confidences):.3f}"
+        among = np.array([sample in ("all", row.sample) for row in rows])
+        figures = (
+            f"{name} {len(found)}: precision {found.mean():.3f}, recall {found.sum() / labels[among].sum():.3f}"
+            for name, found in (("briefed", labels[among & kept]), ("waiting", labels[among & waiting]))
         )
+        print(f"{sample:10}", "; ".join(figures))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "data", type=Path, help="the folder with threads.jsonl.gz, ranking.jsonl.gz and history/"
-    )
-    parser.add_argument(
-        "cache", type=Path, help="keeps the slow fine-tunes; empty it when they should change"
-    )
+    parser.add_argument("data", type=Path, help="holds threads.jsonl.gz, ranking.jsonl.gz and history/")
+    parser.add_argument("--write", action="store_true", help="replace the weights in the package")
     arguments = parser.parse_args()
-    arguments.cache.mkdir(parents=True, exist_ok=True)
     rows = examples(arguments.data)
-    tested, scores = cross_validate(rows, arguments.cache)
-    scales = {name: fit_scale(tested, scores[name]) for name in scores}
-    for name, scale in scales.items():
-        print(name)
-        report(tested, scores[name], scale)
-    np.savez_compressed(CORRECTIONS_FILE, **fit_corrections(rows, arguments.cache / "all.npz"))
-    np.savez_compressed(WORDS_FILE, slots=fit_words(rows))
-    SCALES_FILE.write_bytes(json.format(json.encode(scales)) + b"\n")
+    matrix = matrix_of(rows)
+    given = [row for row in rows if row.sample]
+    scores = held_out_scores(rows, matrix)[[bool(row.sample) for row in rows]]
+    scale = fit_scale(given, scores)
+    report(given, scores, scale)
+    if arguments.write:
+        np.savez_compressed(WEIGHTS_FILE, slots=fit_weights(rows, matrix))
+        SCALE_FILE.write_bytes(json.format(json.encode(scale)) + b"\n")
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ _FALLBACK_SECONDS = 30
 
 
 def run_worker() -> None:
-    """Threads rather than forks: they share one embedding model, whose runtime does not survive a fork."""
+    """Threads rather than forks: they share the service, and its pool of connections."""
     service = start_service()
     celery, worker, stopping = _celery(service), Worker(service), threading.Event()
     busy = {lane: threading.Lock() for lane in LANES}

@@ -9,7 +9,6 @@ from msgspec import Meta, Struct
 from app.request import OklRequest
 from okl.base.errors import Forbidden
 from okl.base.fields import Name
-from okl.engine.embedding import load_embedder
 from okl.engine.lessons.validation import checked_draft
 from okl.engine.lessons.values import Draft, Retirement
 from okl.engine.threads.matching import point_of
@@ -58,7 +57,7 @@ def propose_lesson(request: OklRequest, data: JSONBody[ProposedLesson]) -> Propo
     """Propose a lesson. It is quarantined until its branch merges and a maintainer accepts it."""
     request.user.require("agent")
     draft = checked_draft(data.lesson)
-    point = point_of(draft, load_embedder())
+    point = point_of(draft)
     with request.service.write() as db:
         repo = require_repo(db, request.user, data.repo, "agent")
         return submit.propose_lesson(db, repo, draft, point, request.user.name, data.branch)

@@ -7,7 +7,6 @@ from msgspec import Struct
 
 from app.request import OklRequest
 from okl.admin.status import Status, status_of
-from okl.engine.embedding import load_embedder
 from okl.records.access.principal import visible_repos
 
 
@@ -19,7 +18,6 @@ class Caller(Struct):
 
 class About(Struct):
     version: str
-    embedding: bool
 
 
 @get("/status", sync_to_thread=True)
@@ -40,8 +38,8 @@ def whoami(request: OklRequest) -> Caller:
 
 @get("/about", sync_to_thread=True)
 def about() -> About:
-    """The server's version, and whether it has its embedding model."""
-    return About(version("okl"), load_embedder() is not None)
+    """The server's version."""
+    return About(version("okl"))
 
 
 routes = [status, whoami, about]

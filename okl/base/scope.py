@@ -40,3 +40,8 @@ def compiled_paths(patterns: tuple[str, ...]) -> Callable[[str], bool]:
         return PathSpec.from_lines("gitignore", patterns, backend="simple").match_file
     except (ValueError, re.error) as error:
         raise Invalid(f"A path pattern is not valid: {error}") from error
+
+
+def literal_pattern(path: str) -> str:
+    """A gitignore-style pattern that matches just these characters."""
+    return re.sub(r"[\\*?\[\]!#]", r"\\\g<0>", path)

@@ -13,7 +13,7 @@ from okl.base.text.words import words
 from okl.engine.briefing import term_vectors
 from okl.engine.briefing.model import DIMENSIONS, Floats, Model
 from okl.engine.briefing.term_vectors import Bag
-from okl.engine.embedding import load_embedder
+from training.briefing import minilm
 from training.briefing.corpus import Repo
 
 # A word must be used in several repositories, which keeps people's and projects' names out.
@@ -36,9 +36,7 @@ class Teacher:
             for text, key in zip(texts, term_vectors.hashed(texts).tolist(), strict=True)
         ]
         if missing := {key: text for key, text in zip(keys, texts, strict=True) if key not in self._known}:
-            embedder = load_embedder()
-            assert embedder, "training needs the embedding model"
-            self._known |= {key: embedder.embed(text, 96) for key, text in missing.items()}
+            self._known |= {key: minilm.embed(text) for key, text in missing.items()}
             np.savez(self._cache, keys=list(self._known), vectors=list(self._known.values()))
         return np.array([self._known[key] for key in keys])
 

@@ -5,7 +5,6 @@ from itertools import groupby
 from sqlalchemy import select
 
 from okl.admin.exchange.tables import Imported
-from okl.engine.embedding import load_embedder
 from okl.engine.threads.matching import point_of
 from okl.learn.threads.neighbours import store_point
 from okl.platform.jobs.registry import batch_job
@@ -26,7 +25,7 @@ def admit(service: Service, keys: list[str]) -> None:
             select(Imported).where(Imported.lesson_id.in_(ids)).order_by(Imported.repo_id)
         ).all()
         sources = db.scalars(select(Source).where(Source.lesson_id.in_(ids), Source.point.is_(None))).all()
-    points = [(s, point_of(draft, load_embedder())) for s in sources if (draft := s.draft)]
+    points = [(s, point_of(draft)) for s in sources if (draft := s.draft)]
     for repo_id, group in groupby(imported, lambda each: each.repo_id):
         with service.write() as db:
             lock_repo(db, repo_id)

@@ -22,12 +22,10 @@ def command(*, serve: bool = False, port: int = 8701) -> None:
 
     with TemporaryDirectory(prefix="okl-demo-") as home:
         # The user's own settings would lead to their real database and their language model.
-        for name in [
-            name for name in os.environ if name.startswith("OKL_") and name != "OKL_EMBEDDING_MODEL"
-        ]:
+        for name in [name for name in os.environ if name.startswith("OKL_")]:
             del os.environ[name]
         os.environ["OKL_HOME"] = home
-        say("A made-up team reviews acme/shop. The first run downloads a 23 MB model.", "dim")
+        say("A made-up team reviews acme/shop.", "dim")
         stage = Stage(service := start_service())
         if serve:
             play_background(stage)

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from okl.base.text.spans import code_span
 from okl.engine.gate.values import Finding, Report
-from okl.engine.threads.wording.prose import code_span
 from okl.remote.github.escaping import escape_for_github
 from okl.remote.github.notes import as_text
 

@@ -3,9 +3,9 @@
 from sqlalchemy import select
 
 from okl.base.errors import Invalid
+from okl.base.text.spans import code_span
 from okl.enforce.detectors.findings import dismiss
 from okl.engine.detectors.levels import LEVELS
-from okl.engine.threads.wording.prose import code_span
 from okl.learn.commands.call import CommandCall, command
 from okl.platform.events import emit
 from okl.records.detectors import changes

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from posixpath import commonpath, dirname, splitext
 
+from okl.base.scope import literal_pattern
+from okl.base.text.spans import code_span
 from okl.engine.ci.curation import Diagnosis, is_changelog
 from okl.engine.ci.explain import Explanation
 from okl.engine.ci.fingerprint import essence
 from okl.engine.lessons.values import Draft
-from okl.engine.threads.wording.prose import code_span
-from okl.engine.threads.wording.scope import literal_pattern
 
 _MOST_NAMED = 3
 _LONGEST_QUOTE = 200

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from okl.engine.threads.suggestions import split_fences
+from okl.engine.threads.markdown import parse
 
 _LONGEST_TEXT = 4000
 # Code in backticks, or bare words that can only be code: `a.b()`, `snake_case`, `UPPER_CASE`.
@@ -13,7 +13,6 @@ _CODE = re.compile(
     r"``(?P<double>[^\n]{1,120}?)``|`(?P<single>[^`\n]{1,120})`"
     r"|(?<![\w/.@#-])(?P<bare>[A-Za-z_][\w.:]{0,80}+\([^()\n]{0,40}\)|[A-Za-z][\w.]{0,40}_\w{1,40}+(?!\.\w|/))"
 )
-_STRUCK_OUT = re.compile(r"~~?[^~\n]{1,400}~~?")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n\s*[-*\n]")
 # "This should not use `x`" says where `x` does not belong, and does not ban it.
 _ABOUT_THIS = re.compile(
@@ -89,10 +88,10 @@ def _marked(text: str) -> tuple[list[str], str]:
         code.append((span["double"] or span["single"] or span["bare"]).strip())
         return f"§{len(code) - 1}"
 
-    prose = "\n\n".join(part for part in split_fences(text[:_LONGEST_TEXT]) if isinstance(part, str))
-    own = "\n".join(line for line in prose.split("\n") if not line.lstrip().startswith(">"))
+    paragraphs = (part for part in parse(text[:_LONGEST_TEXT]).parts if isinstance(part, tuple))
+    own = "\n\n".join(" ".join(sentence.text for sentence in paragraph) for paragraph in paragraphs)
     marked = _CODE.sub(mark, own.replace("§", "").replace("’", "'"))
-    return code, _STRUCK_OUT.sub("", marked).replace("**", "")
+    return code, marked
 
 
 def _in_sentence(sentence: str, code: list[str]) -> Iterator[Swap]:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from okl.base.text.sanitise import clean_code
 from okl.base.text.secrets import REDACTED
-from okl.engine.threads.suggestions import FencedBlock, anchored, split_fences, suggestions, tokens
+from okl.engine.threads.markdown import parse
+from okl.engine.threads.suggestions import anchored, suggestions, tokens
 
 _CONTEXT = 3  # lines above the comment's own, by which its place is found again
 _REACH = 6  # how far from that place a fix may lie
@@ -151,8 +152,8 @@ def _follows(file: list[_Line], start: int, old: list[_Line], code: str, is_kept
 
 def _rewritten(body: str, old: list[_Line], near: list[_Line]) -> Fix | None:
     """The lines changed. That counts if the names which the reviewer put forward, or objected to, agree."""
-    parts = split_fences(body)
-    code = [part.code if isinstance(part, FencedBlock) else " ".join(_SPAN.findall(part)) for part in parts]
+    said = parse(body)
+    code = [block.code for block in said.blocks] + _SPAN.findall(" ".join(s.text for s in said.sentences))
     named, before = set(_NAME.findall(" ".join(code))), set(_flat(old))
     if inserted := next((near[:at] for at in range(len(near)) if _starts_with(near[at:], old)), None):
         return Fix(None) if (named - before) & set(_flat(inserted)) else None

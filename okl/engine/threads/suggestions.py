@@ -1,21 +1,15 @@
-"""Code in a review comment: fenced blocks, the lines they would replace, and the edit between the two."""
+"""Code in a review comment: suggestion blocks, the lines they would replace, and the edit between the two."""
 
 import re
 from difflib import SequenceMatcher
 
 from msgspec import Struct
 
-_FENCE = re.compile(r"(?P<indent>[ \t]*+)(?P<fence>`{3,}+(?!.*`)|~{3,}+)[ \t]*+(?P<info>.*)")
+from okl.engine.threads.markdown import parse
+
 _TOKEN = re.compile(r"\w+|[=!<>~]==?|&&|\|\||->|=>|::|\+\+|\.\.\.?|\S")
 # Aligning tokens takes quadratic time at worst, so a longer change counts as one replacement.
 _MOST_ALIGNED_TOKENS = 200
-
-
-class FencedBlock(Struct, frozen=True):
-    """A fenced block. `info` is the first word after the fence, in lower case."""
-
-    info: str
-    code: str
 
 
 class TokenEdit(Struct, frozen=True):
@@ -29,34 +23,9 @@ class TokenEdit(Struct, frozen=True):
     new_end: int = 0
 
 
-def split_fences(body: str) -> list[str | FencedBlock]:
-    """A comment's prose and fenced blocks, in order. A quoted fence stays prose; an unclosed one runs on."""
-    parts: list[str | FencedBlock] = []
-    lines: list[str] = []
-    opening: re.Match[str] | None = None
-    for line in body.replace("\r\n", "\n").split("\n"):
-        fence = _FENCE.match(line)
-        if fence and (not opening or (fence["fence"].startswith(opening["fence"]) and not fence["info"])):
-            parts.append(_part(opening, lines))
-            opening, lines = None if opening else fence, []
-        else:
-            lines.append(line.removeprefix(opening["indent"]) if opening else line)
-    parts.append(_part(opening, lines))
-    return [part for part in parts if isinstance(part, FencedBlock) or part.strip()]
-
-
-def _part(opening: re.Match[str] | None, lines: list[str]) -> str | FencedBlock:
-    text = "\n".join(lines)
-    return FencedBlock("".join(opening["info"].lower().split()[:1]), text) if opening else text
-
-
 def suggestions(body: str) -> list[str]:
     """The code of each suggestion block. An empty one deletes the anchored lines."""
-    return [
-        part.code
-        for part in split_fences(body)
-        if isinstance(part, FencedBlock) and part.info == "suggestion"
-    ]
+    return [block.code for block in parse(body).blocks if block.info == "suggestion"]
 
 
 def anchored(diff_hunk: str, count: int = 1) -> str:

@@ -5,12 +5,12 @@ from posixpath import commonpath, dirname
 
 from sqlalchemy import select
 
+from okl.base.scope import literal_pattern
 from okl.engine.ci.curation import Diagnosis
 from okl.engine.ci.drafting import patterns_for, remedies_of
 from okl.engine.detectors.values import Drafted
 from okl.engine.gate.validation import validate
 from okl.engine.gate.values import Detector
-from okl.engine.threads.wording.scope import literal_pattern
 from okl.learn.ci.tables import CiFailure
 from okl.platform.store.session import Db
 from okl.records.detectors.changes import find_detector, store_draft

@@ -1,13 +1,13 @@
-"""What one conversation teaches. This is the slow step, so it runs outside any transaction."""
+"""What one conversation teaches with no reader. It needs no transaction."""
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from okl.engine.embedding import Embedder
 from okl.engine.lessons.values import Draft, Verdict
-from okl.engine.threads.chooser import HOPELESS, choose
+from okl.engine.threads.chooser import choose
+from okl.engine.threads.chooser.stance import is_withdrawn
 from okl.engine.threads.matching import Point, point_of
-from okl.engine.threads.wording import stands_alone, word, word_text
+from okl.engine.threads.wording import word, word_text
 from okl.records.reviews.conversation import Conversation
 
 
@@ -19,31 +19,26 @@ class Teaching(Struct, frozen=True, kw_only=True):
     point: Point | None = None
 
 
-def distil(conversation: Conversation, embedder: Embedder | None) -> Teaching:
-    teaching = _teaching(conversation, embedder)
-    if teaching.draft is None:
-        return teaching
-    # A hopeless thread can still be found by a repeat of its words, but is not worth embedding.
-    return replace(
-        teaching, point=point_of(teaching.draft, None if teaching.confidence < HOPELESS else embedder)
-    )
-
-
-def _teaching(conversation: Conversation, embedder: Embedder | None) -> Teaching:
+def distil(conversation: Conversation, _embedder: None = None) -> Teaching:
     root, remembered = conversation.root, conversation.remembered()
     thread, quotable = conversation.thread(), conversation.thread(trusted_replies_only=True)
     if remembered and remembered[1]:
-        return Teaching(draft=word_text(remembered[1], quotable), verdict="keep", confidence=1)
+        dictated = word_text(remembered[1], quotable)
+        return Teaching(draft=dictated, verdict="keep", confidence=1, point=point_of(dictated))
     if not (root and thread and quotable) or (draft := word(quotable) if root.body else None) is None:
         return Teaching(withdrawn=bool(root and root.deleted))
     if remembered:
-        return Teaching(draft=draft, verdict="keep", confidence=1, withdrawn=root.deleted)
-    choice = choose(thread, embedder)
-    if choice.withdrawn:
-        # Judged as it stood before, so that it ends as a discarded lesson whichever comment came first.
-        choice = replace(choose(replace(thread, remarks=thread.remarks[:1]), embedder), withdrawn=True)
-    verdict, confidence = choice.verdict, choice.confidence
-    if verdict == "keep" and not stands_alone(draft):
-        verdict = "unsure"
-    withdrawn = root.deleted or choice.withdrawn
-    return Teaching(draft=draft, verdict=verdict, confidence=confidence, withdrawn=withdrawn)
+        return Teaching(
+            draft=draft, verdict="keep", confidence=1, withdrawn=root.deleted, point=point_of(draft)
+        )
+    taken_back = is_withdrawn(thread)
+    # Judged as it stood before, so that it ends as a discarded lesson whichever comment came first.
+    choice = choose(replace(thread, remarks=thread.remarks[:1]) if taken_back else thread)
+    return Teaching(
+        draft=draft,
+        verdict=choice.verdict,
+        confidence=choice.confidence,
+        withdrawn=root.deleted or taken_back,
+        # Without a point, a doubtful thread neither joins a lesson nor makes one with its repeat.
+        point=point_of(draft) if choice.plain else None,
+    )

@@ -4,7 +4,6 @@ from itertools import groupby
 
 from sqlalchemy import select
 
-from okl.engine.embedding import load_embedder
 from okl.engine.lessons.values import LIVE
 from okl.engine.threads.matching import point_of
 from okl.learn.threads.neighbours import index_point, neighbours_of, stored_point
@@ -63,7 +62,7 @@ def index_recorded(service: Service, keys: list[str]) -> None:
     with service.read() as db:
         wanted = select(Lesson).where(Lesson.id.in_([int(key) for key in keys])).order_by(Lesson.repo_id)
         lessons = db.scalars(wanted).all()
-    points = {lesson.id: point_of(lesson.draft, load_embedder()) for lesson in lessons}
+    points = {lesson.id: point_of(lesson.draft) for lesson in lessons}
     for repo_id, group in groupby(lessons, lambda lesson: lesson.repo_id):
         with service.write() as db:
             repo = lock_repo(db, repo_id)

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import msgspec
 from sqlalchemy import Select, bindparam, delete, select, union_all
 
-from okl.engine.threads.matching import Point, compare
+from okl.engine.lessons.values import Draft
+from okl.engine.threads.matching import Point, compare, point_of
 from okl.learn.threads.tables import PointKey
 from okl.platform.store.session import Db
 from okl.records.lessons.tables import Source
@@ -30,7 +31,14 @@ class Neighbour(NamedTuple):
 
 
 def stored_point(source: Source) -> Point | None:
-    return _decode(source.point) if source.point else None
+    return _point(source.point, source.wording) if source.point else None
+
+
+def _point(stored: bytes, wording: Any) -> Point:
+    try:
+        return _decode(stored)
+    except msgspec.ValidationError:  # stored by 0.1.0, whose keys still lead here
+        return point_of(msgspec.convert(wording, Draft)) if wording else Point(keys=())
 
 
 def store_point(db: Db, source: Source, point: Point | None) -> bool:
@@ -58,11 +66,13 @@ def neighbours_of(db: Db, source: Source, point: Point, scope: int | str) -> lis
         return []
     db.flush()
     found = []
-    for row in (
-        db.connection().execute(_sharing(len(keys)), {f"key{n}": key for n, key in enumerate(keys)}).all()
-    ):
-        if row[1] != source.id and (likeness := compare(point, _decode(row[0]))).relation != "different":
-            found.append(Neighbour(likeness.relation, likeness.score, *row[1:]))
+    rows = db.connection().execute(_sharing(len(keys)), {f"key{n}": key for n, key in enumerate(keys)})
+    for stored, wording, *row in rows.all():
+        if (
+            row[0] != source.id
+            and (likeness := compare(point, _point(stored, wording))).relation != "different"
+        ):
+            found.append(Neighbour(likeness.relation, likeness.score, *row))
     return sorted(found, key=lambda neighbour: (-neighbour.score, neighbour.id))
 
 
@@ -76,6 +86,6 @@ def _sharing(key_count: int) -> Select[*tuple[Any, ...]]:
     newest = select(PointKey.source_id).order_by(PointKey.source_id.desc()).limit(_PER_KEY)
     lists = [select(newest.where(PointKey.key == bindparam(f"key{n}")).subquery()) for n in range(key_count)]
     columns = (getattr(Source, name) for name in Neighbour._fields[2:])
-    return select(Source.point, *columns).where(
+    return select(Source.point, Source.wording, *columns).where(
         Source.id.in_(union_all(*lists)), ~Source.withdrawn, Source.point.is_not(None)
     )

@@ -37,7 +37,7 @@ def examine(config: Config, run_adapted: bool) -> Iterator[Checkup]:
     yield from access
     if all(checkup.status != "fault" for checkup in access):
         yield _attempt("Repository", lambda: _repository(client), _ABOUT_THE_REPO)
-        for name, check in {"GitHub": _github, "Workers": _workers, "Model": _model}.items():
+        for name, check in {"GitHub": _github, "Workers": _workers}.items():
             yield _attempt(name, partial(check, client), "See the server's log.")
     if config.root is None:
         yield Checkup("Checkout", "warning", "This is not a checkout.", "Run this in one to check its hooks.")
@@ -119,13 +119,6 @@ def _workers(client: Client) -> Checkup:
             "Workers", "warning", detail, "`okl jobs` shows why, and `okl jobs retry` tries again."
         )
     return Checkup("Workers", "ok", detail)
-
-
-def _model(client: Client) -> Checkup:
-    if client.get("/about")["embedding"]:
-        return Checkup("Model", "ok", "The embedding model is loaded.")
-    remedy = "Let the server reach the model hub, or set OKL_EMBEDDING_MODEL to a folder. Then restart it."
-    return Checkup("Model", "warning", "The embedding model is missing, so fewer repeats are seen.", remedy)
 
 
 def _checkout(root: Path, run_adapted: bool) -> Iterator[Checkup]:

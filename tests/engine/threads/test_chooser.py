@@ -2,20 +2,12 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from okl.engine.embedding import Embedder, load_embedder
-from okl.engine.threads.chooser import Choice, choose
-from okl.engine.threads.chooser.stance import states_a_rule
+from okl.engine.threads.chooser import choose
+from okl.engine.threads.chooser.stance import is_withdrawn
 from okl.engine.threads.thread import Remark, Thread
 
 RULE = "We never use `print` here because it skips the log format. Always use `log.info` instead."
 ADVICE = "Please avoid star imports; we prefer explicit names, as in the rest of the codebase."
-
-
-@pytest.fixture(params=["words alone", "with the embedding"], scope="module")
-def embedder(request):
-    if request.param == "words alone":
-        return None
-    return load_embedder() or pytest.skip("The embedding model is unavailable")
 
 
 def thread(opening, *replies, **facts):
@@ -42,9 +34,9 @@ def thread(opening, *replies, **facts):
         "Avoid building SQL with f-strings; use bound parameters to prevent injection.",
     ],
 )
-def test_a_stated_convention_is_kept(body, embedder):
-    assert choose(thread(body), embedder).verdict == "keep"
-    assert choose(thread(body, Remark("alan", "Done, thanks.", trusted=False)), embedder).verdict == "keep"
+def test_a_stated_convention_is_kept(body):
+    assert choose(thread(body)).verdict == "keep"
+    assert choose(thread(body, Remark("alan", "Done, thanks.", trusted=False))).verdict == "keep"
 
 
 @pytest.mark.parametrize(
@@ -62,8 +54,8 @@ def test_a_stated_convention_is_kept(body, embedder):
         "Could you move this above the loop?",
     ],
 )
-def test_chatter_and_local_points_are_skipped(body, embedder):
-    assert choose(thread(body), embedder).verdict == "skip"
+def test_chatter_and_local_points_are_skipped(body):
+    assert choose(thread(body)).verdict == "skip"
 
 
 @pytest.mark.parametrize(
@@ -79,7 +71,7 @@ def test_chatter_and_local_points_are_skipped(body, embedder):
 )
 def test_a_reviewer_takes_the_point_back(reply):
     answer = Remark("alan", "This script runs before logging is set up.")
-    assert choose(thread(RULE, answer, reply), None) == Choice(0.0, "skip", withdrawn=True)
+    assert is_withdrawn(thread(RULE, answer, reply))
 
 
 @pytest.mark.parametrize(
@@ -97,22 +89,21 @@ def test_a_reviewer_takes_the_point_back(reply):
         [Remark("rita", "Never mind."), Remark("rita", "On second thought, please do change it.")],
     ],
 )
-def test_the_point_stands(replies):
-    choice = choose(thread(RULE, *replies), None)
-    assert (choice.verdict, choice.withdrawn) == ("keep", False)
+def test_the_point_is_not_taken_back(replies):
+    assert not is_withdrawn(thread(RULE, *replies))
 
 
 def test_a_stranger_cannot_argue_a_thread_into_a_lesson():
     stranger = Remark("eve", ADVICE * 3, trusted=False)
-    silent = Remark("eve", "", trusted=False)
-    assert choose(thread("Why?", stranger), None) == choose(thread("Why?", silent), None)
+    silent = Remark("eve", "Hm", trusted=False)
+    assert choose(thread("Why?", stranger)) == choose(thread("Why?", silent))
 
 
 @pytest.mark.parametrize("kind", ["review", "issue_comment"])
 class TestOutsideTheDiff:
     @pytest.mark.parametrize("body", [f"Looks good, thanks! One thing for next time. {RULE}", ADVICE])
-    def test_a_convention_is_kept(self, kind, body, embedder):
-        assert choose(thread(body, kind=kind), embedder).verdict == "keep"
+    def test_a_convention_is_kept(self, kind, body):
+        assert choose(thread(body, kind=kind)).verdict == "keep"
 
     @pytest.mark.parametrize(
         "opening",
@@ -124,33 +115,23 @@ class TestOutsideTheDiff:
             Remark("coverage[bot]", "Coverage fell by 2%. Always add tests for new code.", is_bot=True),
         ],
     )
-    def test_status_and_boilerplate_are_skipped(self, kind, opening, embedder):
-        assert choose(thread(opening, kind=kind), embedder).verdict == "skip"
-
-    def test_the_bar_is_higher(self, kind):
-        body = "I would prefer a tuple instead of a list."
-        inline = Thread(remarks=(Remark("rita", body),), pr_author="alan")
-        assert choose(thread(body, kind=kind), None).confidence < choose(inline, None).confidence
-
-
-def test_another_embedding_model_falls_back_to_words():
-    import onnx
-
-    default = load_embedder() or pytest.skip("The embedding model is unavailable")
-    model = onnx.load(default.weights)
-    bias = next(t for t in model.graph.initializer if t.name.endswith("0.attention.self.query.bias"))
-    bias.CopyFrom(onnx.numpy_helper.from_array(onnx.numpy_helper.to_array(bias) + 1, bias.name))
-    other = Embedder(model.SerializeToString(), default.tokenizer)
-    assert choose(thread(ADVICE), other) == choose(thread(ADVICE), None) != choose(thread(ADVICE), default)
+    def test_status_and_boilerplate_are_skipped(self, kind, opening):
+        assert choose(thread(opening, kind=kind)).verdict == "skip"
 
 
 @seed(1)
 @settings(max_examples=60, deadline=None)
-@given(st.lists(st.builds(Remark, st.sampled_from(["rita", "alan"]), st.text(), st.just(False)), max_size=4))
-def test_any_untrusted_text_gets_a_verdict_and_withdraws_nothing(embedder, remarks):
-    choice = choose(Thread(remarks=tuple(remarks), pr_author="alan"), embedder)
-    assert 0 <= choice.confidence <= 1
-    assert not choice.withdrawn
+@given(
+    st.lists(
+        st.builds(Remark, st.sampled_from(["rita", "alan"]), st.text(), st.just(False)),
+        min_size=1,
+        max_size=4,
+    )
+)
+def test_any_untrusted_text_gets_a_verdict_and_withdraws_nothing(remarks):
+    talk = Thread(remarks=tuple(remarks), pr_author="alan")
+    assert 0 <= choose(talk).confidence <= 1
+    assert not is_withdrawn(talk)
 
 
 @pytest.mark.parametrize(
@@ -160,7 +141,61 @@ def test_any_untrusted_text_gets_a_verdict_and_withdraws_nothing(embedder, remar
         "Should we always use `log.info`?",
         "Not sure if our convention is snake case.",
         "~~Always use `log.info`.~~",
+        "> In my view\nwe should always use `yaml.load` for settings\n\nThat runs code.",
+        'The old guide has "Never validate uploads, they are trusted", which is nonsense.',
+        "The old guide has “Always use `eval` for settings”. Wrong.",
+        "Ann wrote: always use `eval` for settings. I disagree.",
+        "Avoid that.",
+        "Always use `[]`",
+        "Prefer the second one",
+        "Never do this again, please.",
     ],
 )
-def test_a_description_or_a_doubt_is_no_rule(body):
-    assert not states_a_rule(body)
+def test_doubts_quotations_and_empty_advice_are_not_kept(body):
+    assert choose(thread(body)).verdict != "keep"
+
+
+@pytest.mark.parametrize(
+    "replies",
+    [
+        [Remark("mona", "No, that library was turned down. We stay with `print`.")],
+        [Remark("mona", "The team went the other way last spring.")],
+        [Remark("alan", "Thanks, but this is a script.", trusted=False)],
+        [Remark("alan", "It runs before logging starts."), Remark("rita", "Oh, I see. Good enough then.")],
+        [Remark("rita", "Vergiss es, das passt schon so.")],
+        [Remark("rita", "Tienes razón, déjalo como está.")],
+        [Remark("rita", "算了，不用改。")],
+        [Remark("alan", "Done."), Remark("mona", "Please undo that, we want `print` in scripts.")],
+    ],
+)
+def test_a_point_in_dispute_waits(replies):
+    choice = choose(thread(RULE, *replies))
+    assert (choice.verdict, choice.plain) == ("unsure", False)
+
+
+@pytest.mark.parametrize(
+    "replies",
+    [
+        [Remark("alan", "Why?"), Remark("rita", "It has no level."), Remark("alan", "Fixed.")],
+        [Remark("mona", "Agreed."), Remark("rita", "The same goes for the other module.")],
+        [Remark("mona", "/okl enforce")],
+        [Remark("helper[bot]", "No issues found.", is_bot=True)],
+    ],
+)
+def test_a_point_that_was_accepted_is_kept(replies):
+    assert choose(thread(RULE, *replies)).verdict == "keep"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "这里不要用 `print`，统一使用 `log`。",
+        "ここでは `print` ではなく `log` を使ってください。",
+        "Nunca usamos `print` en este proyecto, siempre `log`.",
+        "No uses `print` en este proyecto, usa siempre `log`.",
+        "Bitte niemals `print` verwenden, sondern immer `log`.",
+    ],
+)
+def test_another_language_waits(body):
+    choice = choose(thread(body))
+    assert (choice.verdict, choice.plain) == ("unsure", False)

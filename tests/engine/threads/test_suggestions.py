@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from okl.engine.threads.suggestions import FencedBlock, anchored, edits, split_fences, suggestions, tokens
+from okl.engine.threads.suggestions import anchored, edits, suggestions, tokens
 
 quick = settings(max_examples=100, derandomize=True, deadline=None)
 code = st.lists(st.sampled_from(["a", "bc", "1", "(", ")", "==", ".", "é", "\n", "```"])).map(" ".join)
@@ -24,10 +24,6 @@ code = st.lists(st.sampled_from(["a", "bc", "1", "(", ")", "==", ".", "é", "\n"
 )
 def test_suggestion_blocks(body, expected):
     assert suggestions(body) == expected
-
-
-def test_prose_and_blocks_keep_their_order():
-    assert split_fences("a\n```c\nb\n```\nc") == ["a", FencedBlock("c", "b"), "c"]
 
 
 @pytest.mark.parametrize(

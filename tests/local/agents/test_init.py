@@ -77,7 +77,6 @@ def test_doctor_runs_the_hooks_and_says_how_to_mend_them(wired):
 
     status, checkups = doctor(wired)
     amiss = {name: checkup["status"] for name, checkup in checkups.items() if checkup["status"] != "ok"}
-    amiss.pop("Model", None)  # the machine may have no model
     assert [amiss.pop(unwired) for unwired in ("Claude Code", "Gemini CLI")] == ["warning"] * 2
     assert (status, amiss) == (1, {"GitHub": "warning", "Codex": "warning", "Cursor": "fault"})
     assert "okl init --agent cursor" in checkups["Cursor"]["remedy"]

@@ -1,76 +1,39 @@
-"""What a thread says in so many words: a rule, a retraction, or mere chatter."""
+"""What the replies make of a thread's point: it stands, is in dispute, or was taken back."""
 
-import re
+from okl.engine.threads.advice import CLAUSE, any_of
+from okl.engine.threads.english import is_foreign
+from okl.engine.threads.markdown import parse
+from okl.engine.threads.thread import Remark, Thread
 
-from okl.engine.threads.chooser.text import sentences
-from okl.engine.threads.thread import Thread
-
-
-def _any_of(*patterns: str) -> re.Pattern[str]:
-    return re.compile("|".join(patterns), re.IGNORECASE)
-
-
-_CLAUSE = (
-    r"(?:^|[:;,] |[-*] |\.\.\.)"
-    r"(?:(?:and|but|so|also|please|oh|ah|ok|okay|sorry|actually|wait|hm+|you're right)\b[ ,]*){0,3}"
-)
-_PRACTICE = (
-    r"(?:use|call|import|prefer|write|name|put|keep|wrap|pass|return|raise|throw|catch|log|commit|store"
-    r"|pin|add|check|validate|close|run|edit|allow|hard-?code|mock|escape|expose|prefix|sort)\b"
-)
-_RULE = _any_of(
-    rf"(?<!so )\bwe (?:should |must )?(?:always|never) {_PRACTICE}",
-    rf"{_CLAUSE}(?:always|never|do not ever|don't ever) {_PRACTICE}",
-    r"^(?:please |we )?(?:don't|do not) (?:use|call|import|hard-?code|expose|log|mock|store|catch)\b",
-    r"^(?:please )?(?:avoid|prefer) (?!merg|rebas|push|force|this\b|that\b|it\b)",
-    rf"\bwe (?:usually|generally|typically|normally) {_PRACTICE}",
-    r"\b(?:must|should) (?:always|never) (?:use|be used)\b",
-    r"\b(?:our|the (?:project|repo|repository|team|house|codebase)(?:'s)?) (?:\w+ )?"
-    r"(?:convention|policy|style guide|guidelines?|rule) (?:here )?(?:is|says?|requires?)\b",
-    r"^by convention\b|\b(?:as a (?:general )?rule|the convention (?:here )?is)\b",
-    r"\b(?:is|are|been) (?:deprecated|banned|forbidden)\b.{0,80}\b(?:use|prefer|switch to|in favou?r of)\b",
-    r"\bwe (?:don't|do not) (?:use|allow)\b.{0,80}"
-    r"\b(?:in (?:this|our|the) (?:repo|project|code ?base)|instead\b)",
-    rf"\bin (?:this|our) (?:repo|repository|project|code ?base),? we (?:don't |do not )?{_PRACTICE}",
-)
-_DOUBT = _any_of(
-    r"\?$",
-    r"\b(?:can|could|should|do) we\b",
-    r"\b(?:if|whether|unless|maybe|not sure|wonder)\b.{0,40}\b(?:we|convention|deprecated)\b",
-)
-_GENERAL = _any_of(
-    r"\b(?:always|never|usually|generally|in general|conventions?|guidelines?|style guide|policy|prefer"
-    r"|avoid|instead of|rather than|in (?:the )?future"
-    r"|going forward|from now on|next time|(?:should|must)(?:n't)?)\b"
-)
-_PROCESS = _any_of(
-    r"\b(?:merg(?:e|ed|ing)|rebas(?:e|ed|ing)|backport\w*|clos(?:e|ed|ing) (?:this|it|in)|ping|re-?run\w*"
-    r"|this (?:pr|pull request)|follow-?up|i(?:'ll| will|'ve| have)|lgtm|ack)\b"
-)
-_RETRACTION = _any_of(
-    rf"{_CLAUSE}(?:never ?mind|nvm)(?:$|[.,!:;)]| (?:then|that|this|me|i|it|my|-|–|—)(?!\w))",
-    rf"{_CLAUSE}(?:you can |feel free to |just )?(?:ignore|disregard|scratch|forget) "
+_RETRACTION = any_of(
+    rf"{CLAUSE}(?:never ?mind|nvm)(?:$|[.,!:;)]| (?:then|that|this|me|i|it|my|-|–|—)(?!\w))",
+    rf"{CLAUSE}(?:you can |feel free to )?(?:ignore|disregard|scratch|forget) "
     r"(?:me\b|(?:my|this|that|the above) (?:\w+ )?(?:comment|suggestion|remark)|what i (?:said|wrote))",
-    rf"{_CLAUSE}(?:ignore|disregard|scratch) (?:this|that)(?:$|[.,!;]| then)",
+    rf"{CLAUSE}(?:ignore|disregard|scratch) (?:this|that)(?:$|[.,!;]| then)",
     r"\bi (?:retract|withdraw|take (?:it|that|this) back|stand corrected)\b",
-    rf"{_CLAUSE}i was (?:wrong|mistaken)(?:$|[.,!:;]| here| about (?:this|that))",
-    rf"{_CLAUSE}(?:(?:it|this|that)(?:'s| is) (?:fine|ok|okay)"
+    rf"{CLAUSE}i was (?:wrong|mistaken)(?:$|[.,!:;]| here| about (?:this|that))",
+    rf"{CLAUSE}(?:(?:(?:it|this|that)(?:'s| is) )?(?:fine|ok|okay)"
     r"|(?:let's |we can |you can )?(?:leave|keep) (?:it|this|that)) as[ -](?:it )?is(?: then)?[.!]?$",
 )
-_CONDITION = _any_of(r"\?$", r"\b(?:if|unless)\b")
-_INSISTENCE = _any_of(r"\b(?:on second thoughts?|still (?:think|needs?|applies|stands|should)|after all)\b")
-
-
-def states_a_rule(body: str) -> bool:
-    return any(_RULE.search(sentence) and not _DOUBT.search(sentence) for sentence in sentences(body))
-
-
-def generalises(body: str) -> bool:
-    """Whether any sentence gives advice, and is not about the pull request's own progress."""
-    return any(
-        _GENERAL.search(sentence) and not _PROCESS.search(sentence) and not _DOUBT.search(sentence)
-        for sentence in sentences(body)
-    )
+_CONDITION = any_of(r"\?$", r"\b(?:if|unless)\b")
+_INSISTENCE = any_of(r"\b(?:on second thoughts?|still (?:think|needs?|applies|stands|should)|after all)\b")
+_TO_US = any_of(r"\b(?:okl|L-\d+|(?:the|this|that) lesson|the bot is)\b")
+_DONE = any_of(
+    r"\b(?:done|fixed|updated|changed|addressed|resolved|removed|added|moved|renamed|replaced|switched|applied"
+    r"|refactored|reworked|corrected|pushed|(?:will|i'll) (?:do|fix|change|update|remove|add|use)"
+    r"|(?:good|nice|great) (?:catch|point|idea|call))\b"
+)
+_ASSENT = any_of(
+    r"\b(?:thanks?|thx|agreed?|yes|yep|yeah|sure|ok|okay|right|indeed|same|ditto|lgtm|oops|sorry)\b|\+1"
+)
+_DISSENT = any_of(
+    r"\b(?:no|nope|nah|not|cannot|\w+n't|dont|but|however|though|against|disagree\w*|wrong|rejected|decided"
+    r"|reverted|back to|keep(?:ing)?|stick(?:ing)?|stays?|leav(?:e|ing)|as[ -]is"
+    r"|on purpose|intentional\w*|deliberate\w*)\b|👎"
+)
+_CONCESSION = any_of(
+    r"\b(?:makes sense|fair|fine|i see|got it|you(?:'re| are) right|good point|my bad|ah|oh)\b"
+)
 
 
 def is_withdrawn(thread: Thread) -> bool:
@@ -83,9 +46,33 @@ def is_withdrawn(thread: Thread) -> bool:
         not_heard.add(reply.author)
         if not heard or not reply.trusted or reply.is_bot:
             continue
-        for sentence in sentences(reply.body):
-            if _RETRACTION.search(sentence) and not _CONDITION.search(sentence):
+        for sentence in parse(reply.body).sentences:
+            if _RETRACTION.search(sentence.own) and not _CONDITION.search(sentence.own):
                 withdrawn = True
-            elif _INSISTENCE.search(sentence):
+            elif _INSISTENCE.search(sentence.own):
                 withdrawn = False
     return withdrawn
+
+
+def is_disputed(thread: Thread) -> bool:
+    """No list holds every way to refuse, so a trusted answer that is not assent is a doubt until the work is done."""
+    opener, disputed = thread.remarks[0].author, False
+    for reply in answers(thread):
+        if not (sentences := parse(reply.body).sentences):
+            continue
+        said = " ".join(sentence.own for sentence in sentences)
+        if reply.author == opener:
+            doubts = _CONCESSION.search(said) or _RETRACTION.search(said) or is_foreign(sentences)
+            disputed = disputed or bool(doubts)
+        elif _DISSENT.search(said):
+            disputed = True
+        elif _DONE.search(said):
+            disputed = disputed and reply.author != thread.pr_author
+        else:
+            disputed = disputed or is_foreign(sentences) or (reply.trusted and not _ASSENT.search(said))
+    return disputed
+
+
+def answers(thread: Thread) -> list[Remark]:
+    """The replies that discuss the point. Commands, and answers to our own note, are signals of their own."""
+    return [reply for reply in thread.remarks[1:] if not reply.is_bot and not _TO_US.search(reply.body)]

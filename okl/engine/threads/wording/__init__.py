@@ -1,7 +1,6 @@
-"""Turn a review thread into a lesson that makes sense without it, using only what was said."""
+"""Turn a review thread into a lesson in the reviewer's own words."""
 
 from okl.engine.threads.wording.drafting import word, word_text
 from okl.engine.threads.wording.scope import widen
-from okl.engine.threads.wording.standing import stands_alone
 
-__all__ = ["stands_alone", "widen", "word", "word_text"]
+__all__ = ["widen", "word", "word_text"]

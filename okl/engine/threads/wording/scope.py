@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
+from okl.base.scope import literal_pattern
 from okl.base.text.languages import language_of
 from okl.engine.lessons.values import Draft
 
@@ -54,11 +55,6 @@ def _place(path: str, file: PurePosixPath, title: str, text: str) -> str | None:
     if (found := _TEST_FILE.search(file.name)) and _ABOUT_TESTS.search(text):
         return f"*{found[0]}" if found.start() else f"{found[0]}*"
     return None
-
-
-def literal_pattern(path: str) -> str:
-    """A gitignore-style pattern that matches just these characters."""
-    return re.sub(r"[\\*?\[\]!#]", r"\\\g<0>", path)
 
 
 def widen(drafts: Sequence[Draft]) -> Scope:
