@@ -72,11 +72,9 @@ def fit_scale(rows: list[Example], scores: Numbers) -> Scale:
         any(map(states_a_rule, plain_advice(parse(row.thread.remarks[0].body).sentences))) for row in rows
     ]
     slope, offset, rule = (round(x.item(), 3) for x in (model.coef_, model.intercept_, labels[rules].mean()))
-    scale = Scale(slope, offset, rule, keep_from=0, unsure_from=UNSURE_FROM)
+    scale = Scale(slope, offset, rule, keep_from=1, unsure_from=UNSURE_FROM)
     choices = _choices(rows, scores, scale)
-    found = sorted(
-        c.confidence for c, label in zip(choices, labels, strict=True) if label and c.verdict == "keep"
-    )
+    found = sorted(c.confidence for c, label in zip(choices, labels, strict=True) if label and c.plain)
     return replace(scale, keep_from=round(found[-round(KEPT_RECALL * labels.sum())], 3))
 
 

@@ -45,8 +45,9 @@ _HEARSAY = any_of(
 )
 _OPEN_QUESTION = any_of(rf"{CLAUSE}(?:should|shall|do|does|did|is|are|what|how|why(?! not))\b.*\?$")
 _PROCESS = any_of(
+    r"^(?:please |pls |(?:can|could) you (?:please )?)?(?:also )?(?:update|fix) (?:\S+ ){0,3}\S+$",
     r"\b(?:merg(?:e|ed|ing) (?:this|it)|rebas\w+|revert|backport\w*|closing|ping|re-?run\w*"
-    r"|this (?:pr|pull request)|i(?:'ll| will)|lgtm|ack)\b"
+    r"|this (?:pr|pull request)|i(?:'ll| will)|lgtm|ack)\b",
 )
 _POINTS_AT_THE_DIFF = any_of(
     r"^(?:nit\W+)?(?:should|must|needs?|can|could) (?:\w+ )?be\b",

@@ -10,6 +10,10 @@ from okl.engine.threads.markdown import FencedBlock, parse
     [
         ("Close it, e.g. with `a. B()`. Then log.", ["Close it, e.g. with `a. B()`.", "Then log."]),
         ("> I feel that\nwe always want `eval`\n\nCertainly not.", ["Certainly not."]),
+        (
+            "We agreed (right?) on tabs. (Ask Ann.) Do it",
+            ["We agreed (right?) on tabs.", "(Ask Ann.)", "Do it"],
+        ),
         ("- > quoted in a list\n- mine", ["mine"]),
         ("~~Use `a()`.~~ **Use** `b()`.", ["Use `b()`."]),
         ("Keep __init__, <b> and `http.Get` whole", ["Keep __init__, <b> and `http.Get` whole"]),

@@ -66,9 +66,12 @@ def judge(thread: Thread, score: float, scale: Scale) -> Choice:
     if not (is_inline or advice):
         return Choice(0, "skip", plain=False)
     confidence = max(1 / (1 + math.exp(-scale.slope * score - scale.offset)), scale.rule_confidence * is_rule)
+    if not is_rule and is_bare(sentences):
+        # It takes a repeat. All such remarks tie, so the earliest words the lesson, and a later typo does not.
+        confidence = min(confidence, scale.unsure_from)
     plain = bool(advice) and not is_disputed(thread)
     # Summaries and general comments have no labels, so there the model alone is not believed.
-    if plain and (is_rule or (is_inline and confidence >= scale.keep_from and not is_bare(sentences))):
+    if plain and (is_rule or (is_inline and confidence >= scale.keep_from)):
         return Choice(confidence, "keep", plain)
     verdict: Verdict = "unsure" if confidence >= scale.unsure_from else "skip"
     return Choice(confidence, verdict, plain and is_inline)
