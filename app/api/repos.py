@@ -11,7 +11,8 @@ from okl.admin.status import RepoSummary, summary_of
 from okl.base.fields import Name
 from okl.records.access.principal import require_repo, visible_repos
 from okl.records.repos.settings import change_settings
-from okl.records.repos.trust import set_trusted
+from okl.records.reviews.people import trust_reviewer
+from okl.serve.lessons.rulebook import Rule, rulebook_of
 
 
 class TrustRequest(Struct):
@@ -43,7 +44,7 @@ def summary(request: OklRequest, repo: FromQuery[str]) -> RepoSummary:
 def trust(request: OklRequest, data: JSONBody[TrustRequest]) -> RepoSummary:
     """Let a reviewer without write access teach, or stop doing so. It covers their past threads too."""
     with request.service.write() as db:
-        set_trusted(
+        trust_reviewer(
             db, repo := require_repo(db, request.user, data.repo, "maintainer"), data.login, data.trusted
         )
         return summary_of(db, repo)
@@ -57,4 +58,11 @@ def configure(request: OklRequest, data: JSONBody[SettingsRequest]) -> RepoSumma
         return summary_of(db, repo)
 
 
-routes = [names, summary, trust, configure]
+@get("/rulebook", sync_to_thread=True)
+def rulebook(request: OklRequest, repo: FromQuery[str]) -> list[Rule]:
+    """Its active and candidate lessons, the most repeated first."""
+    with request.service.read() as db:
+        return rulebook_of(db, require_repo(db, request.user, repo).id)
+
+
+routes = [names, summary, rulebook, trust, configure]

@@ -1,14 +1,11 @@
 """What goes to a reader, what comes back, and the ways in which that fails."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from okl.base.errors import Unavailable
+from okl.engine.reader.questions import BadAnswer, Question
 
-
-class Question(NamedTuple):
-    instructions: str
-    data: str  # JSON
-    schema: dict[str, Any]
+__all__ = ["BadAnswer", "ModelAway", "Question", "Refused", "Reply", "TooSlow"]
 
 
 class Reply(NamedTuple):
@@ -29,10 +26,6 @@ class TooSlow(ModelAway):
 
     def __init__(self, message: str, may_have_cost: bool = True) -> None:
         super().__init__(message, may_have_cost)
-
-
-class BadAnswer(Unavailable):
-    """It answered, but not in the form asked for."""
 
 
 class Refused(BadAnswer):

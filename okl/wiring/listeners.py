@@ -103,10 +103,11 @@ OWN_EVENTS: dict[type, list[Listener]] = {
         reverts.look_into_revert,
         lessons.follow_pull,
         proofs.merged,
+        reader.read_history,
     ],
     RepoTransferred: [lessons.stop_sharing],
     SettingsChanged: [checks.follow_settings, follow_release_branches],
-    ThreadLearned: [run_commands, objections.read_answers_to_note, replies.note_thread],
+    ThreadLearned: [run_commands, objections.read_answers_to_note, replies.note_thread, reader.read_history],
     TrustChanged: [
         ci.follow_trust,
         thumbs.weigh_their_thumbs,

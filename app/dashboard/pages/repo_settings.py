@@ -13,7 +13,8 @@ from okl.platform.store.session import Db
 from okl.records.access.principal import Principal
 from okl.records.repos.settings import change_settings, settings_of
 from okl.records.repos.tables import Repo
-from okl.records.repos.trust import checked_login, set_trusted, trusted_reviewers
+from okl.records.repos.trust import checked_login, trusted_reviewers
+from okl.records.reviews.people import trust_reviewer
 from okl.remote.github.connection import linked_repo
 
 
@@ -49,7 +50,7 @@ def save(request: PageRequest) -> Reply:
 def trust(request: PageRequest) -> Reply:
     trusted = request.text("trusted") != "false"
     with request.service.write() as db:
-        set_trusted(
+        trust_reviewer(
             db, request.repo(db, "maintainer"), login := checked_login(request.text("login")), trusted
         )
     return done(request, f"{login} is {'now' if trusted else 'no longer'} trusted, in past threads too.")

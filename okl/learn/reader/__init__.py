@@ -1,1 +1,1 @@
-"""An optional language model. Everything works without one."""
+"""Questions for a reader, as jobs: what waits, who answers, and what each answer changes."""

@@ -9,10 +9,12 @@ from okl.engine.embedding import load_embedder
 from okl.engine.threads.chooser import HOPELESS
 from okl.learn.threads.distil import Teaching, distil
 from okl.learn.threads.placement import learn_from
+from okl.learn.threads.showing import show, still_holds
 from okl.platform.events import emit
 from okl.platform.jobs.queue import enqueue
 from okl.platform.service import Service
 from okl.platform.store.session import Db
+from okl.records.lessons.readings import Reading, reading_of
 from okl.records.lessons.sources import source_changed, source_keyed
 from okl.records.lessons.tables import Source
 from okl.records.repos.registry import lock_repo
@@ -51,22 +53,44 @@ def learn_threads(service: Service, keys: list[ThreadKey]) -> None:
 
 def _save(db: Db, repo: Repo, conversation: Conversation, teaching: Teaching) -> Source:
     key, first = conversation.key, conversation.root or conversation.comments[0]
-    remembered = conversation.remembered()
-    speaker = remembered[0] if remembered and remembered[1] else first
     source = source_keyed(db, repo, key.kind, key.thread_id)
-    before = _placement_inputs(source)
     source.pr, source.comment_id, source.url = conversation.pull.number, key.thread_id, first.url
     source.created_at, source.live = first.created_at, first.live
+    reading = _note_what_is_unread(source, conversation)
+    if reading is None:
+        _save_teaching(db, source, conversation, teaching)
+    elif source.unread and teaching.withdrawn != source.withdrawn:
+        # A reply that plainly takes the point back does not wait for the reader.
+        source.withdrawn = teaching.withdrawn
+        source_changed(db, source)
+    return source
+
+
+def _note_what_is_unread(source: Source, conversation: Conversation) -> Reading | None:
+    """Returns the reading that still stands."""
+    shown, reading = show(conversation), reading_of(source)
+    if reading and not (shown and still_holds(reading, conversation)):
+        reading = source.reading = None
+    if (digest := shown.digest if shown else "") != source.digest:
+        source.digest, source.read_failures = digest, 0
+    source.unread = shown is not None and (reading is None or reading.digest != digest)
+    return reading
+
+
+def _save_teaching(db: Db, source: Source, conversation: Conversation, teaching: Teaching) -> None:
+    remembered = conversation.remembered()
+    dictated = remembered[0] if remembered and remembered[1] else None
+    speaker = dictated or conversation.root or conversation.comments[0]
+    before = _placement_inputs(source)
     source.author, source.revised_at = speaker.author, speaker.revised_at
     source.vouched, source.withdrawn = conversation.trusts(speaker), teaching.withdrawn
-    source.wording = as_json(teaching.draft)
+    source.wording, source.worded_by = as_json(teaching.draft), "person" if dictated else ""
     source.chosen, source.confidence = teaching.verdict, teaching.confidence
     # Most replies change nothing that matching looks at.
     if _placement_inputs(source) != before or (source.point is None) != (teaching.point is None):
         learn_from(db, source, teaching.point)
     else:
         source_changed(db, source)
-    return source
 
 
 def _placement_inputs(source: Source) -> tuple[object, ...]:

@@ -49,7 +49,7 @@ def place(db: Db, source: Source) -> None:
 
 def _lesson_for(db: Db, source: Source, near: list[Neighbour], same: list[Neighbour]) -> Lesson | None:
     current = db.get(Lesson, source.lesson_id) if source.lesson_id else None
-    if source.pinned and (current or source.verdict != "keep"):
+    if (source.pinned or source.reading) and (current or source.verdict != "keep"):
         return current
     if current and (source.withdrawn or any(n.lesson_id == current.id for n in same)):
         return current

@@ -72,7 +72,8 @@ def finish(db: Db, lease: Lease) -> None:
     db.connection().execute(_REMOVE, {"ids": [row.id for row in held if row.again_at is None]})
     for row in held:
         if (at := row.again_at) is not None:
-            _release(db, [row], run_at=at, queued_at=db.now, timer=at > db.now, attempts=0, error=None)
+            timer = True if at > db.now else Job.timer
+            _release(db, [row], run_at=at, queued_at=db.now, timer=timer, attempts=0, error=None)
 
 
 def postpone(db: Db, lease: Lease, at: float) -> None:

@@ -5,10 +5,13 @@ from typing import Any, NamedTuple
 from okl.platform.store.session import Db
 from okl.records.lessons.tables import HistoryEntry, Lesson
 
+# The actor of whatever learning does by itself.
+OKL = "okl"
+
 
 class Cause(NamedTuple):
     text: str = ""
-    actor: str = "okl"
+    actor: str = OKL
     signal_key: str | None = None
 
 

@@ -37,6 +37,11 @@ def set_dismissed(db: Db, one: Lesson, other: Lesson, kind: LinkKind | None, dis
         raise NotFound(f"{one.label} and {other.label} are not linked.")
 
 
+def is_dismissed(db: Db, one: Lesson, other: Lesson, kind: LinkKind) -> bool:
+    link = db.get(Link, (max(one.id, other.id), min(one.id, other.id), kind))
+    return link is not None and link.dismissed
+
+
 def links_of(db: Db, lesson: Lesson) -> list[tuple[str, Lesson]]:
     either = or_(Link.lesson_id == lesson.id, Link.other_id == lesson.id)
     rows = db.execute(

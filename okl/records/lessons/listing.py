@@ -10,6 +10,7 @@ from okl.engine.lessons.values import Kind, State
 from okl.platform.store.session import Db
 from okl.records.lessons.tables import Lesson, Source
 from okl.records.lessons.views import LessonView, views_of
+from okl.records.reviews.people import bots_among
 
 WAITING = (Lesson.state == "quarantined") & ~Lesson.trusted
 
@@ -31,6 +32,7 @@ class LessonPage(Struct):
 class WaitingAuthor(Struct):
     login: str
     lessons: int
+    is_bot: bool
 
 
 def list_lessons(
@@ -76,5 +78,6 @@ def waiting_authors(db: Db, repo_id: int) -> list[WaitingAuthor]:
         .where(Lesson.repo_id == repo_id, WAITING)
         .group_by(Source.author)
         .order_by(func.count().desc(), Source.author)
-    )
-    return [WaitingAuthor(login, count) for login, count in rows]
+    ).all()
+    bots = bots_among(db, repo_id, (login for login, _ in rows))
+    return [WaitingAuthor(login, count, login in bots) for login, count in rows]

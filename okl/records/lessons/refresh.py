@@ -6,16 +6,18 @@ from typing import Any
 from msgspec.structs import replace
 
 from okl.base.json import as_json
+from okl.base.scope import covers
 from okl.engine.lessons.ids import lesson_number
 from okl.engine.lessons.policy import Decision, backing_of, decide, teaches
-from okl.engine.lessons.values import LIVE
+from okl.engine.lessons.values import LIVE, Draft
 from okl.engine.threads.wording import widen
 from okl.platform.events import emit
 from okl.platform.store.session import Db
 from okl.records.lessons.evidence import gather_evidence
 from okl.records.lessons.history import Cause, log_change
+from okl.records.lessons.readings import untidy
 from okl.records.lessons.repeats import times_raised
-from okl.records.lessons.tables import Lesson, Source
+from okl.records.lessons.tables import WORDED_BY, Lesson, Source
 from okl.records.repos.registry import lock_repo
 from okl.records.repos.tables import Organisation
 
@@ -38,11 +40,16 @@ def refresh_lesson(db: Db, lesson: Lesson, cause: Cause | None = None, *, reword
     seen = times_raised(db, lesson)
     if seen > lesson.seen or (released and not lesson.released):
         lesson.active_at = db.now
+    if seen < lesson.tidied_seen:  # its tidied words may rest on the thread that is gone
+        lesson.tidied_seen = 0
+        for source in sources.values():
+            untidy(source)
     lesson.seen, lesson.released, lesson.trusted = seen, released, released or backing == "open"
     touched = recorded or evidence.actions or lesson.edited
     lesson.void = not (touched or teaches(evidence.sources))
     if not recorded:
-        reworded |= _reword(db, lesson, [sources[fact.id] for fact in facts])
+        approved = any(action.kind == "approve" for action in evidence.actions)
+        reworded |= _reword(db, lesson, [sources[fact.id] for fact in facts], approved)
     decision = decide(replace(evidence, last_activity=lesson.active_at), db.settings.thresholds, db.now)
     state_before = lesson.state
     _enter(db, lesson, decision, cause or Cause())
@@ -72,23 +79,36 @@ def rewrite(db: Db, lesson: Lesson, fields: dict[str, Any], cause: Cause) -> boo
     return bool(after)
 
 
-def _reword(db: Db, lesson: Lesson, sources: list[Source]) -> bool:
+def _reword(db: Db, lesson: Lesson, sources: list[Source], approved: bool) -> bool:
+    """Words that a maintainer approved stay for as long as their source does."""
     worded = [(source, draft) for source in sources if (draft := source.draft)]
     if not worded:
         return False
-    lead, draft = max(worded, key=lambda pair: _fitness(pair[0]))
+    kept = lesson.lead_source_id if approved and lesson.released and lesson.state in LIVE else None
+    lead, draft = max(worded, key=lambda pair: (pair[0].id == kept, _fitness(pair[0])))
     lesson.lead_source_id, lesson.confidence = lead.id, lead.confidence
     if draft.example and draft.example.after is None and lead.fixed_code:
         draft = replace(draft, example=replace(draft.example, after=lead.fixed_code))
-    if len(worded) > 1:
-        paths, language = widen([draft for _, draft in worded])
+    if beyond := [
+        other for source, other in worded if source is not lead and _lies_beyond(draft, other, lead)
+    ]:
+        paths, language = widen([draft, *beyond])
         draft = replace(draft, paths=paths, language=language)
     fields = {name: value for name, value in as_json(draft).items() if name not in lesson.edited}
-    return rewrite(db, lesson, fields, Cause(f"Worded from {f'#{lead.pr}' if lead.pr else 'its source'}."))
+    origin = "all its sources" if lead.worded_by == "tidy" else f"#{lead.pr}" if lead.pr else "its source"
+    return rewrite(db, lesson, fields, Cause(f"Worded from {origin}."))
 
 
-def _fitness(source: Source) -> tuple[bool, float, float, str]:
-    return source.verdict == "keep", source.confidence, -source.created_at, source.key
+def _lies_beyond(draft: Draft, other: Draft, lead: Source) -> bool:
+    """A reader's scope is widened only by a file that it does not cover."""
+    if lead.worded_by not in ("read", "tidy"):
+        return True
+    return other.example is not None and not covers(draft.paths, draft.language, other.example.path)
+
+
+def _fitness(source: Source) -> tuple[int, bool, float, float, str]:
+    rank = WORDED_BY.index(source.worded_by) if source.verdict != "skip" else -1
+    return rank, source.verdict == "keep", source.confidence, -source.created_at, source.key
 
 
 def _enter(db: Db, lesson: Lesson, decision: Decision, cause: Cause) -> None:

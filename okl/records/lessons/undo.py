@@ -8,7 +8,7 @@ from okl.engine.lessons.values import LIVE
 from okl.platform.events import emit
 from okl.platform.store.session import Db
 from okl.records.lessons.curation import MergeUndone, move_sources, record_action, set_wording
-from okl.records.lessons.history import Cause
+from okl.records.lessons.history import OKL, Cause
 from okl.records.lessons.signals import remove_signals
 from okl.records.lessons.tables import HistoryEntry, Lesson, Signal
 
@@ -50,11 +50,11 @@ def _change(db: Db, lesson: Lesson, change_id: int | None) -> HistoryEntry:
 def _restore_words(db: Db, lesson: Lesson, change: HistoryEntry, cause: Cause) -> None:
     """A field whose only edit is undone goes back to learning. Undoing learning's own change is an edit."""
     set_wording(db, lesson, change.before, cause)
-    if change.actor != Cause().actor and not lesson.shared_with:
+    if change.actor != OKL and not lesson.shared_with:
         edits = select(HistoryEntry.after).where(
             HistoryEntry.lesson_id == lesson.id, HistoryEntry.action == "text", ~HistoryEntry.undone
         )
-        earlier = db.scalars(edits.where(HistoryEntry.id < change.id, HistoryEntry.actor != Cause().actor))
+        earlier = db.scalars(edits.where(HistoryEntry.id < change.id, HistoryEntry.actor != OKL))
         freed = set(change.before).difference(*earlier)
         lesson.edited = [name for name in lesson.edited if name not in freed]
 

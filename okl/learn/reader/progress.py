@@ -1,0 +1,54 @@
+"""How much a reader has read, and how much waits."""
+
+from collections.abc import Collection
+
+from msgspec import Struct
+
+from okl.learn.reader.tables import ReaderState
+from okl.learn.reader.waiting import MOST_FAILURES, count, unread_threads, untidy_lessons
+from okl.platform.store.session import Db
+from okl.providers.settings import describe, has_model, model_settings
+from okl.records.lessons.tables import Lesson, Source
+
+
+class ReaderProgress(Struct, kw_only=True):
+    """`reader` is the server's own. `given_up` threads had three unusable answers; `okl learn` tries them again."""
+
+    reader: str | None
+    unread: int
+    untidy: int
+    given_up: int
+    calls: int
+    tokens: int
+    problem: str | None
+
+
+def reader_progress(db: Db, repo_id: int) -> ReaderProgress:
+    state = db.get(ReaderState, repo_id)
+    return ReaderProgress(
+        reader=describe(model_settings()) if has_model() else None,
+        unread=count(db, unread_threads().where(Source.repo_id == repo_id)),
+        untidy=count(db, untidy_lessons().where(Lesson.repo_id == repo_id)),
+        given_up=count(db, unread_threads(given_up=True).where(Source.repo_id == repo_id)),
+        calls=state.calls if state else 0,
+        tokens=state.tokens if state else 0,
+        problem=state.problem if state else None,
+    )
+
+
+def waiting_for_own_reader(db: Db, repo_ids: Collection[int] | None) -> int:
+    """Threads and lessons, in these repositories or in all. 0 on a server with no reader."""
+    if not has_model():
+        return 0
+    threads, lessons = unread_threads(), untidy_lessons()
+    if repo_ids is not None:
+        threads, lessons = (
+            threads.where(Source.repo_id.in_(repo_ids)),
+            lessons.where(Lesson.repo_id.in_(repo_ids)),
+        )
+    return count(db, threads) + count(db, lessons)
+
+
+def retry_given_up(db: Db, repo_id: int) -> None:
+    for source in db.scalars(unread_threads(given_up=True).where(Source.repo_id == repo_id)).all():
+        source.read_failures = MOST_FAILURES - 1

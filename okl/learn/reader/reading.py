@@ -1,0 +1,120 @@
+"""Put a batch of unread threads to the reader, and file what it says of each."""
+
+from msgspec import Struct
+from sqlalchemy import ColumnElement, select
+
+from okl.engine.lessons.values import LIVE
+from okl.engine.reader.questions import Question
+from okl.engine.reader.reading import outcomes_in, read_question
+from okl.engine.reader.threads import ShownThread, clip
+from okl.learn.reader.filing import file_thread
+from okl.learn.reader.listing import FEWEST_LINES, LINES_PER_THREAD, listed_lessons
+from okl.learn.reader.waiting import unread_threads
+from okl.learn.threads.pipeline import ThreadLearned
+from okl.learn.threads.showing import show
+from okl.platform.events import emit
+from okl.platform.store.session import Db
+from okl.records.lessons.people import IS_DECIDED
+from okl.records.lessons.tables import Lesson, Source
+from okl.records.repos.tables import Repo
+from okl.records.reviews.conversation import Conversation, ThreadKey, read_conversation
+from okl.records.reviews.tables import Pull
+
+_LONGEST_LINE = 200
+
+
+class Subject(Struct):
+    threads: list[tuple[int, str]]  # each source, with the digest of what was shown
+    lessons: list[int]
+
+    @property
+    def size(self) -> int:
+        return len(self.threads)
+
+
+def prepare(db: Db, repo: Repo, size: int) -> tuple[Question, Subject] | None:
+    """Merged threads share a question. An open pull request's code may be anyone's, so it gets its own."""
+    unread = unread_threads().where(Source.repo_id == repo.id).order_by(Source.created_at, Source.comment_id)
+    batch: list[tuple[Source, ShownThread]] = []
+    while not batch:
+        first = db.scalar(unread.where(Pull.state == "merged").limit(1))
+        if first is None and (first := db.scalar(unread.limit(1))) is None:
+            return None
+        open_pr = None if db.get_one(Pull, (repo.id, first.pr)).state == "merged" else first.pr
+        company = Pull.state == "merged" if open_pr is None else Source.pr == open_pr
+        for source in db.scalars(unread.where(company).limit(size)).all():
+            if thread := _shown(db, source)[1]:
+                batch.append((source, thread))
+            else:
+                source.unread = False
+    threads = [thread for _, thread in batch]
+    queries = [f"{thread.teaching_text}\n{thread.code[-200:]}" for thread in threads]
+    room = max(LINES_PER_THREAD * len(batch), min(FEWEST_LINES, LINES_PER_THREAD * size))
+    lessons = listed_lessons(db, repo.id, _may_be_listed(open_pr), queries, room)
+    question = read_question(
+        list(map(_line, lessons)), threads, [source.read_failures for source, _ in batch]
+    )
+    return question, Subject(
+        [(source.id, thread.digest) for source, thread in batch], [each.id for each in lessons]
+    )
+
+
+def apply(db: Db, repo: Repo, subject: Subject, answer: str) -> None:
+    """Raises BadAnswer before it changes anything."""
+    known = {each.id: each for each in db.scalars(select(Lesson).where(Lesson.id.in_(subject.lessons)))}
+    lessons = [known.get(lesson_id) for lesson_id in subject.lessons]
+    batch = [_unchanged(db, source_id, digest) for source_id, digest in subject.threads]
+    titles = [clip(each.title, _LONGEST_LINE) if each else "" for each in lessons]
+    outcomes = outcomes_in(answer, titles, [each[2] if each else None for each in batch])
+    filed: dict[int | None, Lesson | None] = {}
+    for position, found in enumerate(batch):
+        if found is None:
+            continue
+        source, conversation, thread = found
+        if (outcome := outcomes.get(position)) is None:
+            source.read_failures += 1
+            continue
+        same = (
+            lessons[outcome.same_lesson]
+            if outcome.same_lesson is not None
+            else filed.get(outcome.same_thread)
+        )
+        reversed_ = None if outcome.reverses is None else lessons[outcome.reverses]
+        source.digest = thread.digest
+        filed[position] = file_thread(db, source, conversation, outcome, same, reversed_)
+        if source.live:
+            emit(db, ThreadLearned(repo, source, conversation))
+
+
+def give_up(db: Db, subject: Subject) -> None:
+    for source_id, _ in subject.threads:
+        if source := db.get(Source, source_id):
+            source.read_failures += 1
+
+
+def _may_be_listed(open_pr: int | None) -> ColumnElement[bool]:
+    """Words from one unmerged pull request are shown to no other. The built-in path's wait to be read."""
+    its_own = (Pull.state == "merged") | (Source.pr == (open_pr or 0))
+    was_read = Source.worded_by.in_(("read", "tidy")) & Source.trusted & ~Source.withdrawn & its_own
+    settled = (Lesson.released | (Lesson.trusted & its_own)) & (
+        IS_DECIDED | ~Source.unread | (Source.kind == "proposal")
+    )
+    merged_away = (Lesson.replaced_by.is_not(None)) & (Lesson.seen == 0)
+    return (was_read | settled) & ~merged_away
+
+
+def _line(lesson: Lesson) -> str:
+    in_play = lesson.state in (*LIVE, "quarantined") or lesson.void
+    return clip(lesson.title, _LONGEST_LINE) + ("" if in_play else " [dropped]")
+
+
+def _shown(db: Db, source: Source) -> tuple[Conversation | None, ShownThread | None]:
+    conversation = read_conversation(db, ThreadKey(source.repo_id, source.kind, int(source.key)))
+    return conversation, show(conversation) if conversation else None
+
+
+def _unchanged(db: Db, source_id: int, digest: str) -> tuple[Source, Conversation, ShownThread] | None:
+    if (source := db.get(Source, source_id)) is None:
+        return None
+    conversation, thread = _shown(db, source)
+    return (source, conversation, thread) if conversation and thread and thread.digest == digest else None

@@ -1,0 +1,53 @@
+"""What waits for a reader."""
+
+from typing import get_args
+
+from sqlalchemy import ColumnElement, Select, exists, func, or_, select
+from sqlalchemy.orm import aliased
+
+from okl.engine.lessons.values import LIVE
+from okl.engine.threads.thread import ThreadKind
+from okl.platform.jobs.queue import BULK
+from okl.platform.jobs.tables import Job
+from okl.platform.store.session import Db
+from okl.records.lessons.evidence import ON_ITS_PULL
+from okl.records.lessons.tables import Lesson, Source
+from okl.records.reviews.tables import Pull
+
+MOST_FAILURES = 3
+IS_THREAD = Source.kind.in_(get_args(ThreadKind))
+_READ = aliased(Source)
+
+
+def unread_threads(given_up: bool = False) -> Select[Source]:
+    """Those of merged pull requests, and live ones of open pull requests. The rest would be briefed to nobody."""
+    wanted = (Pull.state == "merged") | ((Pull.state == "open") & Source.live)
+    failed = Source.read_failures >= MOST_FAILURES
+    return (
+        select(Source)
+        .join(Pull, ON_ITS_PULL)
+        .where(Source.unread, IS_THREAD, wanted, failed if given_up else ~failed)
+    )
+
+
+def is_tidiable() -> ColumnElement[bool]:
+    """It is in use, or is a minor point from a merged pull request that waits for a repeat."""
+    was_read = exists().where(_READ.lesson_id == Lesson.id, _READ.worded_by.in_(("read", "tidy")))
+    return (Lesson.state.in_(LIVE) | Lesson.void) & (Lesson.seen > 0) & was_read
+
+
+def untidy_lessons() -> Select[Lesson]:
+    return select(Lesson).where(Lesson.seen != Lesson.tidied_seen, is_tidiable())
+
+
+def count(db: Db, rows: Select[Source] | Select[Lesson]) -> int:
+    return db.scalar(select(func.count()).select_from(rows.subquery())) or 0
+
+
+def history_is_arriving(db: Db, repo_id: int) -> bool:
+    """Threads are read whole and in time order, so reading waits until a replay or a backfill is through."""
+    its_own = or_(Job.name == "inbox.handle", Job.key == str(repo_id), Job.key.startswith(f"{repo_id}:"))
+    bulk = select(Job.id).where(
+        Job.lane.in_(("core", "github")), Job.priority == BULK, Job.run_at.is_not(None)
+    )
+    return db.scalar(bulk.where(~Job.timer, its_own).limit(1)) is not None

@@ -1,0 +1,46 @@
+"""What people have decided about a lesson. Learning overrules none of it."""
+
+from sqlalchemy import ColumnElement, Text, cast, exists, select
+from sqlalchemy.orm import aliased
+
+from okl.platform.store.session import Db
+from okl.records.lessons.evidence import ACTIONS
+from okl.records.lessons.history import OKL
+from okl.records.lessons.tables import Lesson, Signal, Source
+
+_ITS = aliased(Source)
+_BY_A_PERSON = Signal.kind.in_(ACTIONS) & (Signal.person != OKL)
+# A person recorded, edited, shared, approved or dropped it.
+IS_DECIDED: ColumnElement[bool] = (
+    Lesson.recorded_by.is_not(None)
+    | Lesson.shared_with.is_not(None)
+    | (cast(Lesson.edited, Text) != "[]")
+    | exists().where(Signal.lesson_id == Lesson.id, _BY_A_PERSON)
+    | exists().where(_ITS.lesson_id == Lesson.id, Signal.source_id == _ITS.id, _BY_A_PERSON)
+)
+
+
+def is_decided(db: Db, lesson: Lesson) -> bool:
+    """Also if a person merged or split it."""
+    regrouped = exists().where(Source.lesson_id == Lesson.id, Source.pinned)
+    return db.scalar(select(Lesson.id).where(Lesson.id == lesson.id, IS_DECIDED | regrouped)) is not None
+
+
+def is_spoken_for(db: Db, source: Source) -> bool:
+    """A person placed this thread, or said something of it."""
+    said = select(Signal.id).where(Signal.source_id == source.id, Signal.person != "").limit(1)
+    return source.pinned or db.scalar(said) is not None
+
+
+def has_action(db: Db, source: Source) -> bool:
+    """A maintainer approved or dropped this thread, which would do the same to any lesson that it joined."""
+    return (
+        db.scalar(select(Signal.id).where(Signal.source_id == source.id, _BY_A_PERSON).limit(1)) is not None
+    )
+
+
+def has_approved_words(db: Db, lesson: Lesson) -> bool:
+    its = (Signal.lesson_id == lesson.id) | Signal.source_id.in_(
+        select(Source.id).filter_by(lesson_id=lesson.id)
+    )
+    return db.scalar(select(Signal.id).where(its, Signal.kind == "approve").limit(1)) is not None

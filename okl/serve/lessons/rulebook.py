@@ -1,0 +1,27 @@
+"""A repository's lessons in use, one line each, the most repeated first."""
+
+from msgspec import Struct
+from sqlalchemy import select
+
+from okl.engine.lessons.ids import lesson_label
+from okl.engine.lessons.values import LIVE
+from okl.platform.store.session import Db
+from okl.records.lessons.tables import Lesson
+
+
+class Rule(Struct):
+    id: str
+    title: str
+    state: str
+    seen: int  # on how many merged pull requests it was raised
+    paths: list[str]
+    language: str | None
+
+
+def rulebook_of(db: Db, repo_id: int) -> list[Rule]:
+    rows = db.execute(
+        select(Lesson.id, Lesson.title, Lesson.state, Lesson.seen, Lesson.paths, Lesson.language)
+        .where(Lesson.repo_id == repo_id, Lesson.state.in_(LIVE), ~Lesson.void)
+        .order_by(Lesson.seen.desc(), Lesson.state, Lesson.id.desc())
+    )
+    return [Rule(lesson_label(row.id), *row[1:]) for row in rows]
