@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from okl.base.errors import Invalid, NotFound, OklError
+from okl.cli.asking import agrees
 from okl.cli.output import say
 from okl.local import git
 from okl.local.agents.briefings import refresh_snapshots
@@ -102,13 +103,12 @@ def _get_started(config: Config, first_steps: Commands) -> None:
     if summary["connected"]:
         _offer("Learn from its past reviews", "backfill", first_steps)
     else:
-        say(f"To learn from its past reviews: `okl github connect {config.repo}`, then `okl backfill`")
+        say("To learn from its past reviews: `okl learn`")
 
 
 def _offer(step: str, command: str, first_steps: Commands) -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         say(f"{step}: `okl {command}`")
         return
-    print(f"{step}? [Y/n] ", end="", flush=True)
-    if (answer := sys.stdin.readline()) and answer.strip().lower() in ("", "y", "yes"):
+    if agrees(f"{step}?", by_default=True):
         first_steps[command]()

@@ -16,7 +16,7 @@ COMMANDS = (
     *("approve", "backfill", "backup", "beat", "brief", "ci", "dashboard"),
     *("demo", "detector", "disable", "doctor", "drift", "enable", "erase"),
     *("explain", "export", "gate", "github", "health", "import", "init"),
-    *("jobs", "link", "list", "login", "mcp", "merge", "migrate"),
+    *("jobs", "learn", "link", "list", "login", "mcp", "merge", "migrate"),
     *("outcome", "proposals", "record", "replay", "restore", "retire", "reverify"),
     *("search", "serve", "settings", "share", "show", "split", "stats"),
     *("status", "token", "trust", "undo", "unsure", "update", "verify"),

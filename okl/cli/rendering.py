@@ -22,12 +22,31 @@ def print_summary(summary: Json) -> None:
     )
     if summary["unsure"]:
         say(f"  {counted(summary['unsure'], 'thread')} almost kept: okl unsure --repo {name}")
+    print_reading(summary["reading"], "  ")
     if waiting := summary["waiting"]:
         total = counted(sum(each["lessons"] for each in waiting), "lesson")
         authors = ", ".join(f"{each['login']} ({each['lessons']})" for each in waiting[:5])
         say(f"  {total} waiting for a trusted person, most from {authors}", "yellow")
-        if people := [each["login"] for each in waiting if not each["login"].endswith("[bot]")]:
-            say(f"  To trust a reviewer: okl trust {people[0]} --repo {name}", "yellow")
+    people = [*summary["untrusted_reviewers"], *(each for each in waiting if not each["is_bot"])]
+    if people:
+        say(f"  To trust a reviewer: okl trust {people[0]['login']} --repo {name}", "yellow")
+
+
+def print_reading(progress: Json, margin: str) -> None:
+    if progress["unread"]:
+        remedy = (
+            f"The reader is {progress['reader']}."
+            if progress["reader"]
+            else "`okl learn` has your coding agent read them."
+        )
+        say(f"{margin}{counted(progress['unread'], 'thread')} unread. {remedy}", "yellow")
+        if progress["reader"] and progress["problem"]:
+            say(f"{margin}Reading is held up: {progress['problem']}", "yellow")
+    if progress["given_up"]:
+        say(
+            f"{margin}{counted(progress['given_up'], 'thread')} got no usable answer. `okl learn` tries again.",
+            "yellow",
+        )
 
 
 def print_lessons(lessons: Sequence[Json]) -> None:

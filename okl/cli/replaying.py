@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from io import BufferedReader
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +11,10 @@ import msgspec
 from rich.console import Console
 from rich.progress import Progress
 
-from okl.base.errors import Invalid, Unauthenticated, Unavailable
-from okl.cli.launch import sibling
-from okl.cli.options import connect
+from okl.base.errors import Invalid
 from okl.cli.output import counted, print_json, say
 from okl.cli.rendering import print_summary
-from okl.local.client.config import Config
+from okl.cli.servers import any_server
 from okl.local.client.http import Client
 from okl.records.inbox.recordings import Recorded, read_recordings, unzipped
 
@@ -25,15 +23,27 @@ _REFUSALS_SHOWN = 10
 
 
 def replay_file(path: Path, as_json: bool) -> int:
+    started = time.monotonic()
+    with opened(path) as file, any_server() as client:
+        result = send_recordings(client, file)
+    result["seconds"] = round(time.monotonic() - started, 1)
+    print_json(result) if as_json else _print(result)
+    return int(bool(result["refused"] or result["failed"]))
+
+
+def opened(path: Path) -> BufferedReader:
     try:
-        file = path.open("rb")
+        return path.open("rb")
     except OSError as error:
         raise Invalid(f"{path} cannot be read: {error.strerror}.") from None
-    errors, started = Console(stderr=True), time.monotonic()
-    with file, _server() as client, Progress(console=errors, disable=not errors.is_terminal) as progress:
-        reading = progress.add_task("Reading", total=path.stat().st_size or None)
-        result: dict[str, Any] = {"deliveries": 0, "stored": 0, "refused": []}
-        repos: set[str] = set()
+
+
+def send_recordings(client: Client, file: BufferedReader) -> dict[str, Any]:
+    """Returns once they are learned from."""
+    result: dict[str, Any] = {"deliveries": 0, "stored": 0, "refused": []}
+    repos: set[str] = set()
+    with progress_bars() as progress:
+        loading = progress.add_task("Loading", total=os.fstat(file.fileno()).st_size or None)
         for batch in _batches(read_recordings(unzipped(file))):
             body = msgspec.json.Encoder().encode_lines([recorded for _, recorded in batch])
             reply = msgspec.json.decode(client.send("POST", "/replay", body)[2])
@@ -43,31 +53,15 @@ def replay_file(path: Path, as_json: bool) -> int:
                 f"Line {batch[int(n) - 1][0]}: {why}" for n, why in reply["refused"].items()
             ]
             repos.update(reply["repos"])
-            progress.update(reading, completed=file.tell() if file.seekable() else None)
+            progress.update(loading, completed=file.tell() if file.seekable() else None)
         result["failed"] = wait_for_jobs(client, progress)
-        summaries = {
-            summary["name"]: summary for summary in (client.get("/repo", repo=name) for name in sorted(repos))
-        }
-    result |= {"seconds": round(time.monotonic() - started, 1), "repos": list(summaries.values())}
-    print_json(result) if as_json else _print(result)
-    return int(bool(result["refused"] or result["failed"]))
+    summaries = (client.get("/repo", repo=name) for name in sorted(repos))
+    return result | {"repos": list({summary["name"]: summary for summary in summaries}.values())}
 
 
-@contextmanager
-def _server() -> Iterator[Client]:
-    """If no server was named and none is running here, one is started for as long as this takes."""
-    client = connect()
-    try:
-        client.get("/whoami")
-    except (Unavailable, Unauthenticated):
-        if os.environ.get("OKL_URL") or not client.config.url.startswith("http://127.0.0.1:"):
-            raise
-    else:
-        yield client
-        return
-    with sibling("app.server").temporary_server() as (url, token):
-        os.environ.update(OKL_URL=url, OKL_TOKEN=token)
-        yield Client(Config())
+def progress_bars() -> Progress:
+    errors = Console(stderr=True)
+    return Progress(console=errors, transient=True, disable=not errors.is_terminal)
 
 
 def _batches(recordings: Iterator[tuple[int, Recorded]]) -> Iterator[list[tuple[int, Recorded]]]:
@@ -82,8 +76,7 @@ def _batches(recordings: Iterator[tuple[int, Recorded]]) -> Iterator[list[tuple[
 
 
 def wait_with_progress(client: Client) -> int:
-    errors = Console(stderr=True)
-    with Progress(console=errors, disable=not errors.is_terminal) as progress:
+    with progress_bars() as progress:
         return wait_for_jobs(client, progress)
 
 
@@ -109,14 +102,19 @@ def _print(result: dict[str, Any]) -> None:
     )
     if unused:
         say(f"{unused:,} were of events that okl does not use.")
+    print_trouble(result)
+    for summary in result["repos"]:
+        say()
+        print_summary(summary)
+    if result["repos"]:
+        say(f'\nNext: okl brief --repo {result["repos"][0]["name"]} --task "what you are about to do"')
+
+
+def print_trouble(result: dict[str, Any]) -> None:
+    refused = result["refused"]
     for refusal in refused[:_REFUSALS_SHOWN]:
         say(refusal, "red")
     if len(refused) > _REFUSALS_SHOWN:
         say(f"{len(refused) - _REFUSALS_SHOWN:,} more were refused; --json lists them.", "red")
     if result["failed"]:
         say(f"{counted(result['failed'], 'job')} failed. `okl jobs` says why.", "red")
-    for summary in result["repos"]:
-        say()
-        print_summary(summary)
-    if result["repos"]:
-        say(f'\nNext: okl brief --repo {result["repos"][0]["name"]} --task "what you are about to do"')

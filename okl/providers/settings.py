@@ -53,9 +53,8 @@ def describe(settings: ModelSettings) -> str:
     return f"the model {settings.model} at {urlsplit(server_url(settings)).hostname}"
 
 
-def check_model_settings() -> None:
+def check_model_settings(settings: ModelSettings) -> None:
     """An agent needs no other setting. Whether it is installed shows when it is asked, perhaps on a worker."""
-    settings = model_settings()
     if settings.provider is None:
         if settings.model or settings.command or settings.url:
             choices = ", ".join([*AGENTS, *_DEFAULT_URLS])

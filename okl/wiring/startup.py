@@ -14,7 +14,7 @@ from okl.platform.service import Service
 from okl.platform.settings import Settings, load_settings
 from okl.platform.store.engine import connect, database_url
 from okl.platform.store.migrate import migrate
-from okl.providers.settings import check_model_settings
+from okl.providers.settings import check_model_settings, model_settings
 from okl.wiring.features import load_features
 from okl.wiring.listeners import connect_listeners
 
@@ -27,7 +27,7 @@ def build_service(settings: Settings) -> Service:
 
 def start_service() -> Service:
     settings = load_settings()
-    check_model_settings()
+    check_model_settings(model_settings())
     configure_logging(settings.log_level, settings.log_format)
     gc.set_threshold(20_000)  # batches of rows would otherwise set off a collection every few of them
     service = build_service(settings)

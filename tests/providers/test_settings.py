@@ -25,7 +25,7 @@ def test_a_description_names_who_receives_the_text(monkeypatch, settings, phrase
 
 def test_an_agent_needs_no_other_setting(monkeypatch):
     monkeypatch.setenv("OKL_LLM_PROVIDER", "codex")
-    check_model_settings()
+    check_model_settings(model_settings())
     assert model_settings().provider == "codex"
 
 
@@ -41,4 +41,4 @@ def test_an_agent_needs_no_other_setting(monkeypatch):
 def test_half_a_configuration_is_named(monkeypatch, name, value, named):
     monkeypatch.setenv(f"OKL_LLM_{name}", value)
     with pytest.raises(Invalid, match=named):
-        check_model_settings()
+        check_model_settings(model_settings())

@@ -6,6 +6,7 @@ from okl.admin.insights import figures
 from okl.admin.triage.queues import queue_sizes
 from okl.learn.ci.summary import frequent_failures
 from okl.learn.github.backfill import progress_of
+from okl.learn.reader.progress import reader_progress
 from okl.records.access.principal import visible_repos
 from okl.records.lessons.listing import state_counts, waiting_authors
 from okl.remote.github.manifest import SET_UP_PAGE
@@ -50,6 +51,7 @@ def overview(request: PageRequest) -> Reply:
             fates=figures.finding_fates(db, repo.id),
             frequent=frequent_failures(db, repo, days=_DAYS, limit=5),
             flaky=frequent_failures(db, repo, days=_DAYS, limit=5, flaky=True),
+            reading=reader_progress(db, repo.id),
             backfill=progress_of(db, repo),
         )
 

@@ -125,6 +125,18 @@ class _Waiting(_Item):
         return lesson
 
 
+class _Dropped(_Waiting):
+    def reject(self) -> Lesson:
+        """Saying it again marks it as looked at, and keeps a retirement what it was."""
+        if (lesson := self.lesson(self.first)).retirement is None:
+            return super().reject()
+        by = f" by {lesson_label(lesson.replaced_by)}" if lesson.replaced_by else ""
+        curation.record_action(
+            self.db, lesson, "retire", self.who.name, lesson.retirement + by, lesson.reason.partition(": ")[2]
+        )
+        return lesson
+
+
 class _Proposal(_Item):
     def accept(self, verdict: Verdict, editing: bool) -> Lesson:
         if self.second:
@@ -205,6 +217,7 @@ class _Promotion(_Pair):
 _KINDS: dict[QueueName, type[_Item]] = {
     "unsure": _Thread,
     "waiting": _Waiting,
+    "dropped": _Dropped,
     "proposals": _Proposal,
     "conflicts": _Conflict,
     "duplicates": _Duplicate,

@@ -14,12 +14,15 @@ from okl.platform.store.session import Db
 from okl.records.access.principal import Principal, Role
 from okl.records.detectors.tables import StoredDetector
 from okl.records.detectors.views import DetectorView, detector_view
+from okl.records.lessons.dropped import worth_another_look
 from okl.records.lessons.links import LinkKind, count_open_pairs, open_pairs
 from okl.records.lessons.listing import WAITING
 from okl.records.lessons.tables import Lesson
 from okl.records.lessons.views import LessonView, SourceView, views_of
 
-QueueName = Literal["unsure", "waiting", "proposals", "conflicts", "duplicates", "detectors", "promotions"]
+QueueName = Literal[
+    "unsure", "waiting", "proposals", "dropped", "conflicts", "duplicates", "detectors", "promotions"
+]
 
 
 class Item(Struct, kw_only=True):
@@ -60,8 +63,8 @@ def _waiting_lessons(repo_id: int) -> Select[Lesson]:
     return select(Lesson).where(Lesson.repo_id == repo_id, WAITING, ~Lesson.void, Lesson.origin != "proposal")
 
 
-def _waiting(db: Db, repo_id: int, limit: int) -> list[Item]:
-    return [_about(view) for view in views_of(db, _newest(db, _waiting_lessons(repo_id), limit))]
+def _lessons(lessons: Callable[[int], Select[Lesson]], db: Db, repo_id: int, limit: int) -> list[Item]:
+    return [_about(view) for view in views_of(db, _newest(db, lessons(repo_id), limit))]
 
 
 def _proposals(db: Db, repo_id: int, limit: int) -> list[Item]:
@@ -109,8 +112,9 @@ def _of_pairs(kind: LinkKind, role: Role = "maintainer") -> Queue:
 
 
 QUEUES: dict[QueueName, Queue] = {
-    "waiting": Queue(partial(_count, _waiting_lessons), _waiting),
+    "waiting": Queue(partial(_count, _waiting_lessons), partial(_lessons, _waiting_lessons)),
     "proposals": Queue(count_pending, _proposals),
+    "dropped": Queue(partial(_count, worth_another_look), partial(_lessons, worth_another_look)),
     "conflicts": _of_pairs("conflict"),
     "duplicates": _of_pairs("similar"),
     "detectors": Queue(partial(_count, _lessons_with_drafts), _detectors),

@@ -1,18 +1,13 @@
 """okl backfill"""
 
-import time
 from datetime import date
 from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from okl.base.errors import Unavailable
 from okl.cli.options import JsonOption, connect
-from okl.cli.output import console, counted, print_json, say
+from okl.cli.output import counted, print_json, say
 from okl.cli.rendering import print_summary
-from okl.local.client.http import Client
-
-_SECONDS_BETWEEN_LOOKS = 0.5
 
 
 def command(
@@ -27,10 +22,12 @@ def command(
 
     The server does the work, so it goes on if you interrupt this. Run it again to follow along.
     """
+    from okl.cli.backfilling import follow_backfill
+
     client = connect(repo)
     repo = client.config.repo
     client.post("/backfill", {"repo": repo, "since": since and f"{since}T00:00:00Z"})
-    progress = client.get("/backfill", repo=repo) if detach else _follow(client, repo, quiet=as_json)
+    progress = client.get("/backfill", repo=repo) if detach else follow_backfill(client, repo, quiet=as_json)
     if as_json:
         print_json(progress)
     elif detach:
@@ -41,29 +38,6 @@ def command(
         if progress["pulls"] > (limit := progress["summaries_limit"]):
             say(f"Review summaries were read for at most {limit} pull requests, the latest that merged.")
         print_summary(client.get("/repo", repo=repo))
-
-
-def _follow(client: Client, repo: str, quiet: bool) -> dict[str, Any]:
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
-
-    from okl.cli.replaying import wait_for_jobs
-
-    columns = (BarColumn(), TaskProgressColumn(), TextColumn("{task.description}", markup=False))
-    with Progress(*columns, console=console, transient=True, disable=quiet or not console.is_terminal) as bar:
-        task, told = bar.add_task("", total=1), None
-        progress: dict[str, Any]
-        while (progress := client.get("/backfill", repo=repo))["state"] != "done":
-            if progress["state"] == "failed":
-                raise Unavailable(f"The backfill stopped: {progress['problem']} Run this again to go on.")
-            if progress["problem"] not in (None, told) and not quiet:
-                say(f"Waiting until {progress['resumes_at']}. {(told := progress['problem'])}", "yellow")
-            bar.update(task, completed=progress["fraction"], description=f"Reading {progress['stage']}")
-            time.sleep(_SECONDS_BETWEEN_LOOKS)
-        bar.remove_task(task)
-        if (failed := wait_for_jobs(client, bar)) and not quiet:
-            say(f"{counted(failed, 'job')} failed. `okl jobs` says why.", "red")
-    final: dict[str, Any] = client.get("/backfill", repo=repo)  # review summaries add to its requests
-    return final
 
 
 def _counts(progress: dict[str, Any]) -> str:

@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 
 from okl.base.errors import Invalid
+from okl.cli.asking import agrees
 from okl.cli.options import JsonOption, RepoOption, connect
 from okl.cli.output import counted, print_json, print_table, say
 from okl.cli.rendering import Json
@@ -41,7 +42,12 @@ def command(
     report = send(yes and not dry_run)
     if not json:
         _print(report)
-    if report["new"] and not (report["applied"] or dry_run or json) and _agrees():
+    if (
+        report["new"]
+        and not (report["applied"] or dry_run or json)
+        and sys.stdin.isatty()
+        and agrees("Import them?")
+    ):
         report = send(apply=True)
     if report["applied"] and report["new"]:
         wait_with_progress(client)
@@ -68,7 +74,3 @@ def _print(report: Json) -> None:
     for note in report["notes"]:
         say(note, "dim")
     say(f"{report['new']:,} new, {report['known']:,} already known.")
-
-
-def _agrees() -> bool:
-    return sys.stdin.isatty() and input("Import them? [y/N] ").strip().lower() in ("y", "yes")

@@ -183,7 +183,7 @@ def _by_the_counts(
             return Decision("active", f"{raised}, and a trusted person gave it a thumbs-up.")
     if idle >= thresholds.candidate_idle_days * DAY and not action:
         return Decision(
-            "disabled", f"It went {thresholds.candidate_idle_days} days without a signal or a briefing."
+            "disabled", f"It went {thresholds.candidate_idle_days} days without a repeat or a good word."
         )
     return Decision("candidate", f"{raised}. Repeats, or a maintainer's approval, make it active.")
 

@@ -11,6 +11,7 @@ from okl.platform.jobs.queue import BULK
 from okl.platform.jobs.tables import Job
 from okl.platform.store.session import Db
 from okl.records.lessons.evidence import ON_ITS_PULL
+from okl.records.lessons.refresh import REFRESH
 from okl.records.lessons.tables import Lesson, Source
 from okl.records.reviews.tables import Pull
 
@@ -47,7 +48,6 @@ def count(db: Db, rows: Select[Source] | Select[Lesson]) -> int:
 def history_is_arriving(db: Db, repo_id: int) -> bool:
     """Threads are read whole and in time order, so reading waits until a replay or a backfill is through."""
     its_own = or_(Job.name == "inbox.handle", Job.key == str(repo_id), Job.key.startswith(f"{repo_id}:"))
-    bulk = select(Job.id).where(
-        Job.lane.in_(("core", "github")), Job.priority == BULK, Job.run_at.is_not(None)
-    )
-    return db.scalar(bulk.where(~Job.timer, its_own).limit(1)) is not None
+    bulk = Job.lane.in_(("core", "github")) & (Job.priority == BULK) & its_own
+    pending = select(Job.id).where(Job.run_at.is_not(None), ~Job.timer, bulk | (Job.name == REFRESH))
+    return db.scalar(pending.limit(1)) is not None

@@ -93,6 +93,7 @@ def _unsure(repo_id: int) -> tuple[ColumnElement[bool], ...]:
         Source.repo_id == repo_id,
         Source.verdict == "unsure",
         Source.kind != "ci",
+        Source.worded_by == "",  # a point that the reader called minor only waits for a repeat
         undecided,
         ~Source.withdrawn,
         Pull.state != "closed",

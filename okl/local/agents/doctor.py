@@ -8,7 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from okl.base.errors import OklError, Unavailable
+from okl.base.errors import NotFound, OklError, Unavailable
 from okl.base.home import home
 from okl.local.agents.briefings import refresh_snapshots
 from okl.local.agents.deadline import hook_seconds
@@ -37,7 +37,11 @@ def examine(config: Config, run_adapted: bool) -> Iterator[Checkup]:
     yield from access
     if all(checkup.status != "fault" for checkup in access):
         yield _attempt("Repository", lambda: _repository(client), _ABOUT_THE_REPO)
-        for name, check in {"GitHub": _github, "Workers": _workers}.items():
+        for name, check in {
+            "GitHub": _github,
+            "Workers": _workers,
+            "Reader": _reader,
+        }.items():
             yield _attempt(name, partial(check, client), "See the server's log.")
     if config.root is None:
         yield Checkup("Checkout", "warning", "This is not a checkout.", "Run this in one to check its hooks.")
@@ -90,7 +94,7 @@ def _repository(client: Client) -> Checkup:
             "Repository", "ok", f"{client.config.repo}: {live:,} in use, and the snapshot is current."
         )
     detail = f"{client.config.repo} has no lesson to brief yet."
-    return Checkup("Repository", "warning", detail, "`okl import` and `okl backfill` find the first ones.")
+    return Checkup("Repository", "warning", detail, "`okl learn` and `okl import` find the first ones.")
 
 
 def _github(client: Client) -> Checkup:
@@ -119,6 +123,21 @@ def _workers(client: Client) -> Checkup:
             "Workers", "warning", detail, "`okl jobs` shows why, and `okl jobs retry` tries again."
         )
     return Checkup("Workers", "ok", detail)
+
+
+def _reader(client: Client) -> Checkup:
+    try:
+        progress = client.get("/reader", repo=client.config.repo)
+    except NotFound:
+        return Checkup("Reader", "ok", "There is nothing to read yet.")
+    unread, reader = progress["unread"] + progress["given_up"], progress["reader"]
+    detail = f"Unread threads: {unread:,}. " + (
+        f"The server's reader is {reader}." if reader else "The server has no reader."
+    )
+    if unread and (progress["problem"] or progress["given_up"] or not reader):
+        remedy = "Run `okl learn` here, to have your coding agent read them."
+        return Checkup("Reader", "warning", f"{detail} {progress['problem'] or ''}".strip(), remedy)
+    return Checkup("Reader", "ok", detail)
 
 
 def _checkout(root: Path, run_adapted: bool) -> Iterator[Checkup]:

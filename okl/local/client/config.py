@@ -41,7 +41,7 @@ class Config:
 
     @property
     def repo(self) -> str:
-        self._repo = self._repo or _remote_repo(self.root)
+        self._repo = self._repo or (remote_of(self.root) or ("", None))[1]
         if not self._repo:
             raise Invalid("Which repository? Pass --repo owner/name, set OKL_REPO, or work in its checkout.")
         return str(self._repo)
@@ -88,12 +88,14 @@ def _parsed(text: str, cache: str) -> dict[str, object]:
         return table
 
 
-def _remote_repo(root: str | None) -> str | None:
-    """In a fork's checkout, `upstream` is where the reviews happen."""
+def remote_of(root: str | None) -> tuple[str, str] | None:
+    """Its host and repository. In a fork's checkout, `upstream` is where the reviews happen."""
     from okl.local import git
 
     for remote in ("upstream", "origin") if root else ():
         address = (git.ask("remote", "get-url", remote, cwd=root) or "").strip()
-        if found := re.fullmatch(r"(?:\w+://[^/]+/|[^/:]+:)(?:.*/)?([\w.-]+/[\w.-]+?)(?:\.git)?/?", address):
-            return found[1]
+        if found := re.fullmatch(
+            r"(?:\w+://([^/]+)/|([^/:]+):)(?:.*/)?([\w.-]+/[\w.-]+?)(?:\.git)?/?", address
+        ):
+            return (found[1] or found[2]).rpartition("@")[2].partition(":")[0], found[3]
     return None

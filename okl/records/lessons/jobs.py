@@ -9,7 +9,7 @@ from okl.platform.service import Service
 from okl.platform.store.session import Db
 from okl.records.lessons.evidence import AGAINST, FOR
 from okl.records.lessons.history import Cause
-from okl.records.lessons.refresh import refresh_lesson
+from okl.records.lessons.refresh import REFRESH, refresh_lesson, refresh_soon
 from okl.records.lessons.sharing import set_shared
 from okl.records.lessons.signals import remove_signals
 from okl.records.lessons.tables import Lesson, Signal, Source
@@ -27,6 +27,15 @@ _TAUGHT = select(Lesson).where(
 def follow_pull(db: Db, event: PullChanged) -> None:
     if event.state_changed:
         for lesson in db.scalars(_TAUGHT, {"repo": event.repo.id, "pr": event.pull.number}).all():
+            refresh_soon(db, lesson)
+
+
+@job(REFRESH)
+def refresh_later(service: Service, key: str) -> None:
+    with service.write() as db:
+        if lesson := db.get(Lesson, int(key)):
+            lock_repo(db, lesson.repo_id)
+            db.refresh(lesson)
             refresh_lesson(db, lesson)
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from msgspec.structs import replace
+from sqlalchemy import bindparam, select
 
 from okl.base.json import as_json
 from okl.base.scope import covers
@@ -12,6 +13,7 @@ from okl.engine.lessons.policy import Decision, backing_of, decide, teaches
 from okl.engine.lessons.values import LIVE, Draft
 from okl.engine.threads.wording import widen
 from okl.platform.events import emit
+from okl.platform.jobs.queue import enqueue
 from okl.platform.store.session import Db
 from okl.records.lessons.evidence import gather_evidence
 from okl.records.lessons.history import Cause, log_change
@@ -20,6 +22,9 @@ from okl.records.lessons.repeats import times_raised
 from okl.records.lessons.tables import WORDED_BY, Lesson, Source
 from okl.records.repos.registry import lock_repo
 from okl.records.repos.tables import Organisation
+
+REFRESH = "lessons.refresh"
+_CROWDED = select(Source.id).where(Source.lesson_id == bindparam("lesson")).offset(30).limit(1)
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,14 @@ def refresh_lesson(db: Db, lesson: Lesson, cause: Cause | None = None, *, reword
     _enter(db, lesson, decision, cause or Cause())
     publish(db, lesson)
     emit(db, LessonChanged(lesson, state_before, reworded))
+
+
+def refresh_soon(db: Db, lesson: Lesson) -> None:
+    """For one more source or merge. A much repeated lesson gathers these into one job, so its cost stays linear."""
+    if db.scalar(_CROWDED, {"lesson": lesson.id}):
+        enqueue(db, REFRESH, lesson.id)
+    else:
+        refresh_lesson(db, lesson)
 
 
 def publish(db: Db, lesson: Lesson) -> None:

@@ -1,17 +1,17 @@
 """Add and remove facts for or against a lesson. The caller has checked that the person is trusted.
 
 The policy weighs `thumb_up`, `endorse`, `thumb_down`, `objection` and the maintainers' words. On a source,
-`accept` and `reject` overrule the chooser. Any other kind is shown, and keeps a candidate from expiring.
+`accept` and `reject` overrule the chooser. Any other kind is shown.
+All but complaints keep a candidate from expiring.
 """
 
 from collections.abc import Collection
 
-from sqlalchemy import select, update
+from sqlalchemy import select
 
 from okl.base.text.sanitise import clean_prose
-from okl.base.times import DAY
 from okl.platform.store.session import Db
-from okl.records.lessons.evidence import ACTIONS
+from okl.records.lessons.evidence import ACTIONS, AGAINST
 from okl.records.lessons.history import Cause
 from okl.records.lessons.refresh import refresh_lesson
 from okl.records.lessons.sources import source_changed
@@ -19,6 +19,7 @@ from okl.records.lessons.tables import Lesson, Signal, Source
 from okl.records.repos.registry import lock_repo
 
 _LONGEST_NOTE = 2000
+_COMPLAINTS = (*AGAINST, "reported_irrelevant", "reported_wrong")
 
 
 def set_signal(
@@ -43,7 +44,8 @@ def set_signal(
     signal.kind, signal.person, signal.value, signal.note = kind, person, value, note
     signal.at = db.now if at is None else at
     db.add(signal)
-    if lesson_id := about.id if isinstance(about, Lesson) else about.lesson_id:
+    lesson_id = about.id if isinstance(about, Lesson) else about.lesson_id
+    if lesson_id and kind not in _COMPLAINTS:
         db.get_one(Lesson, lesson_id).active_at = db.now
     _reconsider(db, about, Cause("", person, key) if kind in ACTIONS else None)
 
@@ -56,14 +58,6 @@ def remove_signals(db: Db, repo_id: int, keys: Collection[str], cause: Cause | N
             db.get_one(Lesson, signal.lesson_id) if signal.lesson_id else db.get_one(Source, signal.source_id)
         )
         _reconsider(db, about, cause)
-
-
-def note_briefed(db: Db, lesson_ids: Collection[int]) -> None:
-    """Being briefed keeps a candidate from expiring. Once a day is often enough to write that down."""
-    stale = select(Lesson.id).where(Lesson.id.in_(lesson_ids), Lesson.active_at < db.now - DAY)
-    db.connection().execute(
-        update(Lesson).where(Lesson.id.in_(stale.with_for_update(skip_locked=True))).values(active_at=db.now)
-    )
 
 
 def _reconsider(db: Db, about: Lesson | Source, cause: Cause | None) -> None:

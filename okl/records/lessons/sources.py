@@ -4,7 +4,7 @@ from sqlalchemy import bindparam, select
 
 from okl.platform.store.session import Db
 from okl.records.lessons.history import Cause
-from okl.records.lessons.refresh import refresh_lesson
+from okl.records.lessons.refresh import refresh_lesson, refresh_soon
 from okl.records.lessons.tables import Lesson, Signal, Source
 from okl.records.repos.tables import Repo
 
@@ -70,4 +70,5 @@ def attach(db: Db, source: Source, lesson: Lesson | None) -> None:
     if left and left != source.lesson_id:
         refresh_lesson(db, db.get_one(Lesson, left))
     if lesson:
-        source_changed(db, source)
+        weigh_source(db, source)
+        refresh_soon(db, lesson)

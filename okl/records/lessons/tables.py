@@ -62,7 +62,7 @@ class Lesson(Base):
     created_at: Mapped[float]
     updated_at: Mapped[float]
     live_at: Mapped[float | None]  # when it was first briefed outside its pull request
-    active_at: Mapped[float]  # its last source, signal or briefing
+    active_at: Mapped[float]  # its last source or signal
     version: Mapped[int] = mapped_column(default=0)  # its repository's, at its last change
 
     @property

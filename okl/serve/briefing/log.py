@@ -14,7 +14,6 @@ from okl.engine.briefing.values import Briefed
 from okl.engine.lessons.ids import lesson_number
 from okl.platform.service import Service
 from okl.platform.store.session import Db, chunks
-from okl.records.lessons.signals import note_briefed
 from okl.records.lessons.tables import Lesson
 from okl.records.repos.tables import Repo
 from okl.serve.briefing.tables import LoggedBriefing, Showing
@@ -69,4 +68,3 @@ def _write(db: Db, rows: Sequence[dict[str, Any]]) -> None:
             if number in lessons
         ],
     )
-    note_briefed(db, lessons)

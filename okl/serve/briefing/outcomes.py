@@ -6,8 +6,11 @@ from msgspec import Meta, Struct
 
 from okl.base.errors import NotFound
 from okl.base.times import DAY
+from okl.engine.lessons.values import LIVE
 from okl.platform.store.session import Db
 from okl.records.access.principal import Principal, require_lesson, require_repo
+from okl.records.lessons.curation import disable
+from okl.records.lessons.dropped import CALLED_WRONG
 from okl.records.lessons.refresh import publish
 from okl.records.lessons.signals import set_signal
 from okl.serve.briefing.tables import ReportedOutcome
@@ -30,7 +33,7 @@ class OutcomeReceipt(Struct):
 
 
 def report_outcome(db: Db, principal: Principal, report: OutcomeReport) -> OutcomeReceipt:
-    """It nudges the ranking. Only a maintainer's own "wrong" also counts against the lesson's state."""
+    """It nudges the ranking. A maintainer's own "wrong" also disables the lesson, until someone decides."""
     repo = require_repo(db, principal, report.repo, "agent")
     lesson = require_lesson(db, principal, report.lesson_id, "agent")
     if lesson.repo_id != repo.id and lesson.shared_with != repo.owner:
@@ -41,8 +44,9 @@ def report_outcome(db: Db, principal: Principal, report: OutcomeReport) -> Outco
     # What is said of a shared lesson elsewhere stays there.
     if lesson.repo_id == repo.id:
         by_person = principal.has("maintainer") and not report.by_agent
-        kind = "objection" if by_person and report.outcome == "wrong" else f"reported_{report.outcome}"
+        if by_person and report.outcome == "wrong" and lesson.state in LIVE:
+            disable(db, lesson, principal.name, f"{CALLED_WRONG} {report.note or ''}".strip())
         name = f"outcome:{lesson.id}:{'person' if by_person else 'agent'}:{principal.name}"
-        set_signal(db, lesson, name, kind, principal.name, note=report.note or "")
+        set_signal(db, lesson, name, f"reported_{report.outcome}", principal.name, note=report.note or "")
         publish(db, lesson)
     return OutcomeReceipt(lesson.label, report.outcome, lesson.state)

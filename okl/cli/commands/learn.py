@@ -1,0 +1,34 @@
+"""okl learn"""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from okl.cli.commands import init
+from okl.cli.options import RepoOption
+
+ReaderName = Literal["claude", "codex", "gemini", "copilot", "command", "openai", "anthropic", "none"]
+
+
+def command(
+    *,
+    file: Annotated[
+        Path | None, Parameter(name="--from", help="Take recorded deliveries instead of GitHub.")
+    ] = None,
+    reader: Annotated[ReaderName | None, Parameter(name="--with", help="Who reads the threads.")] = None,
+    yes: Annotated[
+        bool, Parameter(help="Ask nothing. Use a reader only if one is named, or was chosen before.")
+    ] = False,
+    repo: RepoOption = None,
+    url: Annotated[
+        str | None, Parameter(help="GitHub's address. By default, that of the git remote.")
+    ] = None,
+) -> int:
+    """Learn a rulebook from this repository's reviews, read by a coding agent that you already have.
+
+    It needs no server, and posts nothing. Run it again, and it reads only what is new.
+    """
+    from okl.cli.learning.run import Options, learn
+
+    return learn(Options(file, reader, yes, repo, url), init.command)

@@ -1,0 +1,72 @@
+"""Answer the server's waiting questions with the reader on this machine."""
+
+import time
+from functools import partial
+from typing import Any
+
+import msgspec
+from rich.progress import Progress
+
+from okl.cli.replaying import progress_bars
+from okl.engine.reader.questions import Question
+from okl.local.client.http import Client
+from okl.providers.attempts import Attempt, attempt
+from okl.providers.sending import send
+from okl.providers.settings import ModelSettings
+
+# Each failure that is no outage halves the question, so this many reach a single thread.
+_MOST_FAILURES = {"away": 2, "unusable": 4, "too much": 8}
+_SECONDS_BETWEEN_LOOKS, _SECONDS_AFTER_AN_OUTAGE = 0.5, 2
+
+
+def read_waiting(client: Client, repo: str, reader: ModelSettings) -> str | None:
+    """Returns why it stopped, if it could not finish."""
+    with progress_bars() as bars:
+        bar, failures, retry = _Bar(bars), 0, True
+        bar.show(client.get("/reader", repo=repo))
+        while True:
+            found, retry = client.post("/reader/lease", {"repo": repo, "retry": retry}), False
+            if found["leased"] is None:
+                if not found["busy"]:
+                    return None
+                bar.show(client.get("/reader", repo=repo), "Waiting for another reader, or for history")
+                time.sleep(_SECONDS_BETWEEN_LOOKS)
+                continue
+            outcome = Attempt(lease=found["leased"]["lease"], problem="It was interrupted.")
+            try:
+                question = msgspec.convert(found["leased"]["question"], Question)
+                outcome = attempt(outcome.lease, question, partial(send, reader))
+            finally:
+                settled = client.post(
+                    "/reader/answer", {"repo": repo, "attempt": msgspec.to_builtins(outcome)}
+                )
+            bar.show(settled["progress"])
+            failures = failures + 1 if settled["problem"] else 0
+            kind = outcome.failure if outcome.answer is None else "unusable"
+            if failures >= _MOST_FAILURES[kind]:
+                return str(settled["problem"])
+            if kind == "away":
+                time.sleep(_SECONDS_AFTER_AN_OUTAGE)
+
+
+def wait_for_server(client: Client, repo: str) -> str | None:
+    with progress_bars() as bars:
+        bar = _Bar(bars)
+        while (progress := client.get("/reader", repo=repo))["unread"] or progress["untidy"]:
+            if progress["problem"]:
+                return f"{progress['problem']} The server will try again by itself."
+            bar.show(progress)
+            time.sleep(_SECONDS_BETWEEN_LOOKS)
+    return None
+
+
+class _Bar:
+    def __init__(self, bars: Progress) -> None:
+        self._bars, self._task, self._most = bars, bars.add_task("Reading"), {"unread": 1, "untidy": 1}
+
+    def show(self, progress: dict[str, Any], instead: str = "") -> None:
+        stage, words = ("unread", "Reading threads") if progress["unread"] else ("untidy", "Tidying lessons")
+        total = self._most[stage] = max(self._most[stage], progress[stage])
+        self._bars.update(
+            self._task, description=instead or words, total=total, completed=total - progress[stage]
+        )

@@ -1,0 +1,1 @@
+"""The reader on a maintainer's machine."""

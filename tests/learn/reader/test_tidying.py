@@ -1,0 +1,124 @@
+"""What tidying does to lessons, and what it leaves to people."""
+
+import pytest
+
+from tests.learn.reader.story import LAZY, REMARKS, SCRIPT, lesson_titled, raised, rules
+from tests.support.deliveries import Pull, merged_advice
+from tests.support.reader import scripted
+
+OTHER, BOTH = "Delay work until it is needed", "Do no work at import: wait until it is needed"
+APART = {REMARKS[0]: {"title": LAZY}, REMARKS[1]: {"title": OTHER}}
+
+
+def merging(ids):
+    return (
+        [
+            {
+                "lessons": [ids[LAZY], ids[OTHER]],
+                "title": BOTH,
+                "reason": "Start-up is slow.",
+                "paths": ["src/", "nowhere/"],
+            }
+        ]
+        if {LAZY, OTHER} <= set(ids)
+        else []
+    )
+
+
+@pytest.fixture
+def first(okl, reader):
+    raised(okl, REMARKS[0])
+    reader.read(APART)
+    return okl.lessons()[0]["id"]
+
+
+def test_a_merge_keeps_the_older_id_and_the_other_leads_to_it(okl, reader, first):
+    raised(okl, REMARKS[1], first=2)
+    reader.read(APART, merging)
+    kept, merged = okl.lessons()
+    assert (kept["id"], kept["title"], kept["body"], kept["paths"], kept["seen"]) == (
+        first,
+        BOTH,
+        "Start-up is slow.",
+        ["src/"],
+        2,
+    )
+    assert (merged["state"], merged["replaced_by"]) == ("retired", first)
+
+
+def test_a_merge_that_a_person_undid_is_not_made_again(okl, reader, first):
+    raised(okl, REMARKS[1], first=2)
+    reader.read(APART, merging)
+    okl.post(f"/lessons/{okl.lessons()[1]['id']}/undo")
+    assert rules(okl) == {LAZY: [1], OTHER: [2]}
+    reader.read(APART, merging)
+    assert rules(okl) == {LAZY: [1], OTHER: [2]}
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "body", "title"),
+    [("PATCH", "", {"title": "Mine"}, "Mine"), ("POST", "/approve", {}, LAZY)],
+)
+def test_words_that_a_person_gave_or_approved_stay(okl, reader, first, method, path, body, title):
+    okl.call(method, f"/lessons/{first}{path}", body)
+    raised(okl, REMARKS[1], first=2)
+    reader.read(APART, lambda ids: merging(ids | {LAZY: ids[title]}))
+    assert rules(okl) == {title: [1, 2]}
+
+
+def test_a_stray_source_becomes_a_lesson_in_its_own_words(okl, reader):
+    raised(okl, *REMARKS[:2])
+    reader.read(
+        APART | {REMARKS[1]: {"title": OTHER, "same_as": LAZY}},
+        lambda ids: [{"lessons": ["L1"], "strays": [["L1.2"]], "title": LAZY}],
+    )
+    assert rules(okl) == {LAZY: [1], OTHER: [2]}
+
+
+def test_tidied_words_go_when_a_thread_behind_them_does(okl, reader):
+    pull = Pull("acme/shop", 1)
+    okl.send(comment := pull.comment(REMARKS[0]), pull.merge(), *merged_advice(2, REMARKS[1]))
+    reader.read(APART, merging)
+    okl.send(pull.delete(comment))
+    assert list(rules(okl)) == [OTHER]
+
+
+def reversing(later, older):
+    return lambda ids: (
+        [{"lessons": [ids[later]], "reverses": [ids[older]]}] if {later, older} <= set(ids) else []
+    )
+
+
+def test_a_later_review_reverses_a_lesson_and_the_timeline_says_so(okl, reader, first):
+    raised(okl, REMARKS[1], first=2)
+    reader.read(APART, reversing(OTHER, LAZY))
+    old = okl.show(first)
+    assert (rules(okl), old["replaced_by"]) == ({OTHER: [2]}, lesson_titled(okl, OTHER)["id"])
+    assert "later reviews ask for the opposite" in old["history"][-1]["cause"]
+
+
+@pytest.mark.parametrize("approved", [True, False])
+def test_an_approved_lesson_or_a_later_one_is_only_flagged(okl, reader, approved):
+    raised(okl, *REMARKS[:2])
+    reader.give(scripted(APART, reader.take()))
+    if approved:
+        okl.post(f"/lessons/{lesson_titled(okl, LAZY)['id']}/approve")
+    reader.read(APART, reversing(OTHER, LAZY) if approved else reversing(LAZY, OTHER))
+    assert len(rules(okl)) == 2
+    assert [link["kind"] for link in okl.show(lesson_titled(okl, LAZY)["id"])["links"]] == ["conflict"]
+
+
+def test_wording_that_invents_a_name_is_not_taken(okl, reader):
+    raised(okl, *REMARKS[:2])
+    reader.read(SCRIPT, lambda ids: [{"lessons": [ids[LAZY]], "title": "Call `run_payload()` first"}])
+    assert rules(okl) == {LAZY: [1, 2]}
+
+
+def test_a_repeat_outside_the_scope_widens_it(okl, reader):
+    script = {remark: {"title": LAZY, "scope": "src/"} for remark in REMARKS[:2]} | {
+        REMARKS[2]: {"title": LAZY, "scope": "tools/"}
+    }
+    raised(okl, *REMARKS[:2])
+    raised(okl, REMARKS[2], first=3, path="tools/x.py")
+    reader.read(script)
+    assert okl.lessons()[0]["paths"] == ["src/", "tools/"]
