@@ -1,7 +1,7 @@
 """Hold a reader's words to the text that it was given."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from okl.base.errors import Invalid
 from okl.base.scope import compiled_paths, covers
@@ -31,14 +31,17 @@ def is_quoted(quote: str, text: str) -> bool:
     return bool(wanted) and wanted in _squeezed(text)
 
 
-def invented(text: str, trusted: str, code: str = "") -> str | None:
-    """A name that is in neither `trusted` nor `code`, or an address that is not in `trusted`."""
+def invented(text: str, trusted: str, names: Container[str]) -> str | None:
+    """A name that is not among `names`, or an address that is not in `trusted`."""
     for address in _ADDRESS.findall(text):
         if address.rstrip(".,;:") not in trusted:
             return str(address)
-    known = set(_NAME.findall(f"{trusted}\n{code}".lower()))
     named = " ".join([*_SPAN.findall(text), *_BARE_NAME.findall(text)]).lower()
-    return next((name for name in _NAME.findall(named) if name not in known), None)
+    return next((name for name in _NAME.findall(named) if name not in names), None)
+
+
+def names_in(text: str) -> set[str]:
+    return set(_NAME.findall(text.lower()))
 
 
 def runs_of(text: str) -> set[tuple[str, ...]]:

@@ -1,6 +1,6 @@
 """The question that reads a batch of threads, and the checks on its answer."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Literal
 
@@ -122,6 +122,16 @@ class _Batch:
     def __init__(self, lessons: Sequence[str], threads: Sequence[ShownThread | None]) -> None:
         self.lessons = lessons
         self.all_runs = set().union(*(grounding.runs_of(each.whole_text) for each in threads if each))
+        by_pull = defaultdict[int, set[str]](set)
+        for thread in filter(None, threads):
+            by_pull[thread.pr] |= grounding.names_in(thread.whole_text)
+        uses = Counter(name for names in by_pull.values() for name in names)
+        # The repository's vocabulary: names that no single pull request could have planted.
+        self.common = {name for name, pulls in uses.items() if pulls > 1} | grounding.names_in(
+            "\n".join(lessons)
+        )
+        # For a thread whose point failed a check, the next one that was said to make the same.
+        self.stand_ins: dict[int | None, int] = {}
 
     def checked(
         self, position: int, thread: ShownThread, point: ThreadPoint, earlier: dict[int, Outcome]
@@ -135,14 +145,16 @@ class _Batch:
             _position(point.same_as, "L", len(self.lessons)),
             _position(point.same_as, "T", position),
         )
+        same_thread = self.stand_ins.get(same_thread, same_thread)
         like = earlier[same_thread].draft if same_thread in earlier else None
         known = self.lessons[same_lesson] if same_lesson is not None else like.title if like else ""
         title, reason = grounding.one_line(point.title).rstrip("."), grounding.one_line(point.reason)
         if not self._holds(title, grounding.LONGEST_TITLE, thread, known):
             title = known
-        # Without the earlier thread's lesson to join, it is asked again along with that thread.
-        if not (quoted and title) or (same_thread is not None and same_thread not in earlier):
+        if not (quoted and title):
             return None
+        if same_thread is not None and like is None:
+            self.stand_ins[same_thread] = position
         paths, language = grounding.supported_scope([point.scope], [thread.path] if thread.path else [])
         draft = Draft(
             title=title,
@@ -164,7 +176,9 @@ class _Batch:
     def _holds(self, text: str, longest: int, thread: ShownThread, known: str) -> bool:
         allowed = f"{thread.teaching_text}\n{known}"
         copied = (grounding.prose_runs(text) & self.all_runs) - grounding.runs_of(allowed)
-        invented = grounding.invented(text, allowed, f"{thread.path}\n{thread.code}")
+        invented = grounding.invented(
+            text, allowed, self.common | grounding.names_in(f"{allowed}\n{thread.path}\n{thread.code}")
+        )
         return 0 < len(text) <= longest and not copied and not invented
 
 

@@ -110,12 +110,11 @@ def _checked(entry: TidiedLesson, members: dict[int, ShownLesson], reverses: lis
     said = [f"{each.title}\n{each.reason}" for each in members.values()]
     said += [f"{source.point}\n{source.words}" for each in members.values() for source in each.sources]
     files = sorted({file for each in members.values() for file in each.files})
+    names = grounding.names_in("\n".join([*said, *files]))
 
     def held(text: str, longest: int) -> str:
         line = grounding.one_line(text)
-        return (
-            "" if len(line) > longest or grounding.invented(line, "\n".join(said), "\n".join(files)) else line
-        )
+        return "" if len(line) > longest or grounding.invented(line, "\n".join(said), names) else line
 
     return Tidied(
         lessons=list(members),

@@ -106,11 +106,7 @@ def _move(db: Db, source: Source, current: Lesson | None, lesson: Lesson) -> Non
 def _is_shared_with_others(db: Db, source: Source) -> bool:
     """The built-in path put it with a lesson that is by now another thread's, or a person's."""
     settled = select(Source.id).where(Source.lesson_id == source.lesson_id, Source.id != source.id)
-    lesson = db.get_one(Lesson, source.lesson_id)
-    return (
-        is_decided(db, lesson)
-        or db.scalar(settled.where(~IS_THREAD | (Source.worded_by != "")).limit(1)) is not None
-    )
+    return db.scalar(settled.where(~IS_THREAD | (Source.worded_by != "")).limit(1)) is not None
 
 
 def _successor(db: Db, lesson: Lesson | None) -> Lesson | None:

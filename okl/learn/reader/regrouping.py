@@ -10,7 +10,7 @@ from okl.records.lessons.curation import merge, move_sources, retire
 from okl.records.lessons.evidence import ON_ITS_PULL
 from okl.records.lessons.history import OKL, Cause
 from okl.records.lessons.links import is_dismissed, suspect
-from okl.records.lessons.people import has_action, has_approved_words, is_decided
+from okl.records.lessons.people import has_action, has_approved_words, is_decided, is_regrouped
 from okl.records.lessons.readings import untidy
 from okl.records.lessons.refresh import refresh_lesson
 from okl.records.lessons.repeats import mentions
@@ -25,7 +25,12 @@ def merge_and_word(db: Db, members: list[Lesson], strays: list[list[Source]], en
     survivor, *rest = sorted(
         members, key=lambda each: (each.id not in decided, each.state not in LIVE, each.id)
     )
-    apart = [each for each in rest if each.id in decided or is_dismissed(db, each, survivor, "similar")]
+    regrouped = is_regrouped(db, survivor)  # perhaps away from one of these
+    apart = [
+        each
+        for each in rest
+        if regrouped or each.id in decided or is_dismissed(db, each, survivor, "similar")
+    ]
     for lesson in rest:
         if lesson in apart:
             suspect(db, lesson.id, survivor.id, "similar")
@@ -65,8 +70,6 @@ def _split_off(db: Db, lesson: Lesson, group: list[Source], keep_lead: bool) -> 
         )
     ]
     if free:
-        for source in free:
-            untidy(source)
         part = new_lesson(db, lesson.repo_id, free[0].kind)
         move_sources(db, [each.id for each in free], lesson, part, Cause(f"Split from {lesson.label}."))
         part.tidied_seen = part.seen  # or the next answer might only merge it back

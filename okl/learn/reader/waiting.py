@@ -2,11 +2,12 @@
 
 from typing import get_args
 
-from sqlalchemy import ColumnElement, Select, exists, func, or_, select
+from sqlalchemy import ColumnElement, Select, exists, func, select
 from sqlalchemy.orm import aliased
 
 from okl.engine.lessons.values import LIVE
 from okl.engine.threads.thread import ThreadKind
+from okl.learn.threads.pipeline import LEARN_THREAD
 from okl.platform.jobs.queue import BULK
 from okl.platform.jobs.tables import Job
 from okl.platform.store.session import Db
@@ -47,7 +48,10 @@ def count(db: Db, rows: Select[Source] | Select[Lesson]) -> int:
 
 def history_is_arriving(db: Db, repo_id: int) -> bool:
     """Threads are read whole and in time order, so reading waits until a replay or a backfill is through."""
-    its_own = or_(Job.name == "inbox.handle", Job.key == str(repo_id), Job.key.startswith(f"{repo_id}:"))
-    bulk = Job.lane.in_(("core", "github")) & (Job.priority == BULK) & its_own
+    its_own = (Job.key == str(repo_id)) | Job.key.startswith(f"{repo_id}:")
+    bringing = (Job.name == "inbox.handle") | (
+        its_own & ((Job.lane == "github") | (Job.name == LEARN_THREAD))
+    )
+    bulk = (Job.priority == BULK) & bringing
     pending = select(Job.id).where(Job.run_at.is_not(None), ~Job.timer, bulk | (Job.name == REFRESH))
     return db.scalar(pending.limit(1)) is not None

@@ -17,6 +17,7 @@ from okl.platform.events import emit
 from okl.platform.store.session import Db
 from okl.records.lessons.evidence import adoptable_sources
 from okl.records.lessons.history import OKL, Cause, log_change
+from okl.records.lessons.readings import untidy
 from okl.records.lessons.refresh import refresh_lesson, rewrite
 from okl.records.lessons.signals import set_signal
 from okl.records.lessons.sources import new_lesson
@@ -149,6 +150,7 @@ def split(db: Db, lesson: Lesson, source_ids: Collection[int], actor: str) -> Le
 def move_sources(db: Db, source_ids: Collection[int], origin: Lesson, target: Lesson, cause: Cause) -> None:
     sources = db.scalars(select(Source).where(Source.lesson_id == origin.id, Source.id.in_(source_ids))).all()
     for source in sources:
+        untidy(source)
         source.lesson_id, source.pinned = target.id, source.pinned or cause.actor != OKL
     moved = {"sources": sorted(source.id for source in sources)}
     log_change(db, target, "sources", cause, {"lesson": origin.label}, moved)

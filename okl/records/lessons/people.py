@@ -10,6 +10,7 @@ from okl.records.lessons.tables import Lesson, Signal, Source
 
 _ITS = aliased(Source)
 _BY_A_PERSON = Signal.kind.in_(ACTIONS) & (Signal.person != OKL)
+_IS_REGROUPED = exists().where(_ITS.lesson_id == Lesson.id, _ITS.pinned, _ITS.kind != "record")
 # A person recorded, edited, shared, approved or dropped it.
 IS_DECIDED: ColumnElement[bool] = (
     Lesson.recorded_by.is_not(None)
@@ -21,9 +22,12 @@ IS_DECIDED: ColumnElement[bool] = (
 
 
 def is_decided(db: Db, lesson: Lesson) -> bool:
-    """Also if a person merged or split it."""
-    regrouped = exists().where(Source.lesson_id == Lesson.id, Source.pinned)
-    return db.scalar(select(Lesson.id).where(Lesson.id == lesson.id, IS_DECIDED | regrouped)) is not None
+    return db.scalar(select(Lesson.id).where(Lesson.id == lesson.id, IS_DECIDED | _IS_REGROUPED)) is not None
+
+
+def is_regrouped(db: Db, lesson: Lesson) -> bool:
+    """A person merged or split it, or undid a merge."""
+    return db.scalar(select(Lesson.id).where(Lesson.id == lesson.id, _IS_REGROUPED)) is not None
 
 
 def is_spoken_for(db: Db, source: Source) -> bool:

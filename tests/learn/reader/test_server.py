@@ -57,8 +57,8 @@ def test_history_is_read_at_once_and_in_large_batches(okl, model):
 def test_after_an_outage_or_a_bad_answer_it_asks_again(okl, model, fault):
     vars(model).update(fault)
     raised(okl, REMARKS[0])
-    Worker(okl.service).drain_all()
     sweep(okl.service)
+    Worker(okl.service).drain("core")
     Worker(okl.service).drain("model", lambda: bool(model.requests))
     assert (okl.get("/status")["pending"], unread(okl)) == (0, 1)
     assert okl.get("/reader", repo="acme/shop")["problem"]
@@ -82,7 +82,7 @@ def test_a_question_that_is_too_long_is_halved(okl, model):
 
 
 def test_spending_stops_at_the_daily_cap_and_resumes_the_next_day(okl, model, monkeypatch):
-    monkeypatch.setenv("OKL_LLM_DAILY_TOKENS", "18200")
+    monkeypatch.setenv("OKL_LLM_DAILY_TOKENS", "17500")
     okl.ahead = DAY - okl.service.clock() % DAY
     model.answer = {"points": [], "nothing": ["T1"]}
     for number in (1, 2):

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from okl.base.times import DAY, moment
+from okl.records.lessons.tables import Lesson
 from tests.support.deliveries import ADVICE, HUNK, REPEATS, Pull, merged_advice
 
 
@@ -191,3 +192,23 @@ def test_every_count_of_repeats_agrees(okl):
     lesson, stats = okl.show("L-1"), okl.get("/stats", repo="acme/shop")
     assert (lesson["seen"], [each["pr"] for each in lesson["recurrences"]]) == (2, [3])
     assert (stats["repeats_before"], stats["repeats_after"]) == (0, 1)
+
+
+def test_a_bot_is_neither_offered_nor_accepted_for_trust(okl):
+    for number in (1, 2, 3):
+        comment, merge = merged_advice(number, by="Copilot", association="NONE")
+        comment["payload"]["comment"]["user"]["type"] = "Bot"
+        okl.send(comment, merge)
+    summary = okl.get("/repo", repo="acme/shop")
+    assert (summary["untrusted_reviewers"], [each["is_bot"] for each in summary["waiting"]]) == ([], [True])
+    assert "is a bot" in okl.request("POST", "/repo/trust", {"repo": "acme/shop", "login": "copilot"}).text
+
+
+def test_a_much_repeated_lesson_takes_in_a_rush_of_sources_together(okl):
+    okl.send(*(each for number in range(1, 41) for each in merged_advice(number)))
+    with okl.service.read() as db:
+        before = db.get_one(Lesson, 1).version
+    okl.send(*(each for number in range(41, 101) for each in merged_advice(number)))
+    with okl.service.read() as db:
+        lesson = db.get_one(Lesson, 1)
+    assert lesson.seen == 100 and lesson.version - before < 10

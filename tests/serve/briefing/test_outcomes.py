@@ -1,6 +1,10 @@
+import pytest
 from sqlalchemy import select
 
+from okl.admin.triage.decisions import decide
+from okl.admin.triage.queues import QUEUES
 from okl.base.times import DAY
+from okl.records.access.tokens import ADMIN
 from okl.serve.briefing.log import write_log
 from okl.serve.briefing.tables import LoggedBriefing
 from tests.engine.briefing.lessons import CLOCK, CLOCK_TASK, SHELL_TASK, briefed
@@ -47,14 +51,28 @@ def test_a_lesson_that_helped_wins_a_tie(okl):
     assert briefed(okl, task=CLOCK_TASK) == [second, first]
 
 
-def test_only_people_can_disable_a_lesson_by_calling_it_wrong(okl):
+def test_a_maintainers_wrong_stops_a_lesson_until_someone_decides_and_an_agents_does_not(okl):
     okl.send(*merged_advice(1))
-    people = [okl.token("maintainer") for _ in range(3)]
-    for token in people:
-        report(okl, "L-1", "wrong", okl.token("agent"))
-        report(okl, "L-1", "wrong", token, by_agent=True)
-    assert okl.states() == ["candidate"]
-    assert [report(okl, "L-1", "wrong", token)["state"] for token in people][-1] == "disabled"
+    token = okl.token("maintainer")
+    report(okl, "L-1", "wrong", okl.token("agent"))
+    assert report(okl, "L-1", "wrong", token, by_agent=True)["state"] == "candidate"
+    assert report(okl, "L-1", "wrong", token)["state"] == "disabled"
+    assert briefed(okl, task="call os.system") == []
+    with okl.service.write() as db:
+        [item] = QUEUES["dropped"].first(db, 1, 10)
+        decide(db, ADMIN, "dropped", item.key, "accept")
+    assert okl.states() == ["active"]
+
+
+@pytest.mark.parametrize(("outcome", "state"), [("irrelevant", "disabled"), ("helped", "candidate")])
+def test_a_candidate_that_is_briefed_and_never_helps_expires(okl, outcome, state):
+    okl.send(*merged_advice(1))
+    okl.advance(60 * DAY)
+    assert briefed(okl, task="call os.system") == ["L-1"]
+    write_log(okl.service)
+    report(okl, "L-1", outcome, okl.token("agent"))
+    okl.advance(31 * DAY)
+    assert okl.states() == [state]
 
 
 def test_stats_show_repeats_and_lessons_that_do_no_good(okl_on_both):
