@@ -73,7 +73,7 @@ def test_a_stranger_or_bot_waits_for_an_endorsement_of_that_revision(okl, by):
 def test_trusting_a_reviewer_releases_their_past_lessons(okl):
     pull = Pull("acme/shop", 1)
     okl.send(pull.comment(ADVICE, by="Kim", association="CONTRIBUTOR"), pull.merge())
-    assert okl.get("/repo", repo="acme/shop")["waiting"] == [{"login": "kim", "lessons": 1}]
+    assert okl.get("/repo", repo="acme/shop")["waiting"] == [{"login": "kim", "lessons": 1, "is_bot": False}]
     for trusted, state in [(True, "candidate"), (False, "quarantined")]:
         okl.post("/repo/trust", {"repo": "acme/shop", "login": "@KIM", "trusted": trusted})
         okl.settle()

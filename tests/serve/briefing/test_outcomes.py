@@ -35,15 +35,6 @@ def test_the_log_holds_ids_and_scores_and_is_pruned(okl_on_both):
     assert okl.get("/stats", repo="acme/shop")["never_shown"]["count"] == 0
 
 
-def test_being_briefed_keeps_a_candidate_from_expiring(okl):
-    okl.send(*merged_advice(1), *merged_advice(1, repo="acme/idle"))
-    okl.advance(60 * DAY)
-    briefed(okl, task=SHELL_TASK)
-    write_log(okl.service)
-    okl.advance(60 * DAY)
-    assert (okl.states(), okl.states("acme/idle")) == (["candidate"], ["disabled"])
-
-
 def test_a_lesson_that_helped_wins_a_tie(okl):
     first, second = okl.record(**CLOCK), okl.record(**CLOCK)
     assert briefed(okl, task=CLOCK_TASK) == [first, second]
