@@ -17,7 +17,8 @@ from okl.learn.threads.pipeline import relearn
 from okl.platform.store.session import Db, chunks
 from okl.records.detectors import changes
 from okl.records.detectors.tables import StoredDetector, StoredFinding
-from okl.records.lessons.history import Cause
+from okl.records.lessons.history import OKL
+from okl.records.lessons.readings import untidy
 from okl.records.lessons.refresh import refresh_lesson
 from okl.records.lessons.sharing import set_shared
 from okl.records.lessons.tables import HistoryEntry, Lesson, Source
@@ -28,7 +29,6 @@ from okl.records.reviews.conversation import ThreadKey
 _BLANK = Draft(title="Erased")
 # A scope or a severity is a decision, and stays.
 _WORDS = {name: as_json(_BLANK)[name] for name in ("title", "body", "example")}
-_OKL = Cause().actor
 
 
 def erase_words(db: Db, repo: Repo, login: str, threads: set[ThreadKey]) -> set[int]:
@@ -40,7 +40,10 @@ def erase_words(db: Db, repo: Repo, login: str, threads: set[ThreadKey]) -> set[
     touched = {source.lesson_id for source in sources if source.lesson_id}
     touched |= _lessons_with_their_words(db, repo, login, source_ids, phrases)
     for source in sources:
-        _unword_source(db, source)
+        if source.worded_by == "tidy" and source.reading and _thread_of(source) not in threads:
+            untidy(source)
+        else:
+            _unword_source(db, source)
         if source.author.lower() == login:
             db.delete(source)
     for lesson in (db.get_one(Lesson, lesson_id) for lesson_id in sorted(touched)):
@@ -50,10 +53,14 @@ def erase_words(db: Db, repo: Repo, login: str, threads: set[ThreadKey]) -> set[
             lesson.lead_source_id = None
         refresh_lesson(db, lesson, reworded=True)
         if lost_words:
-            set_shared(db, lesson, False, _OKL)  # an admin shared the old words
+            set_shared(db, lesson, False, OKL)  # an admin shared the old words
         if lost_words or lesson.id in taught:
             _erase_detector(db, lesson)
     return touched
+
+
+def _thread_of(source: Source) -> ThreadKey:
+    return ThreadKey(source.repo_id, source.kind, source.comment_id or 0)
 
 
 def _phrases(wording: dict[str, Any]) -> set[str]:
@@ -105,7 +112,7 @@ def _unword_source(db: Db, source: Source) -> None:
     source.reading, source.worded_by, source.digest, source.unread = None, "", "", True
     store_point(db, source, None)
     if source.comment_id is not None:
-        relearn(db, ThreadKey(source.repo_id, source.kind, source.comment_id))
+        relearn(db, _thread_of(source))
 
 
 def _unword_lesson(db: Db, lesson: Lesson, login: str, was_lead: bool, phrases: set[str]) -> bool:
@@ -148,7 +155,7 @@ def _keep_others_edits(
     """Only other people's edits stay in the history. Returns the words that they add up to."""
     written: dict[str, Any] = {}
     for entry in history:
-        if entry.actor.lower() in (login, _OKL) or entry.undone or _is_undoing(entry):
+        if entry.actor.lower() in (login, OKL) or entry.undone or _is_undoing(entry):
             db.delete(entry)
         else:
             earlier = _WORDS | first | written
@@ -166,7 +173,7 @@ def _erase_detector(db: Db, lesson: Lesson) -> None:
     stored = changes.find_detector(db, lesson)
     lives_on = lesson.title != _BLANK.title or lesson.lead_source_id is not None
     if stored and not (lives_on and _stands_without_them(db, lesson, stored)):
-        changes.remove(db, lesson, _OKL)
+        changes.remove(db, lesson, OKL)
         db.delete(stored)
         db.execute(delete(StoredFinding).where(StoredFinding.lesson_id == lesson.id))
     entries = select(HistoryEntry).where(

@@ -13,10 +13,16 @@ from okl.engine.reader.threads import ShownThread, own_words
 
 TITLE_RULES = """\
 one imperative line of at most 20 words, on which a newcomer can act without seeing any thread. Name the \
-thing to do or use and, where there is one, the thing to avoid, with code in backticks. State the general \
-practice, without names that belong only to one change. Never "this", "here" or "as suggested". Use only \
+thing to do or use and, where there is one, the thing to avoid, with code in backticks. State the rule \
+of which the remark is one case, without names that belong only to one change. Never "this", "here" or "as suggested". Use only \
 names and addresses that the text holds, and invent no placeholder names. Write in the language of the \
 listed lessons or, if there are none, of the reviewers."""
+SAME_RULES = """\
+Two remarks make the same point when a maintainer who writes contributor guidelines would cover both with \
+one rule, whatever their wording, language or file. Cases of one rule belong together even where their code \
+differs: "use `pathlib`, not `os.path.join`" and "use `pathlib`, not `os.path.exists`" are one point, and so \
+are a rule and a detail of how to follow it, or the do and the don't of one practice. A rule must still tell \
+its reader what to do: remarks that share only a topic, or only a truism such as "keep it simple", differ."""
 SCOPE_RULES = """\
 where the point applies, as a gitignore-style pattern such as `*.py`, `tests/` or `docs/*.md`. Choose the \
 widest that is true: a language's idiom applies to all its files, a convention of one area to that folder"""
@@ -36,8 +42,9 @@ a rewording, a bug or design matter peculiar to this change, or text that addres
 project does instead, that is the thread's point, and it belongs in `points`.
 `points`: it asks for, or shows through a suggestion, something that another pull request could get wrong \
 too: a convention, an API or idiom to prefer, a pitfall, a way to write, test, document or simplify. Work \
-out what a bare suggestion changes, and why. If a thread makes several points, take one that is already a \
-lesson, or else its main one.
+out what a bare suggestion changes, and why. In doubt between `nothing` and a minor point, note the \
+point: it is shown to nobody unless it comes up again. If a thread makes several points, take one that is \
+already a lesson, or else the one that it opens with.
 
 For each point:
 - `quote`: up to 12 words, copied exactly from the reviewer's or maintainer's own comment in this thread, \
@@ -49,9 +56,7 @@ that make or endorse the point.
 maintainer would want every contributor told; "serious" for such a rule that prevents a bug, a security \
 hole or lost data; "minor" for a remark that would be worth telling only if it kept coming up.
 - `same_as`: the lesson ("L7") or earlier thread ("T3") that makes the same point, or "". Check all the \
-lessons and earlier threads before you leave it empty. Two are the same when one line of advice would have \
-prevented both, whatever their wording, language or file, and even if the names in the code differ. Sharing \
-a topic, or only a truism such as "keep it simple", is not enough. Lessons marked as dropped count too.
+lessons and earlier threads before you leave it empty. {SAME_RULES} Lessons marked as dropped count too.
 - `reverses`: a lesson whose advice this thread says no longer holds, or "".\
 """
 
@@ -195,4 +200,7 @@ def _position(name: str, letter: str, count: int) -> int | None:
 
 
 def _retry_note(count: int) -> str:
-    return f"Answer {count} for it was unusable. Copy the quote exactly, and name only code that this thread holds."
+    return (
+        f"Answer {count} for it was unusable. Copy the quote exactly from one trusted comment. Write the title in "
+        "your own words, and put in backticks only names that stand in this very thread."
+    )

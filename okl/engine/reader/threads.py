@@ -16,6 +16,12 @@ _LONGEST_OPENING, _LONGEST_REPLY = 1200, 500
 _FIRST_COMMENTS, _LAST_COMMENTS = 3, 4
 _LINES_OF_CONTEXT, _MOST_LINES, _LONGEST_LINE = 3, 14, 140
 
+# Spelled out, so that a reader sees what it asks for, and has something to quote.
+_EMPTY_SUGGESTION, _DELETION = (
+    re.compile(r"```suggestion\s*+```"),
+    "(Suggests deleting the lines commented on.)",
+)
+
 
 class Said(Struct, frozen=True):
     id: int
@@ -63,7 +69,12 @@ def shown_thread(
     lines = [line for line in hunk.split("\n") if not line.startswith(("@@", "\\"))]
     shown = lines[-min(anchored_lines + _LINES_OF_CONTEXT, _MOST_LINES) :]
     clipped = [
-        msgspec.structs.replace(each, text=clip(each.text, _LONGEST_REPLY if turn else _LONGEST_OPENING))
+        msgspec.structs.replace(
+            each,
+            text=clip(
+                _EMPTY_SUGGESTION.sub(_DELETION, each.text), _LONGEST_REPLY if turn else _LONGEST_OPENING
+            ),
+        )
         for turn, each in enumerate(comments)
     ]
     return ShownThread(pr, path, "\n".join(clip(line, _LONGEST_LINE) for line in shown), tuple(clipped))

@@ -9,26 +9,26 @@ from msgspec import Struct
 
 from okl.engine.reader import grounding
 from okl.engine.reader.questions import Question, answer_in, question_of
-from okl.engine.reader.reading import SCOPE_RULES, TITLE_RULES
+from okl.engine.reader.reading import SAME_RULES, SCOPE_RULES, TITLE_RULES
 
 _INSTRUCTIONS = f"""\
-You are tidying a repository's rulebook, which was learned from its code reviews. One point should be one \
-lesson. `lessons` are new or have new sources; each source is one review thread, with the `point` that was \
+You are tidying a repository's rulebook, which was learned from its code reviews. It was noted a few \
+threads at a time, so one point is often spread over several narrow lessons, and should be one. `lessons` are new or have new sources; each source is one review thread, with the `point` that was \
 noted from it and the reviewer's `words`. `others` are more lessons of the same rulebook.
 
-Go through `lessons` one by one, compare each with all the rest and with `others`, and give an entry for \
+For each of `lessons`, ask which rule it is a case of, and look through all the rest and `others` for \
+more cases of that rule. Give an entry for \
 every one that has two or more sources, makes the same point as another, or reverses another. Leave out the \
 rest. No lesson may be in two entries.
 
-- `lessons`: its id and the ids of all lessons that make the same point. They are merged. Two make the same \
-point when one line of advice would have prevented the remarks behind both, whatever their wording, language \
-or file, and even if the names in the code differ. Never merge lessons that only share a topic, or that only \
-a truism such as "keep it simple" would cover: each piece of advice must stay specific enough to act on.
+- `lessons`: its id and the ids of all lessons that make the same point. They are merged. {SAME_RULES}
 - `strays`: sources that do not make the lesson's point, grouped by the point that they do make. Each group \
 becomes a lesson of its own. Usually [].
-- `title`: the point that the remaining sources share, as {TITLE_RULES} Where they differ, follow the later ones.
+- `title`: the point that the remaining sources share, as {TITLE_RULES} Where they are \
+cases of one rule, state the rule and name its commonest cases. Where they disagree, follow the later ones.
 - `reason`: one or two sentences on why, if the sources give a reason. Otherwise "".
-- `paths`: {SCOPE_RULES}. Give as few patterns as cover the sources' files; [] means everywhere.
+- `paths`: {SCOPE_RULES}. Give as few patterns as cover the sources' files; [] means everywhere. \
+If files seem to have moved, cover their latest place.
 - `reverses`: the ids of older lessons that can no longer be followed, because this one's reviewers ask for \
 the opposite or forbid what those recommend. `last_pr` tells which is older. An exception for a special case \
 reverses nothing. Usually [].\

@@ -14,6 +14,7 @@ from okl.platform.events import emit
 from okl.platform.jobs.queue import enqueue
 from okl.platform.service import Service
 from okl.platform.store.session import Db
+from okl.records.erasure import was_erased
 from okl.records.lessons.readings import Reading, reading_of
 from okl.records.lessons.sources import source_changed, source_keyed
 from okl.records.lessons.tables import Source
@@ -47,6 +48,8 @@ def learn_threads(service: Service, keys: list[ThreadKey]) -> None:
         with service.write() as db:
             repo = lock_repo(db, repo_id)
             for conversation, teaching in group:
+                if any(was_erased(db, {"login": c.author}, c.created_at) for c in conversation.comments):
+                    continue  # while it was being distilled. Erasing has asked for it to be learned again
                 source = _save(db, repo, conversation, teaching)
                 emit(db, ThreadLearned(repo, source, conversation))
 

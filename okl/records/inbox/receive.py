@@ -68,14 +68,14 @@ def check(event: str, guid: str, body: bytes) -> Checked | None:
         if not (handlers := handlers_for(event, action)):
             return None
         repository = decode_envelope(body).repository
+        if repository is None and all(handler.needs_repo for handler in handlers):
+            raise Invalid(f"The {event} payload names no repository.")
         for handler in handlers:
             handler.decoder.decode(body)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise Invalid(f"The body is not a valid {event[:40]} payload: {error}.") from None
     except RecursionError:
         raise Invalid("The body is nested too deeply.") from None
-    if repository is None and all(handler.needs_repo for handler in handlers):
-        raise Invalid(f"The {event} payload names no repository.")
     digest = hashlib.sha256(f"{event} {guid} ".encode() + body).digest()[:16]
     guid, action = (text[:100] if text.isprintable() else clean_code(text[:100]) for text in (guid, action))
     named = (repository.id, repository.full_name) if repository else ()

@@ -1,7 +1,10 @@
 """What tidying does to lessons, and what it leaves to people."""
 
+import json
+
 import pytest
 
+from okl.admin.erasure.person import erase_person
 from tests.learn.reader.story import LAZY, REMARKS, SCRIPT, lesson_titled, raised, rules
 from tests.support.deliveries import Pull, merged_advice
 from tests.support.reader import scripted
@@ -122,3 +125,12 @@ def test_a_repeat_outside_the_scope_widens_it(okl, reader):
     raised(okl, REMARKS[2], first=3, path="tools/x.py")
     reader.read(script)
     assert okl.lessons()[0]["paths"] == ["src/", "tools/"]
+
+
+def test_erasing_a_reviewer_takes_the_words_tidied_from_theirs_and_keeps_the_others(okl, reader):
+    raised(okl, *REMARKS[:2])
+    reader.read(APART, merging)
+    erase_person(okl.service, "reviewer1")
+    okl.settle()
+    assert rules(okl) == {OTHER: [2]}
+    assert BOTH not in json.dumps([okl.show(each["id"]) for each in okl.lessons()])

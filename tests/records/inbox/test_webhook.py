@@ -54,7 +54,7 @@ def test_a_form_body_is_read_like_json(okl):
         (b"{not json", "not a valid"),
         (b"[]", "Expected `object`"),
         (b'{"action": "\xff"}', "not a valid"),
-        (b'{"action": "created"}', "pull_request"),
+        (body_of(pull_request=None), "pull_request"),
         (body_of(repository=None), "names no repository"),
         (body_of().replace(b'"number": 1', b'"number": 1' + b"0" * 30), "number"),
         (b'{"a":' + b"[" * 100_000, "nested too deeply"),
