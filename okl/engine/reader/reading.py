@@ -14,9 +14,9 @@ from okl.engine.reader.threads import ShownThread, own_words
 TITLE_RULES = """\
 one imperative line of at most 20 words, on which a newcomer can act without seeing any thread. Name the \
 thing to do or use and, where there is one, the thing to avoid, with code in backticks. State the rule \
-of which the remark is one case, without names that belong only to one change. Never "this", "here" or "as suggested". Use only \
-names and addresses that the text holds, and invent no placeholder names. Write in the language of the \
-listed lessons or, if there are none, of the reviewers."""
+of which the remark is one case, without names that belong only to one change. Never "this", "here" or \
+"as suggested". Use only names and addresses that the text holds, and invent no placeholder names. Write in the \
+language of the listed lessons or, if there are none, of the reviewers."""
 SAME_RULES = """\
 Two remarks make the same point when a maintainer who writes contributor guidelines would cover both with \
 one rule, whatever their wording, language or file. Cases of one rule belong together even where their code \

@@ -13,7 +13,8 @@ from okl.engine.reader.reading import SAME_RULES, SCOPE_RULES, TITLE_RULES
 
 _INSTRUCTIONS = f"""\
 You are tidying a repository's rulebook, which was learned from its code reviews. It was noted a few \
-threads at a time, so one point is often spread over several narrow lessons, and should be one. `lessons` are new or have new sources; each source is one review thread, with the `point` that was \
+threads at a time, so one point is often spread over several narrow lessons, and should be one. `lessons` are \
+new or have new sources; each source is one review thread, with the `point` that was \
 noted from it and the reviewer's `words`. `others` are more lessons of the same rulebook.
 
 For each of `lessons`, ask which rule it is a case of, and look through all the rest and `others` for \
