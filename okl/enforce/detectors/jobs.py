@@ -3,19 +3,16 @@
 from msgspec.structs import replace
 from sqlalchemy import select, update
 
-from okl.base.times import DAY, HOUR
-from okl.enforce.detectors.asking import ask_for_draft
+from okl.base.times import DAY
 from okl.enforce.detectors.objections import objections_to
 from okl.enforce.detectors.trials import backtest_repo
 from okl.engine.detectors.drafting import draft, drafted_from, objected_pulls, spread
 from okl.engine.detectors.values import Drafted, Objection
 from okl.engine.lessons.values import LIVE
 from okl.platform.jobs.queue import enqueue
-from okl.platform.jobs.registry import Later, batch_job, job
+from okl.platform.jobs.registry import batch_job, job
 from okl.platform.service import Service
 from okl.platform.store.session import Db
-from okl.providers.sending import BadAnswer, ModelAway
-from okl.providers.settings import has_model
 from okl.records.detectors import changes
 from okl.records.detectors.changes import BACKTEST, BACKTEST_DELAY, DRAFT
 from okl.records.detectors.tables import StoredDetector, StoredFinding
@@ -26,8 +23,6 @@ from okl.records.repos.registry import lock_repo
 from okl.records.repos.trust import GHOST
 from okl.records.reviews.pulls import PullChanged
 from okl.remote.github.repo_jobs import patiently
-
-ASK = "detectors.ask"
 
 
 def follow_lesson(db: Db, event: LessonChanged) -> None:
@@ -60,30 +55,14 @@ def draft_detectors(service: Service, keys: list[str]) -> None:
         drafted = draft(objections)
         if drafted is None and stored and stored.origin == "model":
             drafted = drafted_from(stored.detector, "model", spread(objections))
-        # Only an active lesson's detector can warn, so the model is spared the many candidates.
-        wants_help = drafted is None and lesson.state == "active" and has_model()
-        if drafted or stored or wants_help:
+        if drafted or stored:
             with service.write() as db:
                 _keep(db, lesson, drafted, objections)
-                if wants_help:
-                    enqueue(db, ASK, lesson.id)
 
 
-@job(ASK, lane="model")
-def ask_model(service: Service, key: str) -> None:
-    for lesson, objections, stored in _live_lessons(service, [key]):
-        if stored or not objections or not has_model():
-            return
-        try:
-            drafted = ask_for_draft(service, lesson, spread(objections))
-        except ModelAway as error:
-            raise Later(service.clock() + HOUR) from error
-        except BadAnswer:
-            return  # The lesson works without a detector.
-        with service.write() as db:
-            lock_repo(db, lesson.repo_id)
-            if db.get(StoredDetector, lesson.id) is None:
-                _keep(db, lesson, drafted, objections)
+@job("detectors.ask", lane="model")
+def drop_old_question(_service: Service, _key: str) -> None:
+    """An older store may hold such jobs. The reader's task finds their lessons by itself."""
 
 
 def _live_lessons(
