@@ -55,6 +55,7 @@ _POINTS_AT_THE_DIFF = any_of(
     r"(?! (?:repo|project|code ?base)|(?:'s| is) (?:\w+ )?(?:best|better|good))",
     r"(?::|\blike|\bthis)$",
 )
+_UNCONDITIONAL = any_of(r"\b(?:always|never|avoid|not|no|\w+n't|instead of|rather than|over|replace)\b")
 # Reviewers often leave the backticks off a name whose shape gives it away.
 NAME = re.compile(
     rf"{CODE}+|(?<![\w.@/])(?=[\w.:]{{0,80}}?(?:\w_\w|\w\w(?:\.|::)[A-Za-z_]\w|[a-z][A-Z]|\w\(\)))[\w.:]*\w"
@@ -96,9 +97,9 @@ def plain_advice(sentences: list[Sentence]) -> list[Sentence]:
 
 
 def is_bare(sentences: list[Sentence]) -> bool:
-    """A name and no more, which leaves out when and in place of what."""
+    """It asks for names and says no more, which leaves out when and in place of what."""
     said = " ".join(sentence.own for sentence in sentences)
-    return len(NAME.findall(said)) < 2 and not subject_words(NAME.sub(" ", said))
+    return not _UNCONDITIONAL.search(said) and not subject_words(NAME.sub(" ", said))
 
 
 def sided_names(sentence: Sentence) -> Iterator[tuple[str, bool]]:

@@ -59,14 +59,14 @@ def judge(thread: Thread, score: float, scale: Scale) -> Choice:
     if opening.is_bot and not is_inline:
         return Choice(0, "skip", plain=False)
     advice = plain_advice(sentences)
-    is_rule = any(map(states_a_rule, advice))
+    is_rule = any(map(states_a_rule, advice)) and not is_bare(sentences)
     if not is_rule and is_foreign(sentences):
         says_enough = sum(len(each.text.encode()) for each in sentences) >= _SHORTEST_FOREIGN_POINT
         return Choice(scale.unsure_from, "unsure" if says_enough else "skip", plain=False)
     if not (is_inline or advice):
         return Choice(0, "skip", plain=False)
     confidence = max(1 / (1 + math.exp(-scale.slope * score - scale.offset)), scale.rule_confidence * is_rule)
-    if not is_rule and is_bare(sentences):
+    if is_bare(sentences):
         # It takes a repeat. All such remarks tie, so the earliest words the lesson, and a later typo does not.
         confidence = min(confidence, scale.unsure_from)
     plain = bool(advice) and not is_disputed(thread)

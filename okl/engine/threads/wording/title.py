@@ -7,7 +7,9 @@ from okl.engine.threads.advice import any_of, has_a_subject, plain_advice, sided
 from okl.engine.threads.markdown import ADDRESS, Sentence
 
 _LONGEST_PAIR, _LONGEST_TITLE = 160, 240
-_LEANS_BACK = any_of(r"\b(?:it|this|that|these|those|them|they|one|so|also|instead(?! of))\b")
+_LEANS_BACK = any_of(
+    r"\b(?:it|this|that|these|those|them|they|one|so|also|instead(?! of))\b", r"^(?:and|but|then|or)\b"
+)
 _COMPLETES = any_of(r"\binstead\b(?! of)")
 _LINK = re.compile(r"\[([^\[\]]+)\]\([^\s()]+\)")
 
