@@ -19,7 +19,7 @@ class Teaching(Struct, frozen=True, kw_only=True):
     point: Point | None = None
 
 
-def distil(conversation: Conversation, _embedder: None = None) -> Teaching:
+def distil(conversation: Conversation) -> Teaching:
     root, remembered = conversation.root, conversation.remembered()
     thread, quotable = conversation.thread(), conversation.thread(trusted_replies_only=True)
     if remembered and remembered[1]:

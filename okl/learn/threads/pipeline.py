@@ -1,12 +1,9 @@
 """Threads in, lessons out: read, distil, match, decide."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import groupby, repeat
+from itertools import groupby
 
 from okl.base.json import as_json
-from okl.engine.embedding import load_embedder
-from okl.engine.threads.chooser import HOPELESS
 from okl.learn.threads.distil import Teaching, distil
 from okl.learn.threads.placement import learn_from
 from okl.learn.threads.showing import show, still_holds
@@ -41,9 +38,7 @@ def relearn(db: Db, key: ThreadKey, priority: int | None = None) -> None:
 def learn_threads(service: Service, keys: list[ThreadKey]) -> None:
     with service.read() as db:
         conversations = [found for key in sorted(keys) if (found := read_conversation(db, key))]
-    with ThreadPoolExecutor(2) as pool:  # one thread words while the other waits for the model
-        teachings = pool.map(distil, conversations, repeat(load_embedder()))
-        taught = list(zip(conversations, teachings, strict=True))
+    taught = [(conversation, distil(conversation)) for conversation in conversations]
     for repo_id, group in groupby(taught, lambda pair: pair[0].key.repo_id):
         with service.write() as db:
             repo = lock_repo(db, repo_id)
@@ -97,4 +92,4 @@ def _save_teaching(db: Db, source: Source, conversation: Conversation, teaching:
 
 
 def _placement_inputs(source: Source) -> tuple[object, ...]:
-    return source.wording, source.chosen, source.withdrawn, source.confidence < HOPELESS
+    return source.wording, source.chosen, source.withdrawn

@@ -21,7 +21,6 @@ from okl.engine.threads.thread import Thread
 
 WEIGHTS_FILE = Path(__file__).with_name("words.npz")
 SCALE_FILE = Path(__file__).with_name("scale.json")
-HOPELESS = 0
 # A remark in another language that is shorter than this, in bytes of UTF-8, is a greeting or a thank-you.
 _SHORTEST_FOREIGN_POINT = 30
 
