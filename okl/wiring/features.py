@@ -6,6 +6,7 @@ TABLES = (
     "okl.admin.exchange.tables",
     "okl.admin.sessions.tables",
     "okl.enforce.checks.tables",
+    "okl.learn.checkup.tables",
     "okl.learn.ci.tables",
     "okl.learn.proposals.tables",
     "okl.learn.reader.tables",

@@ -22,7 +22,7 @@ from okl.records.reviews.tables import Comment, Pull
 Row = dict[str, Any]
 VERSION = 1
 # These only make sense in the store that they are in, or are worked out again on import.
-LOCAL = {"repo_id", "lesson_id", "version", "point", "digest", "reading", "read_failures"}
+LOCAL = {"repo_id", "lesson_id", "version", "point", "digest", "reading", "read_failures", "moves"}
 
 
 class Archived(Struct):

@@ -18,7 +18,7 @@ from okl.engine.gate.validation import validate
 from okl.engine.gate.values import Detector, Level
 from okl.engine.lessons.ids import lesson_number
 from okl.engine.lessons.validation import checked_draft
-from okl.engine.lessons.values import Draft, Retirement, State, Verdict
+from okl.engine.lessons.values import Checked, Draft, Retirement, State, Verdict
 from okl.platform.store.base import Base
 from okl.records.detectors.tables import StoredDetector
 from okl.records.lessons.links import LinkKind
@@ -33,7 +33,7 @@ _BOUNDED: dict[Any, Any] = {
     float | None: _Time | None,
 }
 _NARROWER: dict[type[Base], dict[str, Any]] = {
-    Lesson: {"id": Annotated[int, Meta(ge=1, le=10**12)], "state": State},
+    Lesson: {"id": Annotated[int, Meta(ge=1, le=10**12)], "state": State, "checked": Checked},
     Source: {"chosen": Verdict, "verdict": Verdict, "wording": Draft | None, "worded_by": Literal[WORDED_BY]},
     Comment: {"commands": list[Command] | None},
     Link: {"kind": LinkKind},

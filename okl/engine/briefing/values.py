@@ -65,6 +65,8 @@ class Entry(Wording, kw_only=True, gc=False):
     replaced_by: int | None = None
     # Times that it helped, less the times that it did not.
     merit: float = 0
+    # The repository's docs or linters already say it.
+    covered: bool = False
 
     @property
     def is_briefed_somewhere(self) -> bool:

@@ -16,6 +16,7 @@ ActionKind = Literal["approve", "enable", "disable", "retire", "hold"]
 # How far the sources carry a lesson, from best to worst.
 Backing = Literal["merged", "open", "untrusted", "none"]
 _APPLIED_FIX_WEIGHT = 2
+OUTDATED = "It is outdated: see"
 
 
 class Thresholds(Struct, frozen=True, kw_only=True):
@@ -64,6 +65,7 @@ class Evidence(Struct, frozen=True, kw_only=True):
     actions: Sequence[MaintainerAction] = ()
     recorded_by: str | None = None
     last_activity: float = 0
+    outdated_by: str = ""  # the file and line that contradict it
 
 
 class Decision(Struct, frozen=True):
@@ -90,7 +92,10 @@ def decide(evidence: Evidence, thresholds: Thresholds, now: float) -> Decision:
         return Decision("active", f"{approval.person} approved it.", approval)
     if evidence.recorded_by is not None:
         return Decision("active", f"{evidence.recorded_by} recorded it.")
-    return _by_the_counts(sources, stances, last, thresholds, now - evidence.last_activity)
+    counted = _by_the_counts(sources, stances, last, thresholds, now - evidence.last_activity)
+    if evidence.outdated_by and not last and counted.state in LIVE:
+        return Decision("disabled", f"{OUTDATED} {evidence.outdated_by}.")
+    return counted
 
 
 def backing_of(sources: Iterable[SourceFact]) -> tuple[Backing, list[SourceFact]]:

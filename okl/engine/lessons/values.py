@@ -9,7 +9,10 @@ Kind = Literal["rule", "defect", "decision", "ci"]
 Severity = Literal["low", "medium", "high"]
 Retirement = Literal["wrong", "replaced", "obsolete"]
 Verdict = Literal["keep", "unsure", "skip"]
+# What the repository's files say of a lesson. Empty until it has been checked.
+Checked = Literal["", "holds", "outdated", "documented", "linted"]
 
+COVERED: tuple[Checked, ...] = ("documented", "linted")
 LIVE: tuple[State, ...] = ("candidate", "active")
 
 
@@ -19,6 +22,14 @@ class Example(Struct, frozen=True):
     path: str
     before: str
     after: str | None = None
+
+
+class Quotation(Struct, frozen=True):
+    """A line of a file in the repository."""
+
+    file: str
+    line: int
+    text: str
 
 
 class Draft(Struct, frozen=True, kw_only=True):

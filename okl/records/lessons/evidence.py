@@ -57,8 +57,16 @@ def gather_evidence(db: Db, lesson: Lesson) -> tuple[Evidence, dict[int, Source]
         actions=actions,
         recorded_by=lesson.recorded_by,
         last_activity=lesson.active_at,
+        outdated_by=_outdated_by(lesson),
     )
     return evidence, sources
+
+
+def _outdated_by(lesson: Lesson) -> str:
+    """A lesson that a person worded or shared is only flagged."""
+    is_a_persons = lesson.shared_with or {"title", "body"} & set(lesson.edited)
+    sets_aside = lesson.checked == "outdated" and not is_a_persons
+    return f"{lesson.checked_file}:{lesson.checked_line}" if sets_aside else ""
 
 
 def adoptable_sources(db: Db, lesson: Lesson) -> str:

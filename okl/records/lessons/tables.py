@@ -8,7 +8,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from okl.base.json import as_json
 from okl.engine.lessons.ids import lesson_label
-from okl.engine.lessons.values import Draft
+from okl.engine.lessons.values import Draft, Quotation
 from okl.platform.store.base import Base, Id, LessonId, RepoId
 
 WORDING = Draft.__struct_fields__
@@ -57,6 +57,14 @@ class Lesson(Base):
     # A false start, which later replies or a better match undid. Listings leave it out.
     void: Mapped[bool] = mapped_column(default=False)
 
+    # What the repository's files say of it, and the line that shows it.
+    checked: Mapped[str] = mapped_column(default="", server_default="")
+    checked_file: Mapped[str] = mapped_column(default="", server_default="")
+    checked_line: Mapped[int] = mapped_column(default=0, server_default="0")
+    checked_text: Mapped[str] = mapped_column(default="", server_default="")
+    # The later names of the folders that its paths name.
+    moves: Mapped[dict[str, Any] | None]
+
     tidied_seen: Mapped[int] = mapped_column(default=0, server_default="0")  # `seen`, when it was last tidied
     shared_with: Mapped[str | None] = mapped_column(index=True)  # an organisation
     created_at: Mapped[float]
@@ -72,6 +80,12 @@ class Lesson(Base):
     @property
     def draft(self) -> Draft:
         return msgspec.convert({field: getattr(self, field) for field in WORDING}, Draft)
+
+    @property
+    def checked_by(self) -> Quotation | None:
+        return (
+            Quotation(self.checked_file, self.checked_line, self.checked_text) if self.checked_file else None
+        )
 
 
 class Source(Base):

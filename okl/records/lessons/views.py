@@ -11,7 +11,7 @@ from sqlalchemy import select
 from okl.base.times import moment
 from okl.engine.lessons.ids import lesson_label
 from okl.engine.lessons.validation import revision_of
-from okl.engine.lessons.values import LIVE, Example
+from okl.engine.lessons.values import LIVE, Example, Quotation
 from okl.platform.store.session import Db, chunks
 from okl.records.lessons.evidence import ON_ITS_PULL, pull_state
 from okl.records.lessons.tables import Lesson, Source
@@ -57,6 +57,9 @@ class LessonView(Struct, kw_only=True):
     shared: bool
     retirement: str | None
     replaced_by: str | None
+    # What the repository's files say of it, and the line that shows it.
+    checked: str = ""
+    checked_by: Quotation | None = None
     sources: list[SourceView]
     created_at: datetime
     updated_at: datetime
@@ -122,6 +125,8 @@ def _view(lesson: Lesson, repo: str, sources: list[SourceView]) -> LessonView:
         shared=lesson.shared_with is not None,
         retirement=lesson.retirement,
         replaced_by=lesson_label(lesson.replaced_by) if lesson.replaced_by else None,
+        checked=lesson.checked,
+        checked_by=lesson.checked_by,
         sources=[source for source in sources if not (source.withdrawn and lesson.state in LIVE)],
         created_at=moment(lesson.created_at),
         updated_at=moment(lesson.updated_at),

@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, and_, case, func, select
 from okl.engine.briefing.features import Features, features_of
 from okl.engine.briefing.model import load_model
 from okl.engine.briefing.values import Citation, Entry
-from okl.engine.lessons.values import Draft, Example
+from okl.engine.lessons.values import COVERED, Draft, Example
 from okl.platform.store.session import Db, chunks
 from okl.records.lessons.evidence import ON_ITS_PULL, pull_state
 from okl.records.lessons.tables import Lesson, Source
@@ -87,7 +87,7 @@ def load_shared(db: Db, numbers: Sequence[int]) -> Iterator[Held]:
     for some in chunks(numbers):
         for lesson in db.scalars(select(Lesson).where(Lesson.id.in_(some))):
             entry, features = _own(lesson, [])
-            entry.shared, entry.cited_paths = True, ()
+            entry.shared, entry.cited_paths, entry.covered = True, (), False
             yield entry, features
 
 
@@ -116,6 +116,7 @@ def _own(lesson: Lesson, sources: list[Any]) -> Held:
         branches=() if lesson.released else tuple(sorted(branches)),
         fingerprints=tuple(sorted({s.fingerprint for s in sources if s.fingerprint})),
         replaced_by=lesson.replaced_by,
+        covered=lesson.checked in COVERED,
     )
     # Repeats put the point in other words, which a task may use too.
     other_words = "\n".join(dict.fromkeys(each.title for each in repeats if each.title != draft.title))

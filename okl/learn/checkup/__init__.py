@@ -1,0 +1,1 @@
+"""Check lessons against the repository as it is today."""
