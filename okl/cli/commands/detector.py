@@ -14,7 +14,8 @@ command = App(help="Set, try and enforce the patterns that find a lesson's mista
 PatternArgument = Annotated[
     str,
     Parameter(
-        help="An ast-grep pattern, an RE2 regex, or the paths of a companion. Put it in single quotes.",
+        help="An ast-grep pattern, an RE2 regex (also for `required`), or paths (for `companion` and `frozen`). "
+        "Put it in single quotes.",
         allow_leading_hyphen=True,
     ),
 ]

@@ -13,7 +13,7 @@ from okl.base.scope import covers
 from okl.base.text.languages import language_of
 from okl.engine.gate.companions import missing_companion
 from okl.engine.gate.exemptions import Exemptions
-from okl.engine.gate.findings import finding_of
+from okl.engine.gate.findings import by_block, finding_of
 from okl.engine.gate.grammars import grammar_for, script_language
 from okl.engine.gate.matching import matches, may_match
 from okl.engine.gate.novelty import new_matches
@@ -22,8 +22,10 @@ from okl.engine.gate.regexes import Sieve
 from okl.engine.gate.source import SourceText, all_new, reshapes, sources_of
 from okl.engine.gate.values import Detector, Finding, Report, Unchecked, report_of
 from okl.engine.gate.waivers import waiver_for
+from okl.engine.gate.whole_files import WHOLE_FILE_KINDS, judge_file, may_have_lost
 
 _LINKS = ("120000", "160000")  # symbolic links and submodules have no text of their own
+_BY_PATH = ("companion", "frozen")  # they read no text
 _STRICTEST_FIRST = {"block": 0, "warn": 1, "shadow": 2}
 _DOUBT = "Line {} matches, but only the whole file can show whether that is code."
 _UNCLEAR = "The hunk at line {} may start inside a string: only the whole file can show."
@@ -40,6 +42,7 @@ class Engine:
     def __init__(self, detectors: Iterable[Detector]) -> None:
         self._detectors = list(detectors)
         self._companions = [detector for detector in self._detectors if detector.kind == "companion"]
+        self._of_files = [detector for detector in self._detectors if detector.kind in WHOLE_FILE_KINDS]
         self._regexes = [detector for detector in self._detectors if detector.kind == "regex"]
         self._by_word: dict[bytes, list[tuple[frozenset[bytes], Detector]]] = defaultdict(list)
         for detector in self._detectors:
@@ -87,7 +90,7 @@ class Engine:
         return replace(_report_from(outcomes), notices=tuple(notices))
 
     def outcomes(self, files: Sequence[FileDiff], contents: Mapping[str, str]) -> Iterator[Outcome]:
-        """What each `ast` and `regex` detector makes of the files, before repeats are dropped."""
+        """What each detector but a companion makes of the files, before repeats are dropped."""
         return (outcome for _, outcome in self._outcomes(files, contents, set()))
 
     def wants(self, file: FileDiff) -> bool:
@@ -95,6 +98,8 @@ class Engine:
         if file.status in ("added", "deleted") or file.mode in _LINKS:
             return False
         if self._newly_covering(file) or (reshapes(file.hunks) and self._may_read(file.path)):
+            return True
+        if any(may_have_lost(detector, file) for detector in in_scope(self._of_files, file.path)):
             return True
         return any(
             b"" in self._by_word
@@ -109,7 +114,7 @@ class Engine:
             return set(self._detectors)
         sources = (source for file in files for source in sources_of(file, None))
         found = (d for s in sources for d in (*self._ast_candidates(s), *self._regex_candidates(s)))
-        return {*self._companions, *found}
+        return {*self._companions, *self._of_files, *found}
 
     def _outcomes(
         self, files: Sequence[FileDiff], contents: Mapping[str, str], full: set[Detector]
@@ -123,6 +128,9 @@ class Engine:
                     yield detector, outcome
                     if detector in full:
                         break
+            for detector in in_scope(self._of_files, file.path, script):
+                if detector not in full and (judged := judge_file(detector, file, content)):
+                    yield detector, judged
             yield from self._gaps(file, content)
 
     def _trials(
@@ -141,13 +149,13 @@ class Engine:
         """The detectors to which all of a moved file is new, because they did not look where it was."""
         if file.old_path is None or file.binary:
             return set()
-        here = {detector for detector in in_scope(self._detectors, file.path) if detector.kind != "companion"}
+        here = {d for d in in_scope(self._detectors, file.path) if d.kind not in _BY_PATH}
         return here if file.status == "copied" else here.difference(in_scope(here, file.old_path))
 
     def _gaps(self, file: FileDiff, content: str | None) -> Iterator[tuple[Detector, Unchecked]]:
         def gap(detectors: Iterable[Detector], reason: str) -> list[tuple[Detector, Unchecked]]:
             reading = sorted(
-                (d for d in detectors if d.kind != "companion"), key=lambda d: _STRICTEST_FIRST[d.level]
+                (d for d in detectors if d.kind not in _BY_PATH), key=lambda d: _STRICTEST_FIRST[d.level]
             )
             return [(d, Unchecked(path=file.path, level=d.level, reason=reason)) for d in reading[:1]]
 
@@ -164,7 +172,7 @@ class Engine:
                 yield from gap((replace(d, level="warn") for d in here), _NO_SHEBANG)
 
     def _may_read(self, path: str) -> bool:
-        return _may_be_script(path) or any(d.kind != "companion" for d in in_scope(self._detectors, path))
+        return _may_be_script(path) or any(d.kind not in _BY_PATH for d in in_scope(self._detectors, path))
 
     def _ast_candidates(self, source: SourceText) -> Iterator[Detector]:
         if not self._by_word:
@@ -261,7 +269,7 @@ def _report_from(outcomes: Iterable[Outcome]) -> Report:
             findings.setdefault((outcome.path, outcome.line, outcome.lesson_id), outcome)
         else:
             unchecked.append(outcome)
-    return report_of(list(findings.values()), unchecked)
+    return report_of(by_block(findings.values()), unchecked)
 
 
 def check(
@@ -277,7 +285,8 @@ def check_edit(detectors: Iterable[Detector], path: str, before: str, after: str
     bottom = _shared_start(old[top:][::-1], new[top:][::-1])
     lines = [f"-{line}" for line in old[top : len(old) - bottom]]
     lines += [f"+{line}" for line in new[top : len(new) - bottom]]
-    file = FileDiff(path, [Hunk(top + 1, top + (top + bottom < len(new)), "", lines)])
+    file = FileDiff(path, [Hunk(top + 1, top + (top + bottom < len(new)), "", lines)] if lines else [])
+    file = file if before else file._replace(status="added")
     return check((detector for detector in detectors if detector.kind != "companion"), [file], {path: after})
 
 

@@ -23,7 +23,7 @@ class Exemptions:
         """Each line that another file lost excuses one finding."""
         if finding.path.endswith((".md", ".mdc")) and re.match(_EXPORTED_LESSON, finding.code):
             return True
-        if not self._lost:
+        if finding.kind not in ("ast", "regex") or not self._lost:
             return False
         if finding.path not in self._added:
             self._added[finding.path] = dict(_with_words(self._files[finding.path].added()))

@@ -1,6 +1,9 @@
 """Make the finding for a detector's match."""
 
+from collections.abc import Iterable
 from zlib import crc32
+
+from msgspec.structs import replace
 
 from okl.engine.gate.output import shown
 from okl.engine.gate.values import Detector, Finding
@@ -27,6 +30,25 @@ def finding_of(
         fingerprint=fingerprint(detector.lesson_id, path, code),
         reason=reason and shown(reason),
     )
+
+
+def by_block(findings: Iterable[Finding]) -> list[Finding]:
+    """A regex sees one line at a time, so its findings on lines that follow each other become one."""
+    blocks: list[Finding] = []
+    for found in sorted(findings, key=lambda each: (each.path, each.lesson_id, each.line)):
+        if blocks and _continues(blocks[-1], found):
+            blocks[-1] = replace(blocks[-1], end_line=found.end_line)
+        else:
+            blocks.append(found)
+    return blocks
+
+
+def _continues(block: Finding, found: Finding) -> bool:
+    same = all(
+        getattr(block, name) == getattr(found, name) for name in ("path", "lesson_id", "level", "kind")
+    )
+    unwaived = block.reason is None and found.reason is None
+    return same and unwaived and found.kind == "regex" and found.line == block.end_line + 1
 
 
 def fingerprint(lesson_id: str, path: str, code: str = "") -> str:

@@ -65,7 +65,7 @@ def _result(finding: Finding, occurrence: int) -> dict[str, Any]:
 
 
 def _message(finding: Finding) -> str:
-    needs = finding.code if finding.kind in ("companion", "proof") else ""
+    needs = finding.code if finding.kind in ("companion", "frozen", "required", "proof") else ""
     return "\n".join(filter(None, [finding.title or finding.lesson_id, needs, finding.fix, finding.url]))
 
 

@@ -35,6 +35,12 @@ def validate(detector: Detector) -> Detector:
             raise Invalid(
                 f"There is no parser for {language}, so its code and comments cannot be told apart."
             )
+    elif detector.kind == "required":
+        _check_regex(detector.pattern)
+        if not (detector.paths or language):
+            raise Invalid("A `required` detector needs `paths` or a language, to say which files must match.")
+    elif detector.kind == "frozen":
+        return _frozen(detector)
     elif not detector.paths or not companion_paths(detector):
         raise Invalid(
             "A companion needs `paths` that set it off, and a pattern of paths that must change too."
@@ -42,6 +48,16 @@ def validate(detector: Detector) -> Detector:
     else:
         compiled_paths(companion_paths(detector))
     return replace(detector, language=language)
+
+
+def _frozen(detector: Detector) -> Detector:
+    """Its pattern is its whole scope."""
+    paths = companion_paths(detector)
+    if not paths or compiled_paths(paths)("\x01/\x01"):
+        raise Invalid("A `frozen` detector's pattern lists the paths that must not be edited: some, not all.")
+    if detector.unless is not None:
+        raise Invalid("A `frozen` detector takes no `unless`. Leave a path out with `!path`.")
+    return replace(detector, paths=paths, language=None)
 
 
 def _check_regex(pattern: str) -> None:

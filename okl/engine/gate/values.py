@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-DetectorKind = Literal["ast", "regex", "companion"]
+DetectorKind = Literal["ast", "regex", "companion", "frozen", "required"]
 Level = Literal["shadow", "warn", "block"]
 Within = Literal["anywhere", "code", "comments"]
 Verdict = Literal["pass", "warn", "block"]
@@ -15,7 +15,8 @@ class Detector(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A pattern for one lesson's mistake, and what to tell whoever makes it.
 
     `paths` (gitignore-style) and `language` limit where it looks. A companion's `pattern` lists the
-    paths of which one must change whenever `paths` do.
+    paths of which one must change whenever `paths` do. A `frozen` one's lists paths that must not be edited,
+    and a `required` one's is a regex that each file must match somewhere.
     """
 
     kind: DetectorKind

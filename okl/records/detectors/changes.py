@@ -62,7 +62,7 @@ def attach(db: Db, lesson: Lesson, given: NewDetector, actor: str) -> None:
         kind=given.kind,
         pattern=given.pattern,
         language=given.language or (None if is_companion else lesson.language),
-        paths=tuple(given.paths or (lesson.paths if is_companion else ())),
+        paths=tuple(given.paths or (lesson.paths if given.kind in ("companion", "required") else ())),
         within=given.within,
         unless=given.unless,
     )

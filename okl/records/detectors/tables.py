@@ -39,6 +39,17 @@ class StoredDetector(Base):
         return bool(self.spec and self.spec.get("lesson_id"))
 
 
+class Drafting(Base):
+    """How far the reader has come with a lesson's pattern."""
+
+    __tablename__ = "draftings"
+
+    lesson_id: Mapped[LessonId] = mapped_column(primary_key=True)
+    seen: Mapped[int]  # the lesson's, when it was last asked about
+    rounds: Mapped[int]  # answers so far; 0 once there is nothing more to ask
+    refused: Mapped[dict[str, Any] | None]  # the last pattern, if it could not be kept
+
+
 class StoredFinding(Base):
     """A finding on a pull request. It holds no code."""
 
