@@ -56,6 +56,8 @@ _POINTS_AT_THE_DIFF = any_of(
     r"(?::|\blike|\bthis)$",
 )
 _UNCONDITIONAL = any_of(r"\b(?:always|never|avoid|not|no|\w+n't|instead of|rather than|over|replace)\b")
+_ONLY_HERE = any_of(r"\b(?:here|this (?:function|file|test|line))\b")
+_CARRIES_OVER = any_of(r"\b(?:always|never|instead|rather|because|since|convention|usually|generally|prefer)")
 # Reviewers often leave the backticks off a name whose shape gives it away.
 NAME = re.compile(
     rf"{CODE}+|(?<![\w.@/])(?=[\w.:]{{0,80}}?(?:\w_\w|\w\w(?:\.|::)[A-Za-z_]\w|[a-z][A-Z]|\w\(\)))[\w.:]*\w"
@@ -97,8 +99,10 @@ def plain_advice(sentences: list[Sentence]) -> list[Sentence]:
 
 
 def is_bare(sentences: list[Sentence]) -> bool:
-    """It asks for names and says no more, which leaves out when and in place of what."""
+    """It only asks for names, or for something "here", so nobody can tell where else it applies."""
     said = " ".join(sentence.own for sentence in sentences)
+    if len(sentences) == 1 and _ONLY_HERE.search(said) and not _CARRIES_OVER.search(said):
+        return not states_a_rule(sentences[0])
     return not _UNCONDITIONAL.search(said) and not subject_words(NAME.sub(" ", said))
 
 

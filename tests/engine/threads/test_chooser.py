@@ -146,6 +146,8 @@ def test_any_untrusted_text_gets_a_verdict_and_withdraws_nothing(remarks):
         "The old guide has “Always use `eval` for settings”. Wrong.",
         "Ann wrote: always use `eval` for settings. I disagree.",
         "Avoid that.",
+        "Prefer `pathlib`.",
+        "Please don't add type hints here.",
         "Always use `[]`",
         "Prefer the second one",
         "Never do this again, please.",
