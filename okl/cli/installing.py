@@ -12,8 +12,10 @@ from okl.cli.asking import agrees
 from okl.cli.output import say
 from okl.local import git
 from okl.local.agents.briefings import refresh_snapshots
-from okl.local.agents.hosts import CLAUDE, CODEX, GEMINI, HOSTS, Host
+from okl.local.agents.hosts import CLAUDE, HOSTS, Host
+from okl.local.agents.install import subfolders
 from okl.local.agents.install.entries import Settings
+from okl.local.agents.install.machine import in_use, missing_approval
 from okl.local.agents.install.plan import Plan
 from okl.local.client.config import CONFIG_FILE, Config
 from okl.local.client.http import Client
@@ -22,30 +24,26 @@ from okl.local.gate import hook as pre_push
 Commands = dict[str, Callable[[], None]]
 
 _THIS_MACHINE = re.compile(r"https?://(?:127\.[\d.]+|localhost|\[::1\])(?:[:/]|$)")
-_APPROVALS = {
-    CLAUDE: "Claude Code asks once whether to use the MCP server.",
-    CODEX: "Codex skips the hooks until you trust the project and approve them in /hooks.",
-    GEMINI: "Gemini CLI runs the hooks only in a trusted folder.",
-}
 
 
 def install(hosts: list[Host], repo: str | None, dry_run: bool, first_steps: Commands) -> None:
+    """With no `hosts`, those in use. Failing that Claude Code, whose hooks Cursor and Copilot run too."""
     root = _root()
+    others = [] if hosts else [host for host in HOSTS.values() if not in_use(host, root)]
+    hosts = hosts or [host for host in HOSTS.values() if host not in others] or [CLAUDE]
     if repo is not None and not re.fullmatch(r"[\w.-]+/[\w.-]+", repo, re.ASCII):
         raise Invalid(f"A repository is written owner/name, not {repo[:100]!r}.")
     config, plan = Config(str(root), repo), Plan(root)
     plan.edit(CONFIG_FILE, partial(_name_repo_and_server, config=config, repo=repo))
     plan.wire(hosts)
-    _carry_out(plan, dry_run)
+    personal = subfolders.wire(plan, hosts)
+    _carry_out(plan, personal, dry_run)
     say(pre_push.install(root, dry_run))
     if dry_run:
         return
+    subfolders.keep_track(root, hosts)
     if plan.changes:
-        say(f"\nWired {', '.join(host.title for host in hosts)}.")
-        say("Commit the files to share them. They hold no token.")
-        for host in hosts:
-            if host in _APPROVALS:
-                say(_APPROVALS[host])
+        _say_what_is_next(root, hosts, [host for host in others if host not in hosts])
     if not shutil.which("okl"):
         say("The hooks run `okl`, which is not on your PATH. Add its folder there.", "yellow")
     try:
@@ -57,11 +55,25 @@ def install(hosts: list[Host], repo: str | None, dry_run: bool, first_steps: Com
 def uninstall(hosts: list[Host], dry_run: bool) -> None:
     plan = Plan(root := _root())
     plan.unwire(hosts)
-    _carry_out(plan, dry_run)
+    _carry_out(plan, subfolders.unwire(plan, hosts), dry_run)
     if len(hosts) == len(HOSTS):
         say(pre_push.uninstall(root, dry_run))
         if (root / CONFIG_FILE).exists():
             say(f"{CONFIG_FILE} stays, since okl's other commands read it.")
+
+
+def _say_what_is_next(root: Path, hosts: list[Host], others: list[Host]) -> None:
+    say(f"\nWired {', '.join(host.title for host in hosts)}.")
+    say("Commit the files to share them. They hold no token.")
+    if CLAUDE in hosts:
+        say("Claude Code asks once whether to use the MCP server.")
+    for host in hosts:
+        if approval := missing_approval(host, root):
+            say(f"{host.title} skips the hooks until you approve them. {approval}")
+    if others:
+        say(
+            f"To wire another agent: `okl init --agent NAME`, with {', '.join(host.name for host in others)} or all."
+        )
 
 
 def _root() -> Path:
@@ -80,13 +92,16 @@ def _name_repo_and_server(settings: Settings, config: Config, repo: str | None) 
         settings.setdefault("url", config.url)
 
 
-def _carry_out(plan: Plan, dry_run: bool) -> None:
-    if not dry_run:
-        plan.apply()
-    for file in plan.changes:
-        verb = "create" if not file.before else "update" if file.after else "remove"
-        say(f"Would {verb} {file.name}\n{file.diff()}\n" if dry_run else f"{verb.title()}d {file.name}")
-    if not plan.changes:
+def _carry_out(plan: Plan, personal: Plan, dry_run: bool) -> None:
+    for each, folder in ((plan, ""), (personal, "~/")):
+        if not dry_run:
+            each.apply()
+        for file in each.changes:
+            verb = "create" if not file.before else "update" if file.after else "remove"
+            is_own = each is personal or file.name == subfolders.CLAUDES_OWN
+            name = folder + file.name + " (yours alone, for an agent started in a subfolder)" * is_own
+            say(f"Would {verb} {name}\n{file.diff()}\n" if dry_run else f"{verb.title()}d {name}")
+    if not (plan.changes or personal.changes):
         say("The agents' files need no change.")
 
 

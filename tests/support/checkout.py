@@ -57,6 +57,10 @@ def checkout(tmp_path, monkeypatch):
     settings.write_text("[user]\nname = T\nemail = t@example.com\n[init]\ndefaultBranch = main\n")
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(settings))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    (tmp_path / "user").mkdir()
+    monkeypatch.setenv("HOME", str(tmp_path / "user"))  # `okl init` looks for agents there
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME", "GEMINI_CLI_HOME"):
+        monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"])
     (tmp_path / "work").mkdir()
     work = Checkout(tmp_path / "work")
@@ -78,7 +82,8 @@ def shared_server(tmp_path_factory):
 def wired(checkout, shared_server, tmp_path, monkeypatch):
     """The checkout with its hook, as a new repository of the server. Its one lesson blocks `utcnow`."""
     repo = f"acme/{tmp_path.name}"
-    for name, value in (shared_server.client_env(repo) | {"OKL_HOME": str(tmp_path / "client")}).items():
+    own = {"OKL_HOME": str(tmp_path / "client"), "HOME": os.environ["HOME"]}
+    for name, value in (shared_server.client_env(repo) | own).items():
         monkeypatch.setenv(name, value)
     checkout.server, checkout.repo = shared_server, repo
     detector = {"kind": "ast", "language": "python", "pattern": "datetime.utcnow()", "level": "block"}

@@ -5,25 +5,25 @@ from cyclopts import Parameter
 from okl.cli.commands import backfill, import_
 from okl.cli.options import RepoOption
 
-Agent = Literal["claude", "codex", "gemini", "cursor", "copilot"]
+Agent = Literal["claude", "codex", "gemini", "cursor", "copilot", "all"]
 
 
 def command(
     *,
-    agent: Annotated[list[Agent] | None, Parameter(help="Only this agent. By default, all of them.")] = None,
+    agent: Annotated[list[Agent] | None, Parameter(help="Only this agent. By default, those in use.")] = None,
     repo: RepoOption = None,
     dry_run: Annotated[bool, Parameter(help="Show the changes, and make none.")] = False,
     uninstall: Annotated[bool, Parameter(help="Take okl's entries out again.")] = False,
 ) -> None:
-    """Wire this checkout: each coding agent's hooks and MCP server, and the pre-push hook.
+    """Wire this checkout: your coding agents' hooks and MCP server, and the pre-push hook.
 
     What the files hold already is kept, and running it again changes nothing.
     """
     from okl.cli import installing
     from okl.local.agents.hosts import HOSTS
 
-    hosts = [HOSTS[name] for name in dict.fromkeys(agent or HOSTS)]
+    hosts = [HOSTS[name] for name in dict.fromkeys(HOSTS if "all" in (agent or ()) else agent or ())]
     if uninstall:
-        installing.uninstall(hosts, dry_run)
+        installing.uninstall(hosts or list(HOSTS.values()), dry_run)
     else:
         installing.install(hosts, repo, dry_run, {"import": import_.command, "backfill": backfill.command})

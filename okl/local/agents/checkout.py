@@ -2,8 +2,6 @@
 
 import os
 
-from okl.local.client.config import CONFIG_FILE, checkout_root
-
 _LONGEST_DIFF = 100_000
 _MOST_PATHS = 100
 
@@ -27,12 +25,6 @@ def inside(root: str, path: str) -> str | None:
     """The path as git names it, or None for one outside the checkout."""
     prefix, real = os.path.join(os.path.realpath(root), ""), os.path.realpath(path)
     return real.removeprefix(prefix).replace(os.sep, "/") if real.startswith(prefix) else None
-
-
-def wired_checkout_of(path: str) -> str | None:
-    """An agent may work on one checkout from another folder, such as a submodule or a second workspace."""
-    root = checkout_root(os.path.dirname(path)) if path else None
-    return root if root and os.path.isfile(os.path.join(root, CONFIG_FILE)) else None
 
 
 def work_in_progress(root: str) -> dict[str, object]:

@@ -34,6 +34,13 @@ class AgentConversation:
         except OSError:
             return False
 
+    def recall(self, fact: str) -> str:
+        try:
+            with open(os.path.join(self._folder, fact), encoding="utf-8", errors="replace") as file:
+                return file.read()
+        except OSError:  # it was never noted, or a parallel hook took it
+            return ""
+
     def forget(self, fact: str) -> bool:
         try:
             os.unlink(os.path.join(self._folder, fact))
@@ -60,11 +67,7 @@ class AgentConversation:
         """The oldest held texts that fit in `room` characters. The rest wait."""
         taken = []
         for fact in self._facts(_HELD):
-            try:
-                with open(os.path.join(self._folder, fact), encoding="utf-8", errors="replace") as file:
-                    text = file.read()
-            except FileNotFoundError:  # a parallel hook took it
-                continue
+            text = self.recall(fact)
             if 0 < len(text) <= room and self.forget(fact):
                 taken.append(text)
                 room -= len(text)

@@ -13,7 +13,9 @@ from okl.base.home import home
 from okl.local.agents.briefings import refresh_snapshots
 from okl.local.agents.deadline import hook_seconds
 from okl.local.agents.hosts import HOSTS, Host
+from okl.local.agents.install import subfolders
 from okl.local.agents.install.entries import command_for
+from okl.local.agents.install.machine import in_use, missing_approval
 from okl.local.agents.install.plan import Plan
 from okl.local.agents.trials import try_hooks, try_mcp, try_pre_push
 from okl.local.client.config import Config
@@ -155,17 +157,29 @@ def _checkout(root: Path, run_adapted: bool) -> Iterator[Checkup]:
 def _agent(root: Path, host: Host, run_adapted: bool) -> Checkup:
     plan, rewire = Plan(root), f"Run `okl init --agent {host.name}`."
     if not (commands := plan.hook_commands(host)):
-        return Checkup(host.title, "warning", "Not wired.", rewire)
-    plan.wire([host])
-    if plan.changes:
-        files = " and ".join(file.name for file in plan.changes)
+        if in_use(host, root):
+            return Checkup(host.title, "warning", "Not wired.", rewire)
+        return Checkup(host.title, "ok", "Not in use here, and not wired.")
+    lacking = [host.hooks_file] * any(not (hook.extra or hook.name in commands) for hook in host.hooks)
+    if lacking := lacking + [host.mcp_file] * (not plan.has_server(host)):
+        files = " and ".join(dict.fromkeys(lacking))
         return Checkup(host.title, "fault", f"Some of okl's entries are missing from {files}.", rewire)
+    plan.wire([host])
     # Whoever can commit can write these commands, and the agent itself asks before it runs them.
-    if not run_adapted and any(commands[hook.name] != command_for(host, hook) for hook in host.hooks):
+    written = plan.hook_commands(host)
+    if not run_adapted and any(written[hook.name] != command_for(host, hook) for hook in host.hooks):
         remedy = f"Read them in {host.hooks_file}, then run `okl doctor --run-adapted`."
         return Checkup(host.title, "warning", "Its commands were adapted, so they were not run.", remedy)
     if trouble := try_hooks(root, host, commands):
         return Checkup(host.title, "fault", trouble, _ON_THE_PATH)
+    if approval := missing_approval(host, root):
+        return Checkup(
+            host.title, "warning", "It skips the hooks, since you have not approved them.", approval
+        )
+    if plan.changes:
+        return Checkup(host.title, "warning", "It works, but an earlier okl wired it.", rewire)
+    if subfolders.wire(plan, [host]).changes or plan.changes:
+        return Checkup(host.title, "warning", "Started in a subfolder, it runs no hooks.", rewire)
     return Checkup(host.title, "ok", f"All {len(commands)} hooks answered.")
 
 

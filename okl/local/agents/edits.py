@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,7 +14,7 @@ _PATCH_START = "*** Begin Patch"
 
 
 class FileEdit:
-    """`after` is None when the edit does not fit the file. The host then refuses it, or matches loosely."""
+    """`after` is None when the edit does not fit the file. The host then refuses it, or guesses."""
 
     def __init__(self, path: str, before: str, after: str | None) -> None:
         self.path = path
@@ -65,11 +66,26 @@ def _first(arguments: dict[str, Any], *names: str) -> str | None:
 def _replaced(text: str, replacements: list[dict[str, Any]]) -> str | None:
     for each in replacements:
         old, new = _first(each, "old_string", "old_str"), _first(each, "new_string", "new_str")
-        if old is None or new is None or old not in text:
+        if old is None or new is None:
             return None
+        if old not in text:
+            if (found := _loosely(old.removesuffix("\n"), text, 0)) is None:
+                return None
+            old, new = found[0], _indented_like(found[0], new.removesuffix("\n"))
         everywhere = each.get("replace_all") or each.get("allow_multiple")
         text = text.replace(old, new, -1 if everywhere and old else each.get("expected_replacements", 1))
     return text
+
+
+def _loosely(lines: str, text: str, start: int) -> re.Match[str] | None:
+    """Codex and Gemini CLI find lines whatever the space round them."""
+    pattern = "\n".join(rf"[ \t]*+{re.escape(line.strip())}[ \t]*+" for line in lines.split("\n"))
+    return re.compile(f"^{pattern}$", re.MULTILINE).search(text, start)
+
+
+def _indented_like(model: str, lines: str) -> str:
+    wanted, given = (text[: len(text) - len(text.lstrip(" \t"))] for text in (model, lines))
+    return "\n".join(wanted + line.removeprefix(given) for line in lines.split("\n"))
 
 
 def _patched(patch: str, folder: str) -> list[FileEdit]:
@@ -102,7 +118,9 @@ def _with_hunks(text: str, lines: list[str]) -> str | None:
         old, new = ("".join(f"\n{line[1:]}" for line in body if line[:1] != mark) for mark in "+-")
         start = text.find(old + "\n", text.rfind("\n", 0, at + 1)) if old else len(text) - 1
         if start < 0:
-            return None
+            if (found := _loosely(old[1:], text, max(text.rfind("\n", 0, at + 1), copied) + 1)) is None:
+                return None
+            start, old = found.start() - 1, f"\n{found[0]}"
         pieces += [text[copied:start], new]
         copied = at = start + len(old)
     return ("".join(pieces) + text[copied:])[1:]

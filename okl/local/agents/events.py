@@ -8,6 +8,7 @@ import re
 
 from okl.local.agents.edits import FileEdit, edits_of, target_of
 from okl.local.agents.hosts import AFTER_TOOL, BEFORE_TOOL, CLAUDE, CODEX, COPILOT, CURSOR, TOOL_FAILED, Host
+from okl.local.agents.own_words import is_okls, persons_part
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,9 +26,10 @@ _EDIT_TOOLS = {
     "str_replace_editor",
 }
 _SHELL_TOOLS = {"bash", "shell", "powershell", "run_shell_command"}
+_BACKGROUND_TOOLS = {"read_bash", "write_bash", "read_powershell", "write_powershell", "taskoutput"}
 
 # Patterns are compiled on use, as most events need none of them.
-_EXIT_CODE = r"(?im)^(?:exit code:?|process exited with code|<.{0,60} with exit code) (-?\d+)"
+_EXIT_CODE = r"(?im)^(?:exit code:?|process exited with code|<.{0,200} with exit code) (-?\d+)"
 _INTERRUPTED = (
     r"(?im)^(?:command (?:was )?(?:cancell?ed|aborted)|aborted by user|\[request interrupted"
     r"|KeyboardInterrupt$)"
@@ -36,7 +38,10 @@ _FAILURE_LINE = (
     r"(?m)^(?:Traceback \(most recent|FAIL(?:ED)?\b|--- FAIL|npm (?:ERR!|error)|panic: |make\S{0,9} \*\*\* "
     r"|(?i:error|fatal)(?:\[\w+\])?: |\w*Error: |\S{1,300}[:)] (?:fatal )?error\b)"
 )
-_ONLY_READS = r"\s*(?:cat|sed|head|tail|nl|rg|grep|ls|find|git (?:diff|show|log|grep))\s"
+_ONLY_READS = (
+    r"\s*(?:cat|sed|head|tail|nl|rg|grep|ls|find|echo|cd|wc|sort|git (?:diff|show|log|grep))(?:\s|$)"
+)
+_QUOTED = r"""'[^']*'|"[^"]*\""""
 _SIGINT_STATUS = "130"
 _OUTPUT_HEAD, _OUTPUT_TAIL = 4_000, 28_000
 
@@ -50,7 +55,9 @@ class Event:
         self.moment = self.hook.moment if self.hook else ""
         self.conversation = self._text("conversation_id", "session_id", "sessionId")
         self.subagent = self._text("agent_id")
-        self.prompt = self._text("prompt").encode(errors="replace").decode()  # hosts cut emoji in half
+        prompt = self._text("prompt").encode(errors="replace").decode()  # hosts cut emoji in half
+        self.prompt = persons_part(prompt)
+        self.echoes_okl = not self.prompt and is_okls(prompt)
         self.borrowed = self.host is not wired_as
         self.resumed = self._text("source") == "resume"
         self.folder = self._text("cwd") or next(iter(payload.get("workspace_roots") or []), os.getcwd())
@@ -70,7 +77,7 @@ class Event:
 
     def failure(self) -> str:
         """What a command printed, if it failed by itself."""
-        if self._tool not in _SHELL_TOOLS or self.moment not in (AFTER_TOOL, TOOL_FAILED):
+        if self._tool not in _SHELL_TOOLS | _BACKGROUND_TOOLS or self.moment not in (AFTER_TOOL, TOOL_FAILED):
             return ""
         if self._payload.get("is_interrupt") or self._text("failure_type") == "permission_denied":
             return ""
@@ -80,16 +87,20 @@ class Event:
         statuses = re.findall(_EXIT_CODE, output)
         if _SIGINT_STATUS in statuses or re.search(_INTERRUPTED, output):
             return ""
-        if self.moment == TOOL_FAILED or statuses:
-            return output if self.moment == TOOL_FAILED or statuses[-1] != "0" else ""
-        # Codex passes on the output without the exit status.
-        unknown = self.host is CODEX and not re.match(_ONLY_READS, str(self._arguments().get("command")))
-        return output if unknown and re.search(_FAILURE_LINE, output) else ""
+        if self.moment == TOOL_FAILED or (statuses and statuses[-1] != "0"):
+            return output
+        return output if self._hides_status(bool(statuses)) and re.search(_FAILURE_LINE, output) else ""
 
-    def finished_by_itself(self) -> bool:
-        """False when the user stopped the turn, or when a hook has already made it go on."""
-        continued = self._payload.get("stop_hook_active") or self._payload.get("loop_count")
-        return not continued and self._text("status") in ("", "completed")
+    def interrupted(self) -> bool:
+        """Whether the user stopped the turn."""
+        return self._text("status") not in ("", "completed")
+
+    def _hides_status(self, is_given: bool) -> bool:
+        """Codex passes on no exit status, and that of `make | tail` is only the last command's."""
+        command = re.sub(_QUOTED, "", str(self._arguments().get("command", ""))[:_OUTPUT_HEAD]).strip()
+        parts = re.split(r"\|\|?|;|\n", command)
+        hidden = parts if self.host is CODEX and not is_given else parts[:-1]
+        return any(not re.match(_ONLY_READS, step) for part in hidden for step in part.split("&&") if step)
 
     def _text(self, *names: str) -> str:
         return next((found for name in names if isinstance(found := self._payload.get(name), str)), "")
@@ -113,9 +124,11 @@ class Event:
         result = self._structure("tool_response", "tool_output", "toolResult", "tool_result")
         if isinstance(result, str):
             return result
+        if isinstance(task := result.get("task"), dict):  # one of Claude Code's background commands
+            result = task
         parts = ("llmContent", "textResultForLlm", "text_result_for_llm", "output", "stdout", "stderr")
         lines = [result[part] for part in parts if isinstance(result.get(part), str)]
-        lines += [f"Exit code {result[part]}" for part in ("exitCode", "exit_code") if part in result]
+        lines += [f"Exit code {result[part]}" for part in ("exitCode", "exit_code") if result.get(part)]
         return "\n".join(lines)
 
 

@@ -8,7 +8,8 @@ import time
 from okl.local.agents.deadline import hook_seconds, within
 from okl.local.agents.edits import text_of
 from okl.local.agents.events import Event
-from okl.local.agents.hosts import HOSTS, Host
+from okl.local.agents.hosts import HOSTS, SUBFOLDER, Host
+from okl.local.agents.places import wired_root
 from okl.local.agents.replies import HookReply, spoken
 from okl.local.agents.responder import Responder
 from okl.local.client.config import checkout_root
@@ -28,10 +29,13 @@ def main(argv: list[str]) -> int:
         print(_USAGE, file=sys.stdout if asked else sys.stderr)
         return 0 if asked else 1  # hosts take 2 as a refusal
     deadline = time.monotonic() + hook_seconds() - _SECONDS_TO_START_AND_END
+    name = "".join(each for each in argv[1:2] if each != SUBFOLDER)
     try:
-        event = within(deadline - time.monotonic(), lambda: _read_event(HOSTS[argv[0]], "".join(argv[1:2])))
+        event = within(deadline - time.monotonic(), lambda: _read_event(HOSTS[argv[0]], name))
     except Exception as error:
         print(f"okl hook: expected one JSON event on standard input. {error}", file=sys.stderr)
+        return 0
+    if SUBFOLDER in argv and not _is_below_its_hooks(event):
         return 0
     output, status = spoken(event, _reply_to(event, deadline))
     sys.stdout.buffer.write(output.encode(errors="replace"))
@@ -55,7 +59,7 @@ def _read_event(host: Host, name: str) -> Event:
 
 
 def _reply_to(event: Event, deadline: float) -> HookReply:
-    if event.borrowed and _has_own_hooks(event):
+    if event.borrowed and _has_own_hooks(event, wired_root(event.folder) or checkout_root(event.folder)):
         return HookReply()
     responder = Responder(event)
     try:
@@ -64,6 +68,10 @@ def _reply_to(event: Event, deadline: float) -> HookReply:
         return responder.failed(f"{type(error).__name__}: {error}")
 
 
-def _has_own_hooks(event: Event) -> bool:
-    root = checkout_root(event.folder) or event.folder
-    return f"hook {event.host.name}" in text_of(os.path.join(root, event.host.hooks_file))
+def _has_own_hooks(event: Event, folder: str | None) -> bool:
+    return f"hook {event.host.name}" in text_of(os.path.join(folder or event.folder, event.host.hooks_file))
+
+
+def _is_below_its_hooks(event: Event) -> bool:
+    """Whether the host was started inside a checkout that is wired for it, but where it finds no hooks."""
+    return _has_own_hooks(event, wired_root(event.folder)) and not _has_own_hooks(event, event.folder)

@@ -3,16 +3,25 @@
 # The moments of a conversation that okl acts on. Hosts name them differently.
 START, PROMPT, COMPACT, STOP = "start", "prompt", "compact", "stop"
 BEFORE_TOOL, AFTER_TOOL, TOOL_FAILED = "before_tool", "after_tool", "tool_failed"
+SUBAGENT_START = "subagent_start"
+# Marks a hook in the user's own settings, which acts only where a checkout's hooks are not found.
+SUBFOLDER = "--subfolder"
 
 
 class Hook:
-    """One of a host's events. `speaks` is whether the reply to it reaches the model."""
+    """One of a host's events. `speaks` is whether the reply to it reaches the model.
 
-    def __init__(self, name: str, moment: str, *, matcher: str = "", speaks: bool = True) -> None:
+    A checkout that lacks an `extra` one, as those wired by an earlier okl do, still works.
+    """
+
+    def __init__(
+        self, name: str, moment: str, *, matcher: str = "", speaks: bool = True, extra: bool = False
+    ) -> None:
         self.name = name
         self.moment = moment
         self.matcher = matcher
         self.speaks = speaks
+        self.extra = extra
 
 
 class Host:
@@ -37,7 +46,9 @@ CLAUDE = Host(
     Hook("SessionStart", START),
     Hook("UserPromptSubmit", PROMPT),
     Hook("PreToolUse", BEFORE_TOOL, matcher="Read|Edit|MultiEdit|Write"),
+    Hook("PostToolUse", AFTER_TOOL, matcher="Bash|TaskOutput", extra=True),
     Hook("PostToolUseFailure", TOOL_FAILED, matcher="Bash"),
+    Hook("SubagentStart", SUBAGENT_START, extra=True),
     Hook("Stop", STOP, speaks=False),
 )
 CODEX = Host(
@@ -82,7 +93,7 @@ COPILOT = Host(
     ".github/hooks/okl.json",
     ".mcp.json",
     Hook("sessionStart", START),
-    Hook("userPromptSubmitted", PROMPT, speaks=False),
+    Hook("userPromptSubmitted", PROMPT),
     Hook("preToolUse", BEFORE_TOOL, speaks=False, matcher="create|edit|str_replace_editor|apply_patch"),
     Hook("postToolUse", AFTER_TOOL),
     Hook("postToolUseFailure", TOOL_FAILED, matcher="bash|powershell"),

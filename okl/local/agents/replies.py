@@ -3,9 +3,13 @@
 import json
 
 from okl.local.agents.events import Event
-from okl.local.agents.hosts import BEFORE_TOOL, COPILOT, CURSOR, GEMINI, PROMPT, STOP, TOOL_FAILED
+from okl.local.agents.hosts import BEFORE_TOOL, CLAUDE, COPILOT, CURSOR, GEMINI, PROMPT, STOP, TOOL_FAILED
 
 Fields = dict[str, object]
+
+# Gemini CLI would turn the real ones into `&lt;` and `&gt;`.
+_ANGLES = str.maketrans("<>", "\uff1c\uff1e")
+_ABOUT_ANGLES = "\n\n(< and > stand for the ASCII angle brackets.)"
 
 
 class HookReply:
@@ -41,6 +45,8 @@ def _context(event: Event, text: str) -> Fields:
         return {"additional_context": text}
     if event.host is COPILOT:
         return {"additionalContext": text}
+    if event.host is GEMINI and ("<" in text or ">" in text):
+        text = (text + _ABOUT_ANGLES).translate(_ANGLES)
     return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}}
 
 
@@ -54,6 +60,8 @@ def _objection(event: Event, reason: str) -> Fields:
         return by_moment[event.moment]
     if event.host is GEMINI:
         return {"decision": "deny", "reason": reason}
+    if event.host is CLAUDE and event.moment == STOP:
+        return _context(event, reason)  # the turn goes on, and the user is shown no hook error
     if event.moment != BEFORE_TOOL:
         return {"decision": "block", "reason": reason}
     denial: Fields = {"permissionDecision": "deny", "permissionDecisionReason": reason}

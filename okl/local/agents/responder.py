@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from binascii import crc32
 
@@ -9,13 +10,16 @@ from okl.base.errors import OklError
 from okl.base.home import home
 from okl.engine.briefing.page import page
 from okl.local.agents.briefings import Briefings
-from okl.local.agents.checkout import inside, wired_checkout_of, work_in_progress
+from okl.local.agents.checkout import inside, work_in_progress
 from okl.local.agents.conversation import AgentConversation
 from okl.local.agents.deadline import hook_seconds
 from okl.local.agents.edits import FileEdit
 from okl.local.agents.events import Event
-from okl.local.agents.hosts import COMPACT, COPILOT, PROMPT, START, STOP
+from okl.local.agents.hosts import BEFORE_TOOL, COMPACT, PROMPT, START, STOP, SUBAGENT_START
+from okl.local.agents.own_words import SENT_BACK
+from okl.local.agents.places import wired_root
 from okl.local.agents.replies import HookReply
+from okl.local.agents.turns import TURN, begin_turn, current_turn
 from okl.local.client.config import Config
 from okl.local.client.snapshot import SNAPSHOT, snapshot_tag
 
@@ -25,14 +29,11 @@ _LONGEST_TEXT = 20_000
 _WORDS_IN_A_SHORT_PROMPT = 10
 _FEW = 3
 _SECONDS_BEFORE_RETRYING = 30
-_EDITED, _ASKED, _WARNED, _FAILED, _AWAY = "edited", "asked", "warned", "failed", "away"
+_WARNED, _FAILED, _AWAY, _FINDING = "warned", "failed", "away", "finding."
 _REFUSED = "This edit repeats a known mistake, so it was not made."
-_CLOSING_QUESTION = (
-    "One question from okl, which keeps this project's lessons. {shown}Did this work teach a lasting rule "
-    "that no lesson holds, such as a correction from the user? okl's `record` tool proposes it to the "
-    "maintainers. If there is nothing to report, finish without another summary."
+_AFTER_MENDING = (
+    "Mend what applies. Then give your whole answer again, since the last one is what the user gets."
 )
-_ABOUT_SHOWN = "Did one that it showed ({ids}) help, or prove wrong? Its `report_outcome` tool takes that. "
 
 
 def patience(config: Config) -> float:
@@ -49,8 +50,8 @@ class Responder:
         self._notices: list[str] = []
 
     def respond(self) -> HookReply:
-        if self._event.moment == STOP:
-            return self._closing_question()
+        if self._event.echoes_okl:
+            return HookReply()
         if self._event.moment == COMPACT:
             self._conversation.reset()
             return HookReply()
@@ -72,13 +73,29 @@ class Responder:
     def _consult(self) -> HookReply | None:
         """Gather what there is to say. Returns a reply only to refuse something."""
         event = self._event
-        self._config = config = Config(wired_checkout_of(event.target()) or event.folder)
+        folder = wired_root(os.path.dirname(event.target())) or wired_root(event.folder) or event.folder
+        self._config = config = Config(folder)
         self._root = config.root or event.folder
         self._strict = config.table.get("strict") is True
         self._briefings = Briefings(config, "hook", patience(config))
+        if not (config.root and self._begins_a_turn()):
+            return self._act_with_server()
+        finish = begin_turn(self._conversation, config.root)
+        try:
+            return self._act_with_server()
+        finally:
+            finish()
+
+    def _begins_a_turn(self) -> bool:
+        """Between turns the checkout is the user's. A start may come in the middle of one, with compaction."""
+        moment = self._event.moment
+        return moment == PROMPT or (moment in (START, BEFORE_TOOL) and not self._conversation.knows(TURN))
+
+    def _act_with_server(self) -> HookReply | None:
         # Every prompt tries the server, but a run of tool calls does not wait for it again and again.
-        if event.moment != PROMPT and self._conversation.knows(_AWAY, time.time() - _SECONDS_BEFORE_RETRYING):
-            self._briefings.outage = f"The okl server at {config.url} was away a moment ago."
+        recently = time.time() - _SECONDS_BEFORE_RETRYING
+        if self._event.moment != PROMPT and self._conversation.knows(_AWAY, recently):
+            self._briefings.outage = f"The okl server at {self._config.url} was away a moment ago."
             return self._act()
         self._conversation.forget(_AWAY)
         try:
@@ -91,6 +108,10 @@ class Responder:
         event = self._event
         if event.moment == START:
             self._start()
+        elif event.moment == SUBAGENT_START:
+            self._brief(overview=True)
+        elif event.moment == STOP:
+            return self._send_back()
         elif event.moment == PROMPT:
             self._prompt()
         elif edits := {path: edit for edit in event.edits() if (path := inside(self._root, edit.path))}:
@@ -110,9 +131,6 @@ class Responder:
 
     def _prompt(self) -> None:
         prompt = self._event.prompt[:_LONGEST_TEXT].strip()
-        # Some hosts put the closing question to the agent as a prompt.
-        if prompt.startswith(_CLOSING_QUESTION.partition("{")[0]):
-            return
         if prompt and self._brief(task=prompt):
             return
         short = len(prompt.split()) <= _WORDS_IN_A_SHORT_PROMPT
@@ -120,14 +138,15 @@ class Responder:
             self._brief(**changes)
 
     def _edit(self, edits: dict[str, FileEdit]) -> HookReply | None:
-        from okl.local.agents.detection import findings_in
+        from okl.local.agents.detection import findings_in, for_the_agent
 
-        blocked, findings = findings_in(edits, self._root, self._briefings)
-        if blocked:
-            return HookReply(objection=f"{_REFUSED}\n\n{findings}"[:ROOM])
-        self._conversation.note(_EDITED)
-        if findings:
-            self._texts.append(f"okl's detectors on this edit:\n\n{findings}"[:ROOM])
+        report = findings_in(edits, self._root, self._briefings)
+        if report.verdict == "block":
+            return HookReply(objection=f"{_REFUSED}\n\n{for_the_agent(report)}"[:ROOM])
+        if report.verdict == "warn":
+            self._texts.append(f"okl's detectors on this edit:\n\n{for_the_agent(report)}"[:ROOM])
+        for finding in report.findings:
+            self._conversation.note(_FINDING + finding.fingerprint)
         diff = "".join(edit.as_diff(path, _LONGEST_TEXT) for path, edit in edits.items())
         self._brief(paths=list(edits), diff=diff, limit=_FEW)
         return None
@@ -158,9 +177,7 @@ class Responder:
         self._notices += [text for text in notices if self._conversation.note(f"told.{crc32(text.encode())}")]
 
     def _strict_refusal(self, cause: str) -> HookReply | None:
-        event = self._event
-        # Copilot lets no hook refuse a prompt, so its edits are refused instead.
-        if self._strict and (event.edits() if event.host is COPILOT else event.moment == PROMPT):
+        if self._strict and self._event.moment == PROMPT:
             return HookReply(
                 objection=f"{COULD_NOT_CHECK} {cause} Its `strict` setting stops work until it can."
             )
@@ -180,12 +197,24 @@ class Responder:
                 self._conversation.hold(text)
         return HookReply("\n\n".join([*self._conversation.take_held(room), *said]), notice)
 
-    def _closing_question(self) -> HookReply:
-        conversation = self._conversation
-        if not (conversation.knows(_EDITED) and self._event.finished_by_itself()):
-            return HookReply()
-        # While the server is away, the answer would have nowhere to go.
-        if conversation.knows(_WARNED) or conversation.knows(_FAILED) or not conversation.note(_ASKED):
-            return HookReply()
-        shown = _ABOUT_SHOWN.format(ids=", ".join(ids)) if (ids := conversation.shown()) else ""
-        return HookReply(objection=_CLOSING_QUESTION.format(shown=shown))
+    def _send_back(self) -> HookReply | None:
+        """Only for a finding that is news to the agent. Otherwise its answer stands."""
+        turn = current_turn(self._conversation)
+        if turn is None or self._event.interrupted() or not turn.may_have_changed_files():
+            return None
+        from okl.local.agents.detection import listed
+        from okl.local.agents.turn_gate import findings_of
+
+        server = self._briefings
+        if turn.root != self._root:  # the agent has gone to another folder since
+            server = Briefings(Config(turn.root), "hook", patience(self._config))
+        found = [
+            each
+            for each in findings_of(turn, server)
+            if not self._conversation.knows(_FINDING + each.fingerprint)
+        ]
+        for finding in found:
+            self._conversation.note(_FINDING + finding.fingerprint)
+        return (
+            HookReply(objection=f"{SENT_BACK} {_AFTER_MENDING}\n\n{listed(found)}"[:ROOM]) if found else None
+        )

@@ -16,6 +16,7 @@ from okl.engine.briefing.page import page
 from okl.engine.lessons.values import LIVE, Kind, Retirement, Severity
 from okl.local.agents.briefings import Briefings
 from okl.local.agents.checkout import current_branch, inside, work_in_progress
+from okl.local.agents.places import wired_root
 from okl.local.client.config import Config, checkout_root
 from okl.local.client.http import Client
 
@@ -34,7 +35,7 @@ Scope = Annotated[
 
 def build_server(folder: str) -> MCPServer[Any]:
     server: MCPServer[Any] = MCPServer("okl", instructions=_INSTRUCTIONS, log_level="WARNING")
-    tools = _Tools(folder)
+    tools = _Tools(wired_root(folder) or folder)
     reading: list[Callable[..., str]] = [tools.brief, tools.search, tools.show, tools.gate]
     writing: list[Callable[..., str]] = [tools.record, tools.update, tools.retire, tools.report_outcome]
     for tool in reading + writing:

@@ -8,9 +8,12 @@ import tempfile
 import uuid
 from pathlib import Path
 
+from okl.base.home import home
 from okl.local import git
-from okl.local.agents.hosts import STOP, Host
+from okl.local.agents.conversation import AgentConversation
+from okl.local.agents.hosts import Host
 from okl.local.agents.responder import COULD_NOT_CHECK
+from okl.local.agents.turns import TURN
 from okl.local.gate.hook import TRIAL
 
 _SECONDS = 60
@@ -19,24 +22,27 @@ _PROMPT = "qzx " * 20
 
 
 def try_hooks(root: Path, host: Host, commands: dict[str, str]) -> str:
-    """Play a short conversation with one edit, which is never made. At its end okl must ask its question."""
+    """Play a short conversation with one edit, which is never made."""
+    conversation = f"doctor-{uuid.uuid4()}"
     event = {
-        "session_id": f"doctor-{uuid.uuid4()}",
+        "session_id": conversation,
         "cwd": str(root),
         "source": "resume",
         "prompt": _PROMPT,
         "tool_name": "Write",
         "tool_input": {"file_path": "qzx", "content": ""},
     }
-    for hook in host.hooks:
+    for hook in (hook for hook in host.hooks if hook.name in commands):
         output, trouble = _run(commands[hook.name], root, json.dumps(event | {"hook_event_name": hook.name}))
         if not trouble and (COULD_NOT_CHECK in output or "Used the snapshot" in output):
             trouble = "It could not get lessons from the server."
-        if not trouble and hook.moment == STOP and "okl" not in output:
-            trouble = "It did not remember the conversation."
         if trouble:
             return f"{hook.name}: {trouble}"
-    return ""
+    return (
+        ""
+        if AgentConversation(home(), conversation).knows(TURN)
+        else "okl did not remember the conversation."
+    )
 
 
 def try_pre_push(root: Path, hook: Path) -> str:

@@ -57,6 +57,11 @@ def check_changes(config: Config, changes: Sequence[CheckoutChange]) -> Report:
     return joined(reports + checked)
 
 
+def check_change(change: CheckoutChange, rules: Rules) -> Report:
+    """By the detectors and proofs alone, so the server is asked nothing."""
+    return _check(change, _settings(change).watched(change.files), rules)
+
+
 def _advice(config: Config, rules: Rules, files: list[FileDiff]) -> Report:
     query = advice_query(files, rules.detectors)
     return ask_for_advice(config, query, offline=rules.notice is not None) if query else Report()

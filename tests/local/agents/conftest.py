@@ -1,5 +1,8 @@
 import json
+import os
+import shutil
 import subprocess
+import sysconfig
 
 import pytest
 
@@ -8,6 +11,15 @@ import pytest
 def patience(monkeypatch):
     """A busy machine must not change the answers."""
     monkeypatch.setenv("OKL_HOOK_SECONDS", "60")
+
+
+@pytest.fixture
+def no_agents(wired, tmp_path, monkeypatch):
+    """A PATH without whichever agents this machine has."""
+    (programs := tmp_path / "programs").mkdir()
+    for name in ("git", "sh", "cat", "dirname", "touch"):
+        (programs / name).symlink_to(shutil.which(name))
+    monkeypatch.setenv("PATH", f"{sysconfig.get_path('scripts')}{os.pathsep}{programs}")
 
 
 @pytest.fixture

@@ -19,6 +19,14 @@ def failure(host, name, tool, command="pytest", **fields):
         (CODEX, "PostToolUse", "Bash", {"tool_response": f"Process exited with code 1\nOutput:\n{ERROR}"}),
         (CODEX, "PostToolUse", "Bash", {"tool_response": ERROR}),
         (
+            CLAUDE,
+            "PostToolUse",
+            "Bash",
+            {"tool_response": {"stdout": ERROR}, "command": "cd a && make | tail"},
+        ),
+        (CLAUDE, "PostToolUse", "Bash", {"tool_response": {"stderr": ERROR}, "command": "make; echo $?"}),
+        (GEMINI, "AfterTool", "run_shell_command", {"tool_response": ERROR, "command": "make || true"}),
+        (
             GEMINI,
             "AfterTool",
             "run_shell_command",
@@ -44,6 +52,8 @@ def test_each_hosts_failed_command_is_seen(host, name, tool, fields):
         (CLAUDE, "PostToolUseFailure", "Bash", {"error": ERROR, "is_interrupt": True}),
         (CLAUDE, "PostToolUseFailure", "Bash", {"error": f"Exit code 130\n{ERROR}"}),
         (CLAUDE, "PostToolUseFailure", "Read", {"error": ERROR}),
+        (CLAUDE, "PostToolUse", "Bash", {"tool_response": {"stdout": ERROR}}),
+        (CLAUDE, "PostToolUse", "Bash", {"tool_response": ERROR, "command": "grep 'a|b' ci.log | tail"}),
         (CODEX, "PostToolUse", "Bash", {"tool_response": f"Process exited with code 0\n{ERROR}"}),
         (CODEX, "PostToolUse", "Bash", {"tool_response": "12 passed, 0 errors"}),
         (CODEX, "PostToolUse", "Bash", {"tool_response": ERROR, "command": "cat ci.log"}),

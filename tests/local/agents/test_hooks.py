@@ -4,6 +4,7 @@ import socket
 import subprocess
 import sys
 import time
+import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -44,13 +45,10 @@ def test_a_prompt_is_briefed_once_until_the_context_is_reset(wired, hook, host, 
     assert wired.lesson in context(hook(host, "SessionStart", source="compact"))
 
 
-@pytest.mark.parametrize(
-    ("host", "name"), [("cursor", "beforeSubmitPrompt"), ("copilot", "userPromptSubmitted")]
-)
-def test_what_a_host_cannot_take_with_the_prompt_comes_with_the_next_result(wired, hook, host, name):
-    assert hook(host, name, prompt=TASK) == {}
-    assert wired.lesson in context(hook(host, "postToolUse", tool_name="Grep"))
-    assert hook(host, "postToolUse", tool_name="Grep") == {}
+def test_what_a_host_cannot_take_with_the_prompt_comes_with_the_next_result(wired, hook):
+    assert hook("cursor", "beforeSubmitPrompt", prompt=TASK) == {}
+    assert wired.lesson in context(hook("cursor", "postToolUse", tool_name="Grep"))
+    assert hook("cursor", "postToolUse", tool_name="Grep") == {}
 
 
 def test_parallel_hooks_show_a_lesson_once_and_a_subagent_gets_its_own(wired, hook):
@@ -145,7 +143,8 @@ def test_a_warning_and_an_unchecked_edit_reach_the_agent(wired, hook):
         hook("claude", "PreToolUse", **write("new.py", "print(1)\n"))
     )
     loose = {"file_path": "old.py", "old_string": "first=1", "new_string": MISTAKE}
-    assert "Not checked: old.py" in context(hook("claude", "PreToolUse", tool_name="Edit", tool_input=loose))
+    told = context(hook("claude", "PreToolUse", tool_name="Edit", tool_input=loose))
+    assert "Not checked: old.py" in told and "passed" not in told
 
 
 def test_an_edit_that_no_detector_would_read_is_not_called_unchecked(wired, hook):
@@ -160,16 +159,42 @@ def test_an_edit_is_judged_by_its_own_checkout_wherever_the_agent_stands(wired, 
     assert "deny" in json.dumps(hook("claude", "PreToolUse", cwd=str(wired.path / "library"), **edit))
 
 
-def test_the_closing_question_comes_once_and_only_after_edits(wired, hook):
-    hook("claude", "UserPromptSubmit", prompt=TASK)
-    assert hook("claude", "Stop") == {}
-    hook("claude", "PreToolUse", **write("new.py", "x = 1\n"))
-    assert hook("claude", "Stop", stop_hook_active=True) == {}
-    assert hook("cursor", "stop", status="aborted") == {}
-    question = hook("claude", "Stop")
-    assert question["decision"] == "block" and wired.lesson in question["reason"]
-    assert hook("gemini", "BeforeAgent", "another", prompt=question["reason"] + TASK) == {}
-    assert hook("claude", "Stop") == {}
+def test_a_submodule_goes_by_the_checkout_that_holds_it(wired, hook, monkeypatch):
+    monkeypatch.delenv("OKL_REPO")
+    wired.write(".okl/config.toml", f'repo = "{wired.repo}"\n')
+    wired.git("-c", "protocol.file.allow=always", "submodule", "add", "../remote.git", "libs/the one")
+    inner = str(wired.path / "libs/the one")
+    assert wired.lesson in context(hook("claude", "UserPromptSubmit", prompt=TASK, cwd=inner))
+    wired.git("init", "unrelated")
+    reply = hook("claude", "UserPromptSubmit", "two", prompt=TASK, cwd=str(wired.path / "unrelated"))
+    assert "Which repository?" in context(reply)
+
+
+def test_a_script_is_judged_in_the_language_of_its_first_line(wired, hook):
+    script = f"#!/usr/bin/env python3\n{MISTAKE}"
+    assert "deny" in json.dumps(hook("claude", "PreToolUse", **write("bin/stamp", script)))
+    assert "deny" not in json.dumps(hook("claude", "PreToolUse", **write("bin/notes", MISTAKE)))
+
+
+def test_an_edit_that_the_host_would_fit_loosely_is_judged(wired, hook):
+    wired.write("clock.py", "def now():\n    first = 1\n    return first\n")
+    edit = {
+        "file_path": "clock.py",
+        "old_string": "first = 1\nreturn first",
+        "new_string": f"{MISTAKE}return 1",
+    }
+    assert "clock.py:2" in hook("gemini", "BeforeTool", tool_name="replace", tool_input=edit)["reason"]
+    patch = f"*** Begin Patch\n*** Update File: clock.py\n@@\n-  first = 1 \n+    {MISTAKE}*** End Patch\n"
+    reply = hook("codex", "PreToolUse", tool_name="apply_patch", tool_input={"command": patch})
+    assert "clock.py:2" in reply["hookSpecificOutput"]["permissionDecisionReason"]
+
+
+def test_gemini_is_briefed_on_the_persons_words_and_can_read_angle_brackets(wired, hook):
+    lesson = wired.record("Return `Vec<T>` from the zebra loader")
+    prompt = f"<hook_context>{TASK}</hook_context>\n\nwhat should the zebra loader return"
+    told = context(hook("gemini", "BeforeAgent", prompt=prompt))
+    assert lesson in told and "aware datetimes" not in told
+    assert "<" not in told and "Vec<T>" in unicodedata.normalize("NFKC", told)
 
 
 def test_a_host_that_borrows_claudes_hooks_is_answered_once(wired, hook):
@@ -234,7 +259,7 @@ def test_strict_refuses_what_each_host_lets_a_hook_refuse(wired, hook, monkeypat
     monkeypatch.setenv("OKL_URL", f"http://127.0.0.1:{free_port()}")
     assert hook("gemini", "BeforeAgent", prompt="ok")["decision"] == "deny"
     assert hook("cursor", "beforeSubmitPrompt", prompt=TASK)["continue"] is False
-    assert hook("copilot", "preToolUse", **write("new.py", "x = 1\n"))["permissionDecision"] == "deny"
+    assert hook("copilot", "userPromptSubmitted", prompt=TASK)["decision"] == "block"
 
 
 def test_bad_settings_and_a_home_that_cannot_be_written_break_nothing(wired, hook, monkeypatch, tmp_path):

@@ -61,7 +61,7 @@ def test_each_host_gets_entries_in_its_own_shape(tmp_path):
     assert hooks[COPILOT]["hooks"]["preToolUse"][0]["bash"] == "okl hook copilot preToolUse; exit 0"
     assert hooks[CURSOR]["version"] == hooks[COPILOT]["version"] == 1
     assert "PostToolUseFailure" not in hooks[CODEX]["hooks"]
-    assert hooks[GEMINI]["mcpServers"]["okl"] == {"command": "okl", "args": ["mcp"]}
+    assert hooks[GEMINI]["mcpServers"]["okl"]["env"]["OKL_TOKEN"] == "${OKL_TOKEN:-}"
     assert tomllib.loads((tmp_path / CODEX.mcp_file).read_text())["mcp_servers"]["okl"]["args"] == ["mcp"]
 
 
@@ -136,6 +136,7 @@ def test_a_command_that_the_user_adapted_is_kept_and_still_uninstalled(tmp_path)
     path = put(tmp_path, CLAUDE.hooks_file, json.dumps({"hooks": {"Stop": [{"hooks": handlers}]}}))
     wire(tmp_path, [CLAUDE])
     assert json.loads(path.read_text())["hooks"]["Stop"] == [{"hooks": handlers}]
+    assert Plan(tmp_path).hook_commands(CLAUDE)["SubagentStart"] == "uv run okl hook claude"
     unwire(tmp_path, [CLAUDE])
     assert json.loads(path.read_text()) == {"hooks": {"Stop": [{"hooks": handlers[1:]}]}}
 

@@ -4,22 +4,39 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from okl.local.agents.hosts import BEFORE_TOOL, CLAUDE, CODEX, COPILOT, CURSOR, GEMINI, Hook, Host
+from okl.local.agents.hosts import BEFORE_TOOL, CLAUDE, CODEX, COPILOT, CURSOR, GEMINI, SUBFOLDER, Hook, Host
 
 Settings = dict[str, Any]
 
 _HOST_TIMEOUT_SECONDS = 10  # only a backstop: the hook keeps its own, shorter deadline
 _OUR_COMMAND = re.compile(r"(?:^|[\s/\\])okl(?:\.exe)?[\"']? hook (?:claude|codex|gemini|cursor|copilot)\b")
 _VERSIONED = (CURSOR, COPILOT)
+_VARIABLES = ["OKL_HOME", "OKL_URL", "OKL_TOKEN", "OKL_REPO"]
+# Gemini CLI withholds a token from servers, and in GitHub Actions every variable, unless the settings name it.
+_FOR_GEMINI = {name: f"${{{name}:-}}" for name in [*_VARIABLES, "OKL_HOOK_SECONDS", "XDG_DATA_HOME"]}
 
 
-def add_hooks(settings: Settings, host: Host) -> None:
-    """An entry that is already there stays as it is, since its owner may have adapted the command."""
+def add_hooks(settings: Settings, host: Host, lines: dict[str, str]) -> None:
+    """`lines` has each event's command. One that is there stays, since its owner may have adapted it."""
     if host in _VERSIONED:
         settings.setdefault("version", 1)
     for hook in host.hooks:
         if not any(commands(settings, hook)):
-            _section(_section(settings, "hooks", {}), hook.name, []).append(_entry(host, hook))
+            _section(_section(settings, "hooks", {}), hook.name, []).append(
+                _entry(host, hook, lines[hook.name])
+            )
+        for handler in _our_handlers(settings, hook) if host is GEMINI else ():
+            _pass_variables(handler)
+            if handler.get("command") == "okl hook gemini":  # as an earlier okl wrote it
+                handler["command"] = command_for(host, hook)
+
+
+def copy_hooks(settings: Settings, host: Host, lines: dict[str, str]) -> None:
+    """A host runs a command once, however many of its files have it, so a copy must follow its original."""
+    add_hooks(settings, host, lines)
+    for hook in host.hooks:
+        for handler in _our_handlers(settings, hook):
+            handler["command"] = lines[hook.name]
 
 
 def remove_hooks(settings: Settings, host: Host) -> None:
@@ -35,9 +52,18 @@ def remove_hooks(settings: Settings, host: Host) -> None:
 
 def commands(settings: Settings, hook: Hook) -> Iterator[str]:
     """The okl commands that a host runs for this event."""
+    return filter(None, map(_our_command, _our_handlers(settings, hook)))
+
+
+def _our_handlers(settings: Settings, hook: Hook) -> Iterator[Settings]:
     events = _section(dict(settings), "hooks", {})
     for entry in _section(dict(events), hook.name, []):
-        yield from filter(None, map(_our_command, _handlers(entry) or [entry]))
+        yield from filter(_our_command, _handlers(entry) or [entry])
+
+
+def _pass_variables(entry: Settings) -> None:
+    variables = _section(entry, "env", {})
+    variables.update(_FOR_GEMINI | variables)
 
 
 def add_server(settings: Settings, host: Host) -> None:
@@ -45,8 +71,14 @@ def add_server(settings: Settings, host: Host) -> None:
     if host is CURSOR:  # starts servers outside the project
         server["args"] += ["--folder", "${workspaceFolder}"]
     if host is CODEX:  # passes on only the variables named here
-        server["env_vars"] = ["OKL_HOME", "OKL_URL", "OKL_TOKEN", "OKL_REPO"]
-    _section(settings, _servers_key(host), {}).setdefault("okl", server)
+        server["env_vars"] = list(_VARIABLES)
+    server = _section(settings, _servers_key(host), {}).setdefault("okl", server)
+    if host is GEMINI and isinstance(server, dict):
+        _pass_variables(server)
+
+
+def has_server(settings: Settings, host: Host) -> bool:
+    return "okl" in _section(dict(settings), _servers_key(host), {})
 
 
 def remove_server(settings: Settings, host: Host) -> None:
@@ -58,18 +90,25 @@ def _servers_key(host: Host) -> str:
     return "mcp_servers" if host is CODEX else "mcpServers"
 
 
-def command_for(host: Host, hook: Hook) -> str:
-    command = f"okl hook {host.name}"
+def command_for(host: Host, hook: Hook, in_subfolders: bool = False) -> str:
+    command = f"okl hook {host.name}" + f" {SUBFOLDER}" * in_subfolders
     if host is COPILOT:  # its payloads do not name their event
         command += f" {hook.name}"
-    if hook.moment == BEFORE_TOOL and host in (CLAUDE, COPILOT):
-        # Copilot runs both files, and would deny every edit on a machine without okl.
+    # On a machine without okl, Gemini CLI would refuse every prompt, and Copilot, which runs both files, every edit.
+    if host is GEMINI or (hook.moment == BEFORE_TOOL and host in (CLAUDE, COPILOT)):
         command += "; exit 0"
     return command
 
 
-def _entry(host: Host, hook: Hook) -> Settings:
-    command = command_for(host, hook)
+def lines_for(host: Host, present: dict[str, str]) -> dict[str, str]:
+    """The command for each event. A new event's is run as the others are, such as with `uv run`."""
+    launcher = next((line.partition(f" hook {host.name}")[0] for line in present.values()), "okl")
+    return {
+        hook.name: launcher + command_for(host, hook).removeprefix("okl") for hook in host.hooks
+    } | present
+
+
+def _entry(host: Host, hook: Hook, command: str) -> Settings:
     matcher = {"matcher": hook.matcher} if hook.matcher else {}
     if host is CURSOR:
         return {**matcher, "command": command, "timeout": _HOST_TIMEOUT_SECONDS}

@@ -39,7 +39,9 @@ class SettingsFile(Struct):
 
 
 class Plan:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, trusts_links: bool = False) -> None:
+        """Whoever can commit can make a link, but those in the user's home are the user's own."""
+        self._trusts_links = trusts_links
         self.root = root.resolve()
         self._files: dict[Path, SettingsFile] = {}
 
@@ -49,7 +51,8 @@ class Plan:
 
     def wire(self, hosts: Iterable[Host]) -> None:
         for host in hosts:
-            self.edit(host.hooks_file, partial(entries.add_hooks, host=host))
+            lines = entries.lines_for(host, self.hook_commands(host))
+            self.edit(host.hooks_file, partial(entries.add_hooks, host=host, lines=lines))
             self.edit(host.mcp_file, partial(entries.add_server, host=host))
 
     def unwire(self, hosts: list[Host]) -> None:
@@ -71,6 +74,11 @@ class Plan:
         self.edit(host.hooks_file, collect)
         return found
 
+    def has_server(self, host: Host) -> bool:
+        found: list[bool] = []
+        self.edit(host.mcp_file, lambda settings: found.append(entries.has_server(settings, host)))
+        return found[0]
+
     def edit(self, name: str, change: Callable[[Settings], None]) -> None:
         try:
             file = self._read(name)
@@ -88,7 +96,7 @@ class Plan:
     def _read(self, name: str) -> SettingsFile:
         path = (self.root / name).resolve()
         if path not in self._files:
-            if not path.is_relative_to(self.root):
+            if not (self._trusts_links or path.is_relative_to(self.root)):
                 raise ValueError(f"it is a link to {path}, outside the project")
             if path.exists() and path.stat().st_size > _LARGEST_FILE:
                 raise ValueError(f"it is larger than {_LARGEST_FILE:,} bytes")
