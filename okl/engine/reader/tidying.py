@@ -17,16 +17,16 @@ threads at a time, so one point is often spread over several narrow lessons, and
 new or have new sources; each source is one review thread, with the `point` that was \
 noted from it and the reviewer's `words`. `others` are more lessons of the same rulebook.
 
-For each of `lessons`, ask which rule it is a case of, and look through all the rest and `others` for \
-more cases of that rule. Give an entry for \
+Go through `lessons` one by one, and look through all the rest and `others` for the same \
+point. Give an entry for \
 every one that has two or more sources, makes the same point as another, or reverses another. Leave out the \
 rest. No lesson may be in two entries.
 
 - `lessons`: its id and the ids of all lessons that make the same point. They are merged. {SAME_RULES}
 - `strays`: sources that do not make the lesson's point, grouped by the point that they do make. Each group \
 becomes a lesson of its own. Usually [].
-- `title`: the point that the remaining sources share, as {TITLE_RULES} Where they are \
-cases of one rule, state the rule and name its commonest cases. Where they disagree, follow the later ones.
+- `title`: the point that the remaining sources share, as {TITLE_RULES} Where they \
+disagree, follow the later ones.
 - `reason`: one or two sentences on why, if the sources give a reason. Otherwise "".
 - `paths`: {SCOPE_RULES}. Give as few patterns as cover the sources' files; [] means everywhere. \
 If files seem to have moved, cover their latest place.

@@ -34,7 +34,6 @@ def file_thread(
 ) -> Lesson | None:
     """Returns the lesson that the thread's point now belongs to."""
     current = db.get(Lesson, source.lesson_id) if source.lesson_id else None
-    was_read = source.worded_by in ("read", "tidy")
     # What a person decided of a lesson, they decided of the thread that worded it.
     is_lead = current is not None and current.lead_source_id == source.id
     held = current is not None and (
@@ -55,10 +54,14 @@ def file_thread(
         _take_words(source, speaker, draft, outcome, keep=held or conversation.remembered() is not None)
     weigh_source(db, source)
     same = _successor(db, same)
-    if current and (held or (same is None and (was_read or not _is_shared_with_others(db, source)))):
+    if current and (held or (same is None and not _is_shared_with_others(db, source))):
         lesson = current
     else:
-        lesson = same if same and not has_action(db, source) else new_lesson(db, source.repo_id, source.kind)
+        lesson = (
+            same
+            if same and not has_action(db, source)
+            else new_lesson(db, source.repo_id, conversation.key.kind)
+        )
     _move(db, source, current, lesson)
     if same and same is not lesson:
         suspect(db, lesson.id, same.id, "similar")
@@ -104,7 +107,7 @@ def _move(db: Db, source: Source, current: Lesson | None, lesson: Lesson) -> Non
 
 
 def _is_shared_with_others(db: Db, source: Source) -> bool:
-    """The built-in path put it with a lesson that is by now another thread's, or a person's."""
+    """Its lesson is by now another thread's too, or a person's."""
     settled = select(Source.id).where(Source.lesson_id == source.lesson_id, Source.id != source.id)
     return db.scalar(settled.where(~IS_THREAD | (Source.worded_by != "")).limit(1)) is not None
 

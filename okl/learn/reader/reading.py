@@ -5,11 +5,12 @@ from sqlalchemy import ColumnElement, select
 
 from okl.engine.lessons.values import LIVE
 from okl.engine.reader.questions import Question
-from okl.engine.reader.reading import outcomes_in, read_question
+from okl.engine.reader.reading import MOST_POINTS, Place, outcomes_in, read_question
 from okl.engine.reader.threads import ShownThread, clip
 from okl.learn.reader.filing import file_thread
 from okl.learn.reader.listing import FEWEST_LINES, LINES_PER_THREAD, listed_lessons
 from okl.learn.reader.waiting import unread_threads
+from okl.learn.threads.further import further_point, further_points, withdraw_point
 from okl.learn.threads.pipeline import ThreadLearned
 from okl.learn.threads.showing import show
 from okl.platform.events import emit
@@ -66,22 +67,28 @@ def apply(db: Db, repo: Repo, subject: Subject, answer: str) -> None:
     batch = [_unchanged(db, source_id, digest) for source_id, digest in subject.threads]
     titles = [clip(each.title, _LONGEST_LINE) if each else "" for each in lessons]
     outcomes = outcomes_in(answer, titles, [each[2] if each else None for each in batch])
-    filed: dict[int | None, Lesson | None] = {}
+    filed: dict[Place | None, Lesson | None] = {}
     for position, found in enumerate(batch):
         if found is None:
             continue
         source, conversation, thread = found
-        if (outcome := outcomes.get(position)) is None:
+        if (position, 0) not in outcomes:
             source.read_failures += 1
             continue
-        same = (
-            lessons[outcome.same_lesson]
-            if outcome.same_lesson is not None
-            else filed.get(outcome.same_thread)
-        )
-        reversed_ = None if outcome.reverses is None else lessons[outcome.reverses]
-        source.digest = thread.digest
-        filed[position] = file_thread(db, source, conversation, outcome, same, reversed_)
+        source.digest, left_over = thread.digest, further_points(db, source)
+        for turn in range(MOST_POINTS):
+            if outcome := outcomes.get((position, turn)):
+                same = (
+                    filed.get(outcome.same_point)
+                    if outcome.same_lesson is None
+                    else lessons[outcome.same_lesson]
+                )
+                reverses = None if outcome.reverses is None else lessons[outcome.reverses]
+                carrier = further_point(db, repo, source, turn) if turn else source
+                filed[position, turn] = file_thread(db, carrier, conversation, outcome, same, reverses)
+                left_over = [each for each in left_over if each is not carrier]
+        for each in left_over:
+            withdraw_point(db, each)
         if source.live:
             emit(db, ThreadLearned(repo, source, conversation))
 

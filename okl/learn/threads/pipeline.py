@@ -5,6 +5,7 @@ from itertools import groupby
 
 from okl.base.json import as_json
 from okl.learn.threads.distil import Teaching, distil
+from okl.learn.threads.further import further_points, withdraw_point
 from okl.learn.threads.placement import learn_from
 from okl.learn.threads.showing import show, still_holds
 from okl.platform.events import emit
@@ -54,7 +55,11 @@ def _save(db: Db, repo: Repo, conversation: Conversation, teaching: Teaching) ->
     source = source_keyed(db, repo, key.kind, key.thread_id)
     source.pr, source.comment_id, source.url = conversation.pull.number, key.thread_id, first.url
     source.created_at, source.live = first.created_at, first.live
+    further = further_points(db, source) if source.reading else []
     reading = _note_what_is_unread(source, conversation)
+    for point in further:
+        if not (reading and (own := reading_of(point)) and still_holds(own, conversation)):
+            withdraw_point(db, point)
     if reading is None:
         _save_teaching(db, source, conversation, teaching)
     elif source.unread and teaching.withdrawn != source.withdrawn:

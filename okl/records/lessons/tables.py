@@ -101,7 +101,7 @@ class Source(Base):
 
     id: Mapped[Id]
     repo_id: Mapped[RepoId]
-    # A comment's kind, "ci" or "proposal". A "record" only lets repeats find a recorded lesson.
+    # A comment's kind, "further_point", "ci" or "proposal". A "record" only lets repeats find a recorded lesson.
     kind: Mapped[str]
     key: Mapped[str]
     pr: Mapped[int | None]

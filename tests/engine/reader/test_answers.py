@@ -16,7 +16,9 @@ THREADS = [
     ShownThread(n, "src/a.py", "+old_call()", (Said(n, "reviewer", f"use `helper_{n}` here", True),))
     for n in range(3)
 ]
-IDS = st.sampled_from(["T1", "T2", "T3", "T9", "L1", "L2", "L0", "l1", "", "L²", "L1.1", "L1.2", "L2.1"])
+IDS = st.sampled_from(
+    ["T1", "T2", "T3", "T9", "T1.2", "L1", "L2", "L0", "l1", "", "L²", "L1.1", "L1.2", "L2.1"]
+)
 TEXT = st.sampled_from(
     ["use `helper_0`", "Use `helper_1`, not `old_call`", "Use `made_up`", "here", "", "<!-- x -->"]
 )
@@ -36,13 +38,13 @@ def test_every_point_taken_is_grounded_and_links_only_backwards(points, nothing)
         outcomes = outcomes_in(json.dumps({"points": points, "nothing": nothing}), ["Known"], THREADS)
     except BadAnswer:
         return
-    for position, outcome in outcomes.items():
+    for (position, _), outcome in outcomes.items():
         if outcome.draft:
             assert outcome.draft.title and "made_up" not in outcome.draft.title
             assert outcome.quote in THREADS[position].comments[0].text
             assert outcome.same_lesson in (None, 0) and outcome.draft.paths in ((), ("src/",))
-            assert outcome.same_thread is None or (
-                outcome.same_thread < position and outcomes[outcome.same_thread].draft
+            assert outcome.same_point is None or (
+                outcome.same_point[0] < position and outcomes[outcome.same_point].draft
             )
 
 

@@ -153,3 +153,22 @@ def test_the_same_store_gives_the_same_question(okl, reader):
     first = reader.take()
     okl.ahead += DAY
     assert reader.take() == first
+
+
+def test_a_remark_that_makes_two_points_is_a_source_of_two_lessons_until_it_is_deleted(okl, reader):
+    pull = Pull("acme/shop", 1)
+    okl.send(comment := pull.comment(f"{REMARKS[0]} And `subprocess.run()`, please."), pull.merge())
+    raised(okl, "ditto for the shell", first=2)
+    reader.take()
+    points = [
+        {"thread": "T1", "quote": REMARKS[0], "title": LAZY},
+        {"thread": "T1", "quote": "`subprocess.run()`", "title": SHELL},
+        {"thread": "T2", "quote": "the shell", "title": "Avoid the shell", "same_as": "T1.2"},
+    ]
+    reader.give({"points": points})
+    reader.read({})
+    assert rules(okl) == {LAZY: [1], SHELL: [1, 2]}
+    okl.send(pull.delete(comment))
+    assert [(each["title"], each["seen"]) for each in okl.lessons(state="candidate")] == [
+        ("Avoid the shell", 1)
+    ]

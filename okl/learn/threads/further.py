@@ -1,0 +1,31 @@
+"""A thread that makes several points: its own source carries the main one, and each other gets a source too."""
+
+from sqlalchemy import select
+
+from okl.platform.store.session import Db
+from okl.records.lessons.sources import source_changed, source_keyed
+from okl.records.lessons.tables import Source
+from okl.records.repos.tables import Repo
+
+FURTHER = "further_point"
+
+
+def further_point(db: Db, repo: Repo, thread: Source, turn: int) -> Source:
+    point = source_keyed(db, repo, FURTHER, f"{_prefix(thread)}{turn}")
+    for name in ("pr", "comment_id", "url", "created_at", "revised_at", "digest"):
+        setattr(point, name, getattr(thread, name))
+    return point
+
+
+def further_points(db: Db, thread: Source) -> list[Source]:
+    its = select(Source).filter_by(repo_id=thread.repo_id, pr=thread.pr, kind=FURTHER, withdrawn=False)
+    return list(db.scalars(its.where(Source.key.startswith(_prefix(thread), autoescape=True))))
+
+
+def withdraw_point(db: Db, point: Source) -> None:
+    point.withdrawn, point.reading, point.worded_by = True, None, ""
+    source_changed(db, point)
+
+
+def _prefix(thread: Source) -> str:
+    return f"{thread.kind}:{thread.key}:"
