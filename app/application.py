@@ -10,6 +10,7 @@ from litestar.openapi.spec import Components, SecurityScheme
 
 from app.api import (
     briefings,
+    checkup,
     ci,
     detectors,
     erasure,
@@ -39,6 +40,7 @@ from okl.platform.service import Service
 LARGEST_REQUEST = 32 * 1024 * 1024
 _API = (
     briefings,
+    checkup,
     ci,
     detectors,
     erasure,

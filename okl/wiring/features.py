@@ -31,6 +31,7 @@ JOBS = (
     "okl.enforce.detectors.jobs",
     "okl.enforce.detectors.renames",
     "okl.enforce.proofs.jobs",
+    "okl.learn.checkup.jobs",
     "okl.learn.ci.fetching",
     "okl.learn.ci.jobs",
     "okl.learn.github.backfill",

@@ -5,6 +5,7 @@ from okl.enforce.checks import jobs as checks
 from okl.enforce.detectors import jobs as detectors
 from okl.enforce.detectors import renames
 from okl.enforce.proofs import jobs as proofs
+from okl.learn.checkup import jobs as checkup
 from okl.learn.ci import jobs as ci
 from okl.learn.commands.dispatch import CommandAnswered, run_commands
 from okl.learn.github import (
@@ -61,7 +62,12 @@ GITHUB_EVENTS: dict[str, list[Handler]] = {
     "pull_request_review": [Handler(reviews.review_changed, "submitted", "edited", "dismissed")],
     "pull_request_review_comment": [Handler(reviews.review_comment_changed, "created", "edited", "deleted")],
     "pull_request_review_thread": [Handler(reviews.thread_resolution_changed, "resolved", "unresolved")],
-    "push": [Handler(reviews.commits_pushed), Handler(sync.branch_pushed), Handler(proofs.pushed)],
+    "push": [
+        Handler(reviews.commits_pushed),
+        Handler(sync.branch_pushed),
+        Handler(proofs.pushed),
+        Handler(checkup.pushed),
+    ],
     "repository": [
         Handler(installations.repository_deleted, "deleted"),
         Handler(reviews.repository_changed, "renamed", "transferred", "edited", "privatized", "publicized"),
@@ -76,6 +82,7 @@ OWN_EVENTS: dict[type, list[Listener]] = {
     CommentChanged: [people.look_up_author, following.look_more_often, threads.learn_changed_thread],
     LessonChanged: [
         briefing.store_soon,
+        checkup.follow_lesson,
         ci.follow_lesson,
         detectors.follow_lesson,
         following.follow_sources,
@@ -103,6 +110,7 @@ OWN_EVENTS: dict[type, list[Listener]] = {
         reverts.look_into_revert,
         lessons.follow_pull,
         proofs.merged,
+        checkup.merged,
         reader.read_history,
     ],
     RepoTransferred: [lessons.stop_sharing],

@@ -142,3 +142,22 @@ def test_it_finds_the_token_fetches_from_github_posts_nothing_and_later_reads_on
     pull.merge()
     assert re.search(rf"3 +L-\d+ +{LAZY}", laptop.learn("--yes"))
     assert (laptop.threads_read(), github.writes) == ([2, 0, 1, 0], [])
+
+
+def test_it_checks_lessons_against_the_committed_files_of_their_own_repository_only(laptop):
+    def git(*arguments):
+        person = ["-c", "user.name=T", "-c", "user.email=t@example.com", "-c", "commit.gpgsign=false"]
+        subprocess.run(["git", *person, *arguments], cwd=laptop.checkout, check=True, capture_output=True)
+
+    (laptop.checkout / "util.py").write_text("@deprecated\ndef find_root():\n    pass\n")
+    git("add", ".")
+    git("commit", "-m", "Deprecate it")
+    (laptop.checkout / "CONTRIBUTING.md").write_text("Untracked: run programs with subprocess.run.\n")
+    (laptop.folder / "script.json").write_text(json.dumps({"find_root": {"title": "Use `util.find_root`"}}))
+    arguments = "--from", laptop.recording("Use `util.find_root` here"), "--yes", "--with", "command"
+    git("remote", "set-url", "origin", "git@code.example:acme/other.git")
+    assert "util.py:1" not in laptop.learn(*arguments) and "@deprecated" not in laptop.log.read_text()
+    git("remote", "set-url", "origin", "git@code.example:acme/shop.git")
+    printed = laptop.learn(*arguments)
+    assert "excerpts of the repository" in printed and "util.py:1: @deprecated" in printed
+    assert "@deprecated" in laptop.log.read_text() and "Untracked" not in laptop.log.read_text()

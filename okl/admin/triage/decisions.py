@@ -137,6 +137,19 @@ class _Dropped(_Waiting):
         return lesson
 
 
+class _Outdated(_Item):
+    def accept(self, verdict: Verdict, editing: bool) -> Lesson:
+        curation.enable(self.db, lesson := self.lesson(self.first), self.who.name)
+        return lesson
+
+    def reject(self) -> Lesson:
+        if (lesson := self.lesson(self.first)).checked != "outdated":
+            raise Conflict(f"The repository no longer contradicts {lesson.label}.")
+        reason = f"see {lesson.checked_file}:{lesson.checked_line}"
+        curation.retire(self.db, lesson, self.who.name, "obsolete", reason)
+        return lesson
+
+
 class _Proposal(_Item):
     def accept(self, verdict: Verdict, editing: bool) -> Lesson:
         if self.second:
@@ -217,6 +230,7 @@ class _Promotion(_Pair):
 _KINDS: dict[QueueName, type[_Item]] = {
     "unsure": _Thread,
     "waiting": _Waiting,
+    "outdated": _Outdated,
     "dropped": _Dropped,
     "proposals": _Proposal,
     "conflicts": _Conflict,

@@ -17,11 +17,20 @@ from okl.records.detectors.views import DetectorView, detector_view
 from okl.records.lessons.dropped import worth_another_look
 from okl.records.lessons.links import LinkKind, count_open_pairs, open_pairs
 from okl.records.lessons.listing import WAITING
+from okl.records.lessons.outdated import outdated_lessons
 from okl.records.lessons.tables import Lesson
 from okl.records.lessons.views import LessonView, SourceView, views_of
 
 QueueName = Literal[
-    "unsure", "waiting", "proposals", "dropped", "conflicts", "duplicates", "detectors", "promotions"
+    "unsure",
+    "waiting",
+    "proposals",
+    "outdated",
+    "dropped",
+    "conflicts",
+    "duplicates",
+    "detectors",
+    "promotions",
 ]
 
 
@@ -114,6 +123,7 @@ def _of_pairs(kind: LinkKind, role: Role = "maintainer") -> Queue:
 QUEUES: dict[QueueName, Queue] = {
     "waiting": Queue(partial(_count, _waiting_lessons), partial(_lessons, _waiting_lessons)),
     "proposals": Queue(count_pending, _proposals),
+    "outdated": Queue(partial(_count, outdated_lessons), partial(_lessons, outdated_lessons)),
     "dropped": Queue(partial(_count, worth_another_look), partial(_lessons, worth_another_look)),
     "conflicts": _of_pairs("conflict"),
     "duplicates": _of_pairs("similar"),

@@ -8,6 +8,12 @@ _CHECKED_BY = {
     "warn": "Its detector was set to warn",
     "block": "Its detector was set to block",
 }
+_VERDICTS = {
+    "holds": "Nothing that was found there contradicts it.",
+    "outdated": "It is outdated by this line.",
+    "documented": "It is already written down.",
+    "linted": "A linter already checks it.",
+}
 
 
 def command(lesson: LessonArgument, /, *, history: bool = False, json: JsonOption = False) -> None:
@@ -28,6 +34,7 @@ def command(lesson: LessonArgument, /, *, history: bool = False, json: JsonOptio
     facts += [f"confidence {found['confidence']:.2f}", *["shared"] * found["shared"]]
     say("; ".join(facts), "dim")
     print_wording(found)
+    _section("In the repository", _checkup(found))
     _section("Sources", [_source(source) for source in found["sources"]])
     _section("It came back after the lesson was live", [_recurrence(each) for each in found["recurrences"]])
     _section("Signals", [_signal(signal) for signal in found["signals"]])
@@ -40,6 +47,13 @@ def _section(heading: str, lines: list[str]) -> None:
     if lines:
         say(f"\n{heading}:", "bold")
         say("\n".join(f"  {line}" for line in lines))
+
+
+def _checkup(lesson: Json) -> list[str]:
+    if not (verdict := _VERDICTS.get(lesson.get("checked", ""))):
+        return []
+    line = lesson["checked_by"]
+    return [verdict, *([f"{line['file']}:{line['line']}: {line['text']}"] if line else [])]
 
 
 def _source(source: Json) -> str:

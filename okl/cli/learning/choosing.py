@@ -1,18 +1,22 @@
 """Choose the reader, and say what it would be sent and at what cost."""
 
-from msgspec.structs import replace
-
-from okl.base.errors import Invalid, NotFound
+from okl.base.errors import NotFound
 from okl.cli.asking import agrees
 from okl.cli.output import counted, say
+from okl.local.checkup.checkout import commit_to_check
 from okl.local.client.http import Client
 from okl.local.reader.choices import chosen_reader, remember_reader
-from okl.providers.agents import AGENTS, installed_agents
-from okl.providers.settings import ModelSettings, check_model_settings, describe, model_settings
+from okl.local.reader.named import is_at_hand, reader_named
+from okl.providers.agents import installed_agents
+from okl.providers.settings import ModelSettings, describe, model_settings
 
 # As measured in docs/figures.md, tidying included.
 TOKENS_PER_THREAD = 500
 _THREADS_WORTH_ASKING_AGAIN = 2000
+_EXCERPTS = (
+    "To check the lessons, excerpts of the repository's committed files go to the reader too: "
+    "contributor docs, lint configuration, and lines of code that name what a lesson cites."
+)
 
 
 class Readers:
@@ -22,42 +26,42 @@ class Readers:
         self._settings, self._yes = model_settings(), yes
         self.refused = named == "none"
         self._named = None if self.refused else named or self._settings.provider
-        self._insisted = named is not None
+        self.leaves_it_to_the_server = named is None
         if self._named:
-            self._reader(self._named)
+            reader_named(self._named, self._settings)
 
     def propose(self, client: Client, repo: str, fetched: bool) -> ModelSettings | None:
         try:
             progress = client.get("/reader", repo=repo)
         except NotFound:
             progress = {"reader": None}
-        if self.refused or (
-            fetched and not (progress["unread"] or progress["untidy"] or progress["given_up"])
-        ):
+        waits = any(progress.get(each) for each in ("unread", "untidy", "unchecked", "given_up"))
+        if self.refused or (fetched and not waits and not commit_to_check(client.config)):
             return None
-        if progress["reader"] and not self._insisted:
+        if progress["reader"] and self.leaves_it_to_the_server:
             say(f"The server has its own reader: {progress['reader']}.")
+            say(_EXCERPTS)
             return None
         installed = installed_agents()
         before = chosen_reader(repo)
         name = (
             self._named
-            or (before if before and self._is_at_hand(before) else None)
+            or (before if before and is_at_hand(before, self._settings) else None)
             or (None if self._yes else next(iter(installed), None))
         )
         if name is None:
             say(_without_reader(installed))
             return None
-        reader = self._reader(name)
+        reader = reader_named(name, self._settings)
         say(f"okl will send the review threads of {repo} to {describe(reader)}.")
-        say(
-            "They go with a few lines of code each, without logins or secrets. The reader gets no tools and no files."
-        )
-        say(
-            _cost(progress["unread"])
-            if fetched
-            else f"That takes about {TOKENS_PER_THREAD} tokens a thread: half a million for a thousand threads."
-        )
+        say("They go with a few lines of code each, without logins or secrets. The reader gets no tools.")
+        say(_EXCERPTS)
+        if not fetched:
+            say(
+                f"That takes about {TOKENS_PER_THREAD} tokens a thread: half a million for a thousand threads."
+            )
+        elif progress["unread"]:
+            say(_cost(progress["unread"]))
         if others := [each for each in installed if each != name and not self._named]:
             say(f"Also installed: {', '.join(others)}. Choose with --with.", "dim")
         return reader
@@ -74,26 +78,6 @@ class Readers:
 
     def remember(self, repo: str, reader: ModelSettings) -> None:
         remember_reader(repo, str(reader.provider))
-
-    def _is_at_hand(self, name: str) -> bool:
-        try:
-            self._reader(name)
-        except Invalid:
-            return False
-        return True
-
-    def _reader(self, name: str) -> ModelSettings:
-        if name in AGENTS and name not in installed_agents():
-            raise Invalid(f"{AGENTS[name].name} is not installed: there is no `{name}` on your PATH.")
-        # A model that was set for another provider would mean nothing to this one.
-        is_for_another = self._settings.provider not in (None, name)
-        base = (
-            ModelSettings(command=self._settings.command, timeout=self._settings.timeout)
-            if is_for_another
-            else self._settings
-        )
-        check_model_settings(reader := replace(base, provider=name))
-        return reader
 
 
 def _cost(threads: int) -> str:

@@ -16,6 +16,7 @@ from okl.providers.settings import ModelSettings
 
 # Each failure that is no outage halves the question, so this many reach a single thread.
 _MOST_FAILURES = {"away": 2, "unusable": 4, "too much": 8}
+_STAGES = {"unread": "Reading threads", "untidy": "Tidying lessons", "unchecked": "Checking lessons"}
 _SECONDS_BETWEEN_LOOKS, _SECONDS_AFTER_AN_OUTAGE = 0.5, 2
 
 
@@ -52,7 +53,7 @@ def read_waiting(client: Client, repo: str, reader: ModelSettings) -> str | None
 def wait_for_server(client: Client, repo: str) -> str | None:
     with progress_bars() as bars:
         bar = _Bar(bars)
-        while (progress := client.get("/reader", repo=repo))["unread"] or progress["untidy"]:
+        while _stage(progress := client.get("/reader", repo=repo)):
             if progress["problem"]:
                 return f"{progress['problem']} The server will try again by itself."
             bar.show(progress)
@@ -60,13 +61,17 @@ def wait_for_server(client: Client, repo: str) -> str | None:
     return None
 
 
+def _stage(progress: dict[str, Any]) -> str | None:
+    return next((stage for stage in _STAGES if progress[stage]), None)
+
+
 class _Bar:
     def __init__(self, bars: Progress) -> None:
-        self._bars, self._task, self._most = bars, bars.add_task("Reading"), {"unread": 1, "untidy": 1}
+        self._bars, self._task, self._most = bars, bars.add_task("Reading"), dict.fromkeys(_STAGES, 1)
 
     def show(self, progress: dict[str, Any], instead: str = "") -> None:
-        stage, words = ("unread", "Reading threads") if progress["unread"] else ("untidy", "Tidying lessons")
+        stage = _stage(progress) or "untidy"
         total = self._most[stage] = max(self._most[stage], progress[stage])
         self._bars.update(
-            self._task, description=instead or words, total=total, completed=total - progress[stage]
+            self._task, description=instead or _STAGES[stage], total=total, completed=total - progress[stage]
         )

@@ -1,5 +1,6 @@
 """Print what was learned."""
 
+from okl.cli.learning.checking import print_outdated
 from okl.cli.output import counted, print_table, say
 from okl.cli.rendering import Json, print_reading
 from okl.local.client.http import Client
@@ -19,6 +20,7 @@ def print_rulebook(client: Client, repo: str, before: Json) -> None:
         say()
     if rest := len(rules) - len(shown):
         say(f"{counted(rest, 'more lesson')} came up once: `okl list`. `okl show ID` has any rule's sources.")
+    print_outdated(client, repo)
     if calls := progress["calls"] - before["calls"]:
         say(
             f"Reading took {counted(calls, 'call')} and about {progress['tokens'] - before['tokens']:,} tokens."
@@ -28,4 +30,5 @@ def print_rulebook(client: Client, repo: str, before: Json) -> None:
 
 def _line(rule: Json) -> str:
     scope = ", ".join(filter(None, [*rule["paths"], rule["language"]]))
-    return f"{rule['title']}  ({scope})" if scope else str(rule["title"])
+    mark = "" if rule["checked"] in ("", "holds") else f"[{rule['checked']}]"
+    return "  ".join(filter(None, [rule["title"], scope and f"({scope})", mark]))

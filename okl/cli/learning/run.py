@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from okl.base.errors import Invalid
 from okl.cli.asking import agrees
+from okl.cli.learning.checking import send_evidence
 from okl.cli.learning.choosing import Readers
 from okl.cli.learning.fetching import plan_fetch
 from okl.cli.learning.reading import read_waiting, wait_for_server
@@ -69,12 +70,20 @@ def _from_file(client: Client, readers: Readers, options: Options) -> bool:
 
 
 def _read_and_print(client: Client, readers: Readers, repo: str, reader: ModelSettings | None) -> bool:
-    before, problem = client.get("/reader", repo=repo), None
+    before = client.get("/reader", repo=repo)
+    uses_servers = bool(before["reader"]) and readers.leaves_it_to_the_server
+
+    def read() -> str | None:
+        if reader:
+            return read_waiting(client, repo, reader)
+        return wait_for_server(client, repo) if uses_servers else None
+
     if reader:
         readers.remember(repo, reader)
-        problem = read_waiting(client, repo, reader)
-    elif before["reader"] and not readers.refused:
-        problem = wait_for_server(client, repo)
+    # The evidence is gathered for the lessons as reading and tidying leave them.
+    problem = read()
+    if send_evidence(client, repo, for_reader=bool(reader) or uses_servers):
+        problem = problem or read()
     wait_with_progress(client)
     print_rulebook(client, repo, before)
     if problem:

@@ -6,6 +6,7 @@ from functools import partial
 from sqlalchemy import delete
 
 from okl.base.times import DAY, MINUTE
+from okl.learn.checkup.waiting import unchecked_lessons
 from okl.learn.reader.ask import paid_for
 from okl.learn.reader.leasing import lease_question, settle_question, state_of
 from okl.learn.reader.tables import Answer
@@ -43,6 +44,7 @@ def find_work(service: Service) -> None:
     with service.read() as db:
         repo_ids = {
             *db.scalars(unread_threads().with_only_columns(Source.repo_id).distinct()),
+            *db.scalars(unchecked_lessons().with_only_columns(Lesson.repo_id).distinct()),
             *db.scalars(untidy_lessons().with_only_columns(Lesson.repo_id).distinct()),
         }
     with service.write() as db:

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from msgspec import Struct
 
+from okl.learn.checkup.waiting import unchecked_lessons
 from okl.learn.reader.tables import ReaderState
 from okl.learn.reader.waiting import MOST_FAILURES, count, unread_threads, untidy_lessons
 from okl.platform.store.session import Db
@@ -17,6 +18,7 @@ class ReaderProgress(Struct, kw_only=True):
     reader: str | None
     unread: int
     untidy: int
+    unchecked: int
     given_up: int
     calls: int
     tokens: int
@@ -29,6 +31,7 @@ def reader_progress(db: Db, repo_id: int) -> ReaderProgress:
         reader=describe(model_settings()) if has_model() else None,
         unread=count(db, unread_threads().where(Source.repo_id == repo_id)),
         untidy=count(db, untidy_lessons().where(Lesson.repo_id == repo_id)),
+        unchecked=count(db, unchecked_lessons().where(Lesson.repo_id == repo_id)),
         given_up=count(db, unread_threads(given_up=True).where(Source.repo_id == repo_id)),
         calls=state.calls if state else 0,
         tokens=state.tokens if state else 0,
@@ -40,13 +43,11 @@ def waiting_for_own_reader(db: Db, repo_ids: Collection[int] | None) -> int:
     """Threads and lessons, in these repositories or in all. 0 on a server with no reader."""
     if not has_model():
         return 0
-    threads, lessons = unread_threads(), untidy_lessons()
+    threads, lessons = unread_threads(), [untidy_lessons(), unchecked_lessons()]
     if repo_ids is not None:
-        threads, lessons = (
-            threads.where(Source.repo_id.in_(repo_ids)),
-            lessons.where(Lesson.repo_id.in_(repo_ids)),
-        )
-    return count(db, threads) + count(db, lessons)
+        threads = threads.where(Source.repo_id.in_(repo_ids))
+        lessons = [each.where(Lesson.repo_id.in_(repo_ids)) for each in lessons]
+    return count(db, threads) + sum(count(db, each) for each in lessons)
 
 
 def retry_given_up(db: Db, repo_id: int) -> None:

@@ -34,7 +34,7 @@ def rescoped(detectors: Sequence[Detector], change: CheckoutChange) -> tuple[lis
             return [new]
         if "/" not in place and any(f"/{place}/" in f"/{path}/" for path in listing()):
             return []
-        return list(_later_names(place, change))
+        return list(later_names(place, change))
 
     left = {file.old_path for file in change.files if file.status == "renamed"}
     notices = [
@@ -52,7 +52,7 @@ def _last_change(places: Collection[str], change: CheckoutChange) -> str | None:
     return git.ask("rev-list", "-1", change.tip, "--", *spellings, cwd=change.after.root)
 
 
-def _later_names(place: str, change: CheckoutChange) -> Iterator[str]:
+def later_names(place: str, change: CheckoutChange) -> Iterator[str]:
     root = change.after.root
     for _ in range(_MOST_RENAMES):
         commit = _last_change([place], change)

@@ -97,8 +97,9 @@ def disable(db: Db, lesson: Lesson, actor: str, reason: str = "") -> None:
 
 
 def enable(db: Db, lesson: Lesson, actor: str) -> None:
-    """Back to the state that its evidence gives, and safe from being disabled by the counts."""
-    record_action(db, lesson, "enable", actor)
+    """Back to the state that its evidence gives, and safe from being disabled by the counts or by a checkup."""
+    answered = lesson.checked_text if lesson.checked == "outdated" else ""
+    record_action(db, lesson, "enable", actor, value=answered)
 
 
 def retire(

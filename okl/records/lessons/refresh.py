@@ -8,6 +8,7 @@ from sqlalchemy import bindparam, select
 
 from okl.base.json import as_json
 from okl.base.scope import covers
+from okl.engine.gate.renames import followed
 from okl.engine.lessons.ids import lesson_number
 from okl.engine.lessons.policy import Decision, backing_of, decide, teaches
 from okl.engine.lessons.values import LIVE, Draft
@@ -107,6 +108,8 @@ def _reword(db: Db, lesson: Lesson, sources: list[Source], approved: bool) -> bo
     ]:
         paths, language = widen([draft, *beyond])
         draft = replace(draft, paths=paths, language=language)
+    if moves := lesson.moves:
+        draft = replace(draft, paths=followed(draft.paths, lambda place: moves.get(place, ())))
     fields = {name: value for name, value in as_json(draft).items() if name not in lesson.edited}
     origin = "all its sources" if lead.worded_by == "tidy" else f"#{lead.pr}" if lead.pr else "its source"
     return rewrite(db, lesson, fields, Cause(f"Worded from {origin}."))

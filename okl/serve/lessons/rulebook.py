@@ -16,11 +16,14 @@ class Rule(Struct):
     seen: int  # on how many merged pull requests it was raised
     paths: list[str]
     language: str | None
+    checked: str  # what the repository's files say of it
 
 
 def rulebook_of(db: Db, repo_id: int) -> list[Rule]:
     rows = db.execute(
-        select(Lesson.id, Lesson.title, Lesson.state, Lesson.seen, Lesson.paths, Lesson.language)
+        select(
+            Lesson.id, Lesson.title, Lesson.state, Lesson.seen, Lesson.paths, Lesson.language, Lesson.checked
+        )
         .where(Lesson.repo_id == repo_id, Lesson.state.in_(LIVE), ~Lesson.void)
         .order_by(Lesson.seen.desc(), Lesson.state, Lesson.id.desc())
     )

@@ -4,6 +4,7 @@ import pytest
 
 from okl.records.detectors.changes import BACKTEST_DELAY
 from tests.app.dashboard.surfer import PRINTING, SHOP, Surfer, near_miss, stranger_says, suspect_pair, words
+from tests.learn.checkup.test_checkup import MARKED, look
 from tests.support.deliveries import ADVICE, Pull, merged_advice
 
 
@@ -133,3 +134,12 @@ def test_a_promotion_is_for_admins(okl):
 
     assert reversible(Surfer(okl), "promotions", "accept", shared) == [True, False]
     assert reversible(Surfer(okl), "promotions", "reject", shared) == [False, False]
+
+
+def test_an_outdated_lesson(okl):
+    okl.send(*merged_advice(1, "Always use `util.find_root()` instead of `os.getcwd()` to find the project."))
+    look(okl, MARKED)
+    surfer = Surfer(okl)
+    assert okl.states() == ["disabled"] and "util.py:1" in surfer.get(f"{SHOP}/queue?queue=outdated").text
+    assert reversible(surfer, "outdated", "accept", okl.states) == ["candidate"]
+    assert reversible(surfer, "outdated", "reject", okl.states) == ["retired"]

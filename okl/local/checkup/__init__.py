@@ -1,0 +1,1 @@
+"""Gather evidence on lessons from a checkout."""

@@ -1,0 +1,127 @@
+"""Lessons are held against the repository, set aside, and brought back."""
+
+import msgspec
+import pytest
+
+from okl.base.times import DAY, MINUTE
+from okl.engine.checkup.gathering import gather
+from okl.engine.checkup.values import Claims
+from tests.learn.reader.story import LAZY, REMARKS, SCRIPT, SHELL, lesson_titled, raised, rules
+from tests.support.deliveries import ADVICE
+from tests.support.reader import Reader
+
+REPO = "acme/shop"
+BANNED = {"CONTRIBUTING.md": "# Rules\n\nNever run programs with subprocess.run: call shell.run.\n"}
+MARKED = {"util.py": "@deprecated\ndef find_root():\n    pass\n"}
+
+
+def look(okl, files, for_reader=True):
+    claims = msgspec.convert(okl.get("/checkup", repo=REPO), Claims).claims
+    dossiers = gather(claims, [(path, text.encode()) for path, text in files.items()])
+    body = {"repo": REPO, "dossiers": msgspec.to_builtins(dossiers), "for_reader": for_reader}
+    return okl.post("/checkup", body)["unchecked"]
+
+
+def says(reader, verdict, quote="Never run programs"):
+    [lesson] = reader.take()["data"]["lessons"]
+    finding = {"lesson": lesson["id"], "verdict": verdict, "excerpt": "E1", "line": 3, "quote": quote}
+    assert reader.give({"findings": [finding], "holds": []}) is None
+
+
+def queued(okl):
+    return [each["title"] for each in okl.get("/checkup/outdated", repo=REPO)]
+
+
+@pytest.fixture
+def reader(okl):
+    raised(okl, *REMARKS, ADVICE)
+    (reader := Reader(okl)).read(SCRIPT)
+    return reader
+
+
+def test_an_outdated_lesson_is_set_aside_until_its_evidence_goes(okl, reader):
+    assert look(okl, BANNED) == 1
+    says(reader, "outdated")
+    assert list(rules(okl)) == [LAZY] and queued(okl) == [SHELL]
+    assert SHELL not in okl.post("/brief", {"repo": REPO, "task": SHELL})["markdown"]
+    assert look(okl, {"CONTRIBUTING.md": "\n" + BANNED["CONTRIBUTING.md"]}) == 0
+    line = lesson_titled(okl, SHELL)["checked_by"]
+    assert line == {"file": "CONTRIBUTING.md", "line": 4, "text": BANNED["CONTRIBUTING.md"].split("\n")[2]}
+    look(okl, {"CONTRIBUTING.md": "# Rules\n"})
+    assert SHELL in rules(okl) and queued(okl) == []
+
+
+def test_a_maintainer_brings_it_back_for_good(okl, reader):
+    look(okl, BANNED)
+    says(reader, "outdated")
+    okl.post(f"/lessons/{lesson_titled(okl, SHELL)['id']}/enable")
+    look(okl, BANNED)
+    assert SHELL in rules(okl) and queued(okl) == []
+
+
+def test_an_approved_lesson_is_only_flagged(okl, reader):
+    okl.post(f"/lessons/{lesson_titled(okl, SHELL)['id']}/approve")
+    look(okl, BANNED)
+    says(reader, "outdated")
+    assert SHELL in rules(okl) and queued(okl) == [SHELL]
+
+
+def test_a_quotation_that_is_not_in_the_file_changes_nothing(okl, reader):
+    look(okl, BANNED)
+    says(reader, "outdated", quote="subprocess is banned")
+    assert lesson_titled(okl, SHELL)["checked"] == "" and SHELL in rules(okl) and reader.take() is None
+
+
+def test_a_documented_lesson_stays_in_the_rulebook_and_says_so(okl, reader):
+    look(okl, BANNED)
+    says(reader, "documented")
+    assert {each["title"]: each["checked"] for each in okl.get("/rulebook", repo=REPO)}[SHELL] == "documented"
+
+
+def test_no_excerpt_reaches_a_reader_unless_that_was_agreed(okl, reader):
+    assert look(okl, BANNED, for_reader=False) == 0 and reader.take() is None
+    assert look(okl, BANNED) == 1
+
+
+def test_an_answer_about_evidence_that_has_changed_is_asked_again(okl, reader):
+    look(okl, BANNED)
+    reader.take()
+    look(okl, {"CONTRIBUTING.md": "# Rules\n\nRun programs with subprocess.run.\n"})
+    reader.give({"holds": ["L1"]})
+    assert lesson_titled(okl, SHELL)["checked"] == "" and reader.take()
+
+
+def test_with_no_reader_a_deprecated_name_is_caught(okl):
+    raised(okl, "Always use `util.find_root()` instead of `os.getcwd()` to find the project.")
+    okl.record(own := "Use `find_root` in scripts")
+    look(okl, MARKED, for_reader=False)
+    assert list(rules(okl)) == [own] and len(queued(okl)) == 2
+    look(okl, {"util.py": "def find_root():\n    pass\n\n@deprecated\ndef other():\n    pass\n"}, False)
+    assert len(rules(okl)) == 2 and queued(okl) == []
+
+
+def test_a_moved_scope_outlasts_later_learning(okl):
+    script = {remark: {"title": LAZY, "scope": "src/"} for remark in REMARKS}
+    raised(okl, *REMARKS)
+    Reader(okl).read(script)
+    look(okl, {f"jobs/job{number}.py": "" for number in (1, 2, 3)})
+    raised(okl, REMARKS[0], first=4)
+    Reader(okl).read(script)
+    assert lesson_titled(okl, LAZY)["paths"] == ["src/", "/jobs/"]
+
+
+def test_a_connected_server_looks_at_the_default_branch_when_something_has_changed(connected):
+    def downloads():
+        return sum("/tarball/" in str(request) for request in connected.github.requests)
+
+    connected.repo.push(MARKED)
+    lesson = connected.settle().okl.record("Use `util.find_root`")
+    connected.advance(20 * MINUTE)
+    assert connected.okl.show(lesson)["checked"] == "outdated"
+    before = downloads()
+    connected.advance(2 * DAY)
+    assert downloads() == before > 0
+    for text in ("", "def find_root():\n    pass\n"):
+        connected.repo.push({"util.py": text})
+    connected.settle().advance(DAY + MINUTE)
+    assert (connected.okl.show(lesson)["checked"], downloads()) == ("", 2 * before)
