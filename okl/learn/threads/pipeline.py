@@ -13,9 +13,10 @@ from okl.platform.jobs.queue import enqueue
 from okl.platform.service import Service
 from okl.platform.store.session import Db
 from okl.records.erasure import was_erased
+from okl.records.lessons.people import has_approved_words
 from okl.records.lessons.readings import Reading, reading_of
 from okl.records.lessons.sources import source_changed, source_keyed
-from okl.records.lessons.tables import Source
+from okl.records.lessons.tables import Lesson, Source
 from okl.records.repos.registry import lock_repo
 from okl.records.repos.tables import Repo
 from okl.records.reviews.conversation import Conversation, ThreadKey, read_conversation
@@ -85,6 +86,11 @@ def _save_teaching(db: Db, source: Source, conversation: Conversation, teaching:
     dictated = remembered[0] if remembered and remembered[1] else None
     speaker = dictated or conversation.root or conversation.comments[0]
     before = _placement_inputs(source)
+    if source.revised_at == speaker.revised_at and not dictated and _words_an_approved_lesson(db, source):
+        # A maintainer has judged these very words, so judging them again can change nothing.
+        source.vouched, source.withdrawn = conversation.trusts(speaker), teaching.withdrawn
+        source_changed(db, source)
+        return
     source.author, source.revised_at = speaker.author, speaker.revised_at
     source.vouched, source.withdrawn = conversation.trusts(speaker), teaching.withdrawn
     source.wording, source.worded_by = as_json(teaching.draft), "person" if dictated else ""
@@ -94,6 +100,12 @@ def _save_teaching(db: Db, source: Source, conversation: Conversation, teaching:
         learn_from(db, source, teaching.point)
     else:
         source_changed(db, source)
+
+
+def _words_an_approved_lesson(db: Db, source: Source) -> bool:
+    has_built_in_words = source.point is not None and not source.worded_by  # an erasure clears the point
+    lesson = db.get(Lesson, source.lesson_id) if source.lesson_id and has_built_in_words else None
+    return lesson is not None and lesson.lead_source_id == source.id and has_approved_words(db, lesson)
 
 
 def _placement_inputs(source: Source) -> tuple[object, ...]:

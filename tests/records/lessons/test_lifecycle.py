@@ -212,3 +212,11 @@ def test_a_much_repeated_lesson_takes_in_a_rush_of_sources_together(okl):
     with okl.service.read() as db:
         lesson = db.get_one(Lesson, 1)
     assert lesson.seen == 100 and lesson.version - before < 10
+
+
+def test_a_later_reply_does_not_undo_a_maintainers_approval(okl):
+    pull = Pull("acme/shop", 1)
+    okl.send(comment := pull.comment(ADVICE, hunk=HUNK), pull.merge())
+    title = okl.post("/lessons/L-1/approve")["title"]
+    okl.send(pull.reply(comment, "I disagree, that is not needed here.", "author"))
+    assert [(each["state"], each["title"]) for each in okl.lessons()] == [("active", title)]
