@@ -11,6 +11,10 @@ from tests.agents_live.user import User
 collect_ignore_glob = [] if os.environ.get("OKL_TESTS_ISOLATED") else ["test_*.py"]
 
 
+def pytest_addoption(parser):
+    parser.addoption("--record", action="store_true", help="Renew the files in tests/local/recorded.")
+
+
 @pytest.fixture
 def mock_model():
     assert [name for _, name in socket.if_nameindex()] == ["lo"], "Run these tests with `make test-agents`."

@@ -35,8 +35,8 @@ _INTERRUPTED = (
     r"|KeyboardInterrupt$)"
 )
 _FAILURE_LINE = (
-    r"(?m)^(?:Traceback \(most recent|FAIL(?:ED)?\b|--- FAIL|npm (?:ERR!|error)|panic: |make\S{0,9} \*\*\* "
-    r"|(?i:error|fatal)(?:\[\w+\])?: |\w*Error: |\S{1,300}[:)] (?:fatal )?error\b)"
+    r"(?m)^(?:Output: )?(?:Traceback \(most recent|FAIL(?:ED)?\b|--- FAIL|npm (?:ERR!|error)|panic: "
+    r"|make\S{0,9} \*\*\* |(?i:error|fatal)(?:\[\w+\])?: |\w*Error: |\S{1,300}[:)] (?:fatal )?error\b)"
 )
 _ONLY_READS = (
     r"\s*(?:cat|sed|head|tail|nl|rg|grep|ls|find|echo|cd|wc|sort|git (?:diff|show|log|grep))(?:\s|$)"

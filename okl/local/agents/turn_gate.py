@@ -43,17 +43,19 @@ def _before_its_commits(turn: Turn) -> str:
 
 
 def _new_among(findings: list[Finding], turn: Turn, old_path: str | None) -> list[Finding]:
-    """Those of one file's findings that have a line which it has gained in this turn."""
+    """Those of one file's findings that it has gained in this turn."""
     path = findings[0].path
     if (before := _lines_before(turn, path, old_path or path)) is None:
         return []
     now = checksums(WorkingTree(Path(turn.root)).content(path) or b"")
     gained, new = Counter(now) - Counter(before), []
     for finding in reversed(findings):
-        lines = Counter(now[max(finding.line - 1, 0) : finding.end_line])
-        if gained & lines or (finding.kind == "companion" and gained and path not in turn.uncommitted):
-            gained -= lines
-            new.append(finding)
+        if finding.kind in ("ast", "regex"):
+            lines = Counter(now[finding.line - 1 : finding.end_line])
+            is_new, gained = bool(gained & lines), gained - lines
+        else:  # it is about the whole file, which the user may have left like that
+            is_new = now != before and (finding.kind == "frozen" or path not in turn.uncommitted)
+        new += [finding] * is_new
     return new[::-1]
 
 

@@ -87,6 +87,17 @@ def test_a_warning_that_came_with_the_edit_is_not_repeated(wired, hook, prompt, 
     assert stop() == ["new.py:4"]
 
 
+def test_a_finding_about_a_whole_file_is_the_agents_only_if_it_changed_that_file(wired, prompt, stop):
+    wired.record(
+        "Never edit generated code", detector={"kind": "frozen", "pattern": "gen/", "level": "block"}
+    )
+    wired.commit({"gen/a.py": "a = 1\nb = 2\n", "gen/b.py": "b = 1\n"})
+    wired.append("gen/b.py", "c = 2\n")
+    prompt()
+    wired.write("gen/a.py", "a = 1\n")
+    assert stop() == ["gen/a.py:1"]
+
+
 def test_compaction_and_an_echo_of_okls_words_begin_no_new_turn(wired, hook, prompt, stop):
     prompt()
     wired.write("new.py", MISTAKE)
