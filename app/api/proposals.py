@@ -7,7 +7,7 @@ from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
 from msgspec import Meta, Struct
 
 from app.request import OklRequest
-from okl.base.errors import Forbidden
+from okl.base.errors import Forbidden, NotFound
 from okl.base.fields import Name
 from okl.engine.lessons.validation import checked_draft
 from okl.engine.lessons.values import Draft, Retirement
@@ -28,6 +28,13 @@ class ProposedLesson(Struct):
     repo: Name
     lesson: Draft
     branch: Annotated[str, Meta(max_length=300)] | None = None
+
+
+class Repeat(Struct):
+    repo: Name
+    lesson_id: str
+    occasion: Annotated[str, Meta(min_length=1, max_length=100, description="Any name. Each counts once.")]
+    was_briefed: bool = False
 
 
 class ProposedUpdate(Struct):
@@ -61,6 +68,16 @@ def propose_lesson(request: OklRequest, data: JSONBody[ProposedLesson]) -> Propo
     with request.service.write() as db:
         repo = require_repo(db, request.user, data.repo, "agent")
         return submit.propose_lesson(db, repo, draft, point, request.user.name, data.branch)
+
+
+@post("/proposals/repeat", sync_to_thread=True)
+def count_repeat(request: OklRequest, data: JSONBody[Repeat]) -> ProposalReceipt:
+    """Count that a person had to tell an agent what a lesson says. The lesson is not promoted by it."""
+    with request.service.write() as db:
+        repo = require_repo(db, request.user, data.repo, "agent")
+        if (lesson := require_lesson(db, request.user, data.lesson_id, "agent")).repo_id != repo.id:
+            raise NotFound(f"{repo.name} has no lesson {lesson.label}.")
+        return submit.count_repeat(db, repo, lesson, data.occasion, data.was_briefed, request.user.name)
 
 
 @post("/proposals/update", sync_to_thread=True)
@@ -111,4 +128,4 @@ def _own_lesson(db: Db, request: OklRequest, lesson_id: str) -> Lesson:
     return lesson
 
 
-routes = [propose_lesson, propose_update, propose_retirement, list_pending, accept, reject]
+routes = [propose_lesson, count_repeat, propose_update, propose_retirement, list_pending, accept, reject]

@@ -7,9 +7,14 @@ from okl.cli.output import printable
 
 def agrees(question: str, by_default: bool = False) -> bool:
     """The end of the input is a no."""
-    print(f"{printable(question)} [{'Y/n' if by_default else 'y/N'}] ", end="", flush=True)
+    answer = answer_to(f"{question} [{'Y/n' if by_default else 'y/N'}]")
+    return answer is not None and (answer.lower() in ("y", "yes") or (by_default and not answer))
+
+
+def answer_to(question: str) -> str | None:
+    """None at the end of the input."""
+    print(f"{printable(question)} ", end="", flush=True)
     line = sys.stdin.readline()
     if not (line and sys.stdin.isatty()):
         print()
-    answer = line.strip().lower()
-    return answer in ("y", "yes") or (by_default and bool(line) and not answer)
+    return line.strip() if line else None

@@ -11,6 +11,8 @@ from pathlib import Path
 def scripted(script, question):
     """`script` maps words of a comment to the fields of its point, or to "refused". One title is one lesson."""
     data = question["data"]
+    if "prompts" in data:
+        return _corrections(script, data)
     if "threads" not in data:
         return {"entries": []} if "others" in data else {}
     known = {
@@ -29,6 +31,17 @@ def scripted(script, question):
         known.setdefault(point["title"], thread["id"])
         answer["points"].append(point)
     return answer
+
+
+def _corrections(script, data):
+    known = {line.partition(": ")[2]: line.partition(":")[0] for line in data["lessons"]}
+    found = [
+        {"prompt": prompt["id"], "quote": quote, "same_as": known.get(point["title"], ""), **point}
+        for prompt in data["prompts"]
+        for quote, point in script.items()
+        if quote in prompt["person"]
+    ]
+    return {"corrections": found}
 
 
 class Reader:

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
+from okl.base.errors import Invalid
 from okl.cli.commands import init
 from okl.cli.options import RepoOption
 
@@ -16,6 +17,9 @@ def command(
     file: Annotated[
         Path | None, Parameter(name="--from", help="Take recorded deliveries instead of GitHub.")
     ] = None,
+    conversations: Annotated[
+        bool, Parameter(help="Learn from how you corrected coding agents in this checkout, not from reviews.")
+    ] = False,
     reader: Annotated[ReaderName | None, Parameter(name="--with", help="Who reads the threads.")] = None,
     yes: Annotated[
         bool, Parameter(help="Ask nothing. Use a reader only if one is named, or was chosen before.")
@@ -29,6 +33,14 @@ def command(
 
     It needs no server, and posts nothing. Run it again, and it reads only what is new.
     """
+    if conversations and (file or url):
+        raise Invalid(
+            "--conversations reads this machine's transcripts, so it takes neither --from nor --url."
+        )
+    if conversations:
+        from okl.cli.learning.conversations import learn_from_conversations
+
+        return learn_from_conversations(reader, yes, repo)
     from okl.cli.learning.run import Options, learn
 
     return learn(Options(file, reader, yes, repo, url), init.command)

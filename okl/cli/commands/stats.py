@@ -4,6 +4,7 @@ from okl.cli.rendering import Json
 
 _GROUPS = {
     "repeated": ("Raised more than once", ("raised_before", "raised_after", "shown")),
+    "failed": ("Briefed, and the agent still had to be corrected", ("shown", "failed")),
     "helpful": ("Reported to have helped", ("shown", "helped")),
     "never_useful": ("Shown, but never reported useful", ("shown", "irrelevant", "wrong")),
     "never_shown": ("Never shown", ("state",)),
@@ -39,4 +40,5 @@ def _print_totals(repo: str, stats: Json) -> None:
     say(f"{repo}: {counted(stats['live_lessons'], 'live lesson')}", "bold")
     say(f"Briefings asked for in the last {stats['recent_days']} days: {asked or 'none'}")
     say("Outcomes: " + ", ".join(f"{count:,} {name}" for name, count in stats["outcomes"].items()))
+    say(f"Briefings that failed, so that a person corrected the agent: {stats['failed_briefings']:,}")
     say(f"Repeats: {stats['repeats_before']:,} before going live, {stats['repeats_after']:,} after")

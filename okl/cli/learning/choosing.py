@@ -43,16 +43,9 @@ class Readers:
             say(_EXCERPTS)
             return None
         installed = installed_agents()
-        before = chosen_reader(repo)
-        name = (
-            self._named
-            or (before if before and is_at_hand(before, self._settings) else None)
-            or (None if self._yes else next(iter(installed), None))
-        )
-        if name is None:
+        if (reader := self.choose(chosen_reader(repo))) is None:
             say(_without_reader(installed))
             return None
-        reader = reader_named(name, self._settings)
         say(f"okl will send the review threads of {repo} to {describe(reader)}.")
         say("They go with a few lines of code each, without logins or secrets. The reader gets no tools.")
         say(_EXCERPTS)
@@ -62,9 +55,18 @@ class Readers:
             )
         elif progress["unread"]:
             say(_cost(progress["unread"]))
-        if others := [each for each in installed if each != name and not self._named]:
+        if others := [each for each in installed if each != reader.provider and not self._named]:
             say(f"Also installed: {', '.join(others)}. Choose with --with.", "dim")
         return reader
+
+    def choose(self, before: str | None) -> ModelSettings | None:
+        """`before` is the one that the user has agreed to for this kind of text."""
+        name = (
+            self._named
+            or (before if before and is_at_hand(before, self._settings) else None)
+            or (None if self._yes else next(iter(installed_agents()), None))
+        )
+        return None if self.refused or name is None else reader_named(name, self._settings)
 
     def agrees_to_a_large_job(self, client: Client, repo: str) -> bool:
         """The size of a history is known only once it has been fetched."""

@@ -19,7 +19,8 @@ from okl.learn.proposals.tables import ProposedChange
 from okl.learn.threads.placement import learn_from
 from okl.platform.store.session import Db
 from okl.records.lessons.curation import LessonEdit
-from okl.records.lessons.sources import find_source, source_keyed
+from okl.records.lessons.signals import BRIEFING_FAILED, set_signal
+from okl.records.lessons.sources import attach, find_source, source_keyed
 from okl.records.lessons.tables import Lesson, Source
 from okl.records.repos.tables import Repo
 
@@ -50,9 +51,21 @@ def propose_lesson(
         learn_from(db, source, point)
     if source.lesson_id is None:
         raise Conflict("This was proposed before, and a maintainer turned it down.")
-    lesson = db.get_one(Lesson, source.lesson_id)
-    sources = db.scalars(select(Source.id).where(Source.lesson_id == lesson.id)).all()
-    return ProposalReceipt(lesson.label, lesson.label, len(sources), _standing(lesson, source, len(sources)))
+    return _receipt(db, db.get_one(Lesson, source.lesson_id), source)
+
+
+def count_repeat(
+    db: Db, repo: Repo, lesson: Lesson, occasion: str, was_briefed: bool, author: str
+) -> ProposalReceipt:
+    """A person had to tell their agent what a lesson says. It brings no words, and each occasion counts once."""
+    key = _digest(author, occasion, lesson.id)
+    if (source := find_source(db, repo, "proposal", key)) is None:
+        source = source_keyed(db, repo, "proposal", key)
+        source.author, source.pinned = author, True
+        attach(db, source, lesson)
+    if was_briefed:
+        set_signal(db, source, f"{BRIEFING_FAILED}:{key}", BRIEFING_FAILED, author)
+    return _receipt(db, lesson, source)
 
 
 def propose_update(db: Db, lesson: Lesson, changes: LessonEdit, reason: str, author: str) -> ProposalReceipt:
@@ -93,6 +106,11 @@ def _propose_change(
     outcome = "A maintainer has rejected it before" if change.state == "rejected" else "A maintainer decides"
     message = f"Proposed as {label}. {outcome}, and {lesson.label} stays as it is for now."
     return ProposalReceipt(label, lesson.label, change.count, message)
+
+
+def _receipt(db: Db, lesson: Lesson, source: Source) -> ProposalReceipt:
+    sources = db.scalars(select(Source.id).where(Source.lesson_id == lesson.id)).all()
+    return ProposalReceipt(lesson.label, lesson.label, len(sources), _standing(lesson, source, len(sources)))
 
 
 def _standing(lesson: Lesson, source: Source, count: int) -> str:

@@ -18,6 +18,8 @@ from okl.records.lessons.sources import source_changed
 from okl.records.lessons.tables import Lesson, Signal, Source
 from okl.records.repos.registry import lock_repo
 
+# On a source: a person had to correct an agent that had been briefed on the lesson.
+BRIEFING_FAILED = "briefing_failed"
 _LONGEST_NOTE = 2000
 _COMPLAINTS = (*AGAINST, "reported_irrelevant", "reported_wrong")
 

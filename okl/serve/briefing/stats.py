@@ -11,7 +11,8 @@ from okl.engine.lessons.ids import lesson_label
 from okl.engine.lessons.values import LIVE
 from okl.platform.store.session import Db
 from okl.records.lessons.repeats import mentions
-from okl.records.lessons.tables import Lesson
+from okl.records.lessons.signals import BRIEFING_FAILED
+from okl.records.lessons.tables import Lesson, Signal, Source
 from okl.serve.briefing.tables import LoggedBriefing, ReportedOutcome, Showing
 
 RECENT_DAYS = 30
@@ -30,6 +31,8 @@ class LessonStats(Struct, kw_only=True):
     helped: int
     irrelevant: int
     wrong: int
+    # How often a person had to correct an agent that had been briefed on it.
+    failed: int
 
 
 class Group(Struct):
@@ -45,7 +48,9 @@ class Stats(Struct, kw_only=True):
     # A repeat is each pull request after the first on which a point was raised.
     repeats_before: int
     repeats_after: int
+    failed_briefings: int
     repeated: Group
+    failed: Group
     helpful: Group
     never_shown: Group
     never_useful: Group
@@ -72,6 +77,8 @@ def stats_of(db: Db, repo_id: int, limit: int = 10) -> Stats:
         repeated=group(
             lambda s: s.raised_before > 1 or s.raised_after, lambda s: (s.raised_after, s.raised_before)
         ),
+        failed_briefings=sum(each.failed for each in lessons),
+        failed=group(lambda s: s.failed, lambda s: (s.failed,)),
         helpful=group(lambda s: s.helped, lambda s: (s.helped,)),
         never_shown=group(lambda s: not s.shown, lambda s: (s.state == "active", s.raised_before)),
         never_useful=group(_never_useful, lambda s: (s.irrelevant + s.wrong, s.shown)),
@@ -93,6 +100,9 @@ def lesson_stats(db: Db, repo_id: int) -> list[LessonStats]:
         select(*reported, func.count()).where(ReportedOutcome.repo_id == repo_id).group_by(*reported)
     ):
         outcomes[number][outcome] = times
+    failures = select(Source.lesson_id, func.count()).join(Signal, Signal.source_id == Source.id)
+    is_failure = (Signal.repo_id == repo_id) & (Signal.kind == BRIEFING_FAILED)
+    failed = dict(db.execute(failures.where(is_failure).group_by(Source.lesson_id)).all())
     return [
         LessonStats(
             id=lesson_label(number),
@@ -104,6 +114,7 @@ def lesson_stats(db: Db, repo_id: int) -> list[LessonStats]:
             helped=outcomes[number]["helped"],
             irrelevant=outcomes[number]["irrelevant"],
             wrong=outcomes[number]["wrong"],
+            failed=failed.get(number, 0),
         )
         for number, title, state in db.execute(
             select(Lesson.id, Lesson.title, Lesson.state).where(live).order_by(Lesson.id)

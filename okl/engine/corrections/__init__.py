@@ -1,0 +1,1 @@
+"""Find the lasting rules in what a person told their coding agent."""
