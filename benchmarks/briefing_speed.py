@@ -21,7 +21,6 @@ from typing import Any
 from msgspec.structs import replace
 from sqlalchemy import insert
 
-from benchmarks.ranking import diff_of
 from okl.base.json import as_json
 from okl.engine.lessons.values import Draft
 from okl.platform.settings import load_settings
@@ -31,7 +30,7 @@ from okl.records.repos.registry import ensure_repo
 from okl.serve.briefing.jobs import store_entries
 from okl.wiring.startup import build_service
 from tests.support.harness import SECRET, TOKEN, Deployment
-from training.briefing.corpus import Repo, read_repos
+from training.briefing.corpus import Repo, continued, diff_of, read_repos
 
 
 def drafts(repos: list[Repo]) -> Iterator[Draft]:
@@ -97,7 +96,7 @@ def main() -> None:
     repos = read_repos(args.data)
     threads = [thread for repo in repos for thread in repo.later]
     tasks = [{"task": thread.remark[:200]} for thread in threads if thread.is_plain_remark][:200]
-    diffs = [diff_of(thread) for thread in threads]
+    diffs = [diff_of(continued(thread.path, thread.hunk, [], 0)) for thread in threads]
     large = next(diff for n in count(1) if (diff := "".join(diffs[:n])).count("\n") - 3 * n >= 5000)
     for size in args.sizes:
         with tempfile.TemporaryDirectory() as folder:

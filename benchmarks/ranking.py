@@ -11,36 +11,38 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
+from msgspec.structs import replace
 
+from okl.engine.briefing.compose import choose
 from okl.engine.briefing.index import Index
 from okl.engine.briefing.model import Model, load_model
 from okl.engine.briefing.question import read_query
-from okl.engine.briefing.ranking import rank
 from okl.engine.briefing.values import Query
 from training.briefing import cases
-from training.briefing.corpus import FOLDS, Repo, Thread, held_out, index_of, one_projects_threads, read_repos
+from training.briefing.corpus import (
+    FOLDS,
+    Repo,
+    diff_of,
+    held_out,
+    index_of,
+    one_projects_threads,
+    read_repos,
+)
 
 Repos = list[tuple[Repo, Model]]
 IDLE_PROMPTS = Path(__file__).with_name("idle_prompts.txt").read_text().splitlines()
 
 
 def ranked(index: Index, query: Query) -> list[int]:
-    return [each.row for each in rank(index, read_query(query, index.model), 5)]
-
-
-def diff_of(thread: Thread) -> str:
-    old, new = (sum(line[0] != mark for line in thread.hunk) for mark in "+-")
-    return "\n".join(
-        [f"--- a/{thread.path}", f"+++ b/{thread.path}", f"@@ -1,{old} +1,{new} @@", *thread.hunk, ""]
-    )
+    lessons = choose(index, read_query(replace(query, limit=5), index.model))
+    return [int(lesson.id.removeprefix("L-")) for lesson in lessons]
 
 
 def foresight(repo: Repo, model: Model) -> Iterator[list[bool]]:
     index = index_of([thread.as_lesson() for thread in repo.past], model)
-    for later in repo.later:
+    for later, file in repo.changes():
         yield [
-            bool({*repo.past[row].rules} & {*later.rules})
-            for row in ranked(index, Query(diff=diff_of(later)))
+            bool({*repo.past[row].rules} & {*later.rules}) for row in ranked(index, Query(diff=diff_of(file)))
         ]
 
 

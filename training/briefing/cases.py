@@ -10,6 +10,7 @@ from scipy.optimize import minimize
 from okl.engine.briefing.index import Index
 from okl.engine.briefing.model import Floats, Model
 from okl.engine.briefing.query_features import Probe, change_probe, task_probe
+from okl.engine.briefing.question import passages_of
 from okl.engine.briefing.relevance import grounds_of
 from okl.engine.briefing.signals import measure
 from okl.engine.lessons.values import Draft
@@ -28,7 +29,7 @@ def rule_cases(repo: Repo, model: Model) -> Iterator[Case]:
     index, labels = index_of([rule.as_lesson() for rule in repo.rules], model), [[r.id] for r in repo.rules]
     for thread in repo.threads:
         if thread.is_plain_remark:
-            yield case_of(index, task_probe(thread.remark, model), "task", labels, thread.rules)
+            yield case_of(index, [task_probe(thread.remark, model)], "task", labels, thread.rules)
 
 
 def thread_cases(repo: Repo, model: Model, others: Sequence[Draft] = ()) -> Iterator[Case]:
@@ -37,25 +38,32 @@ def thread_cases(repo: Repo, model: Model, others: Sequence[Draft] = ()) -> Iter
     labels = [thread.rules for thread in repo.past] + [[]] * len(others)
     tasks = [(thread.remark, thread.rules) for thread in repo.later if thread.is_plain_remark]
     for task, rules in tasks + [(rule.title, [rule.id]) for rule in repo.rules]:
-        yield case_of(index, task_probe(task, model), "task", labels, rules)
+        yield case_of(index, [task_probe(task, model)], "task", labels, rules)
 
 
 def change_cases(repo: Repo, model: Model) -> Iterator[Case]:
     """A later change, and the lessons of past threads."""
     index, labels = index_of([t.as_lesson() for t in repo.past], model), [t.rules for t in repo.past]
-    for thread in repo.later:
-        yield case_of(index, change_probe(thread.path, thread.hunk, model), "change", labels, thread.rules)
+    for thread, file in repo.changes():
+        probes = [change_probe(path, lines, model) for path, lines in passages_of(file)]
+        yield case_of(index, probes, "change", labels, thread.rules)
 
 
 def case_of(
-    index: Index, probe: Probe, kind: str, labels: Sequence[list[str]] = (), wanted: Sequence[str] = ()
+    index: Index,
+    probes: Sequence[Probe],
+    kind: str,
+    labels: Sequence[list[str]] = (),
+    wanted: Sequence[str] = (),
 ) -> Case:
+    """Each lesson is measured on the probe that it is most like under the present mix."""
     mix = index.model.mix[kind]
-    measures = measure(index.matrix, [probe], index.visible(), mix)
+    measures = measure(index.matrix, probes, index.visible(), mix)
+    best = np.sum(list(measures.weighed(mix).values()), axis=0).argmax(axis=0), np.arange(len(measures.rows))
     return Case(
-        signals=np.array([measures.signals[name][0] for name in mix]).T,
+        signals=np.array([measures.signals[name][best] for name in mix]).T,
         right=np.array([bool(labels) and not set(labels[row]).isdisjoint(wanted) for row in measures.rows]),
-        grounds=grounds_of(probe, measures, len(index)) if kind == "task" else {},
+        grounds=grounds_of(probes[0], measures, len(index)) if kind == "task" else {},
     )
 
 

@@ -1,6 +1,7 @@
 """The ranking data: repositories with written rules, past review threads and later ones."""
 
 import gzip
+import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -9,6 +10,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from okl.base.diff import FileDiff, Hunk
 from okl.engine.briefing.features import features_of
 from okl.engine.briefing.index import Index
 from okl.engine.briefing.model import Model, load_model
@@ -16,6 +18,7 @@ from okl.engine.briefing.values import Entry
 from okl.engine.lessons.values import Draft, Example
 
 FOLDS = 4
+_MOST_LINES_AFTER = 12
 
 
 class Rule(Struct):
@@ -66,6 +69,31 @@ class Repo(Struct):
     @property
     def threads(self) -> list[Thread]:
         return self.past + self.later
+
+    def changes(self) -> Iterator[tuple[Thread, FileDiff]]:
+        """Each later thread, and a change that holds the code which it was said of."""
+        for number, thread in enumerate(self.later):
+            others = [
+                each.hunk for each in self.later if each is not thread and _ending(each) == _ending(thread)
+            ]
+            yield thread, continued(thread.path, thread.hunk, others, number)
+
+
+def continued(path: str, hunk: list[str], others: Sequence[list[str]], seed: int) -> FileDiff:
+    """GitHub cuts a review's hunk at the commented line. A real change goes on, so other code follows here."""
+    chance = random.Random(seed)
+    after = chance.choice(others)[: chance.randint(0, _MOST_LINES_AFTER)] if others else []
+    return FileDiff(path, [Hunk(1, 1, "", hunk + after)])
+
+
+def diff_of(file: FileDiff) -> str:
+    lines = file.hunks[0].lines
+    old, new = (sum(line[0] != mark for line in lines) for mark in "+-")
+    return "\n".join([f"--- a/{file.path}", f"+++ b/{file.path}", f"@@ -1,{old} +1,{new} @@", *lines, ""])
+
+
+def _ending(thread: Thread) -> str:
+    return Path(thread.path).suffix
 
 
 def read_repos(data: Path) -> list[Repo]:

@@ -39,13 +39,13 @@ _IMPORTANCE = {
 def idle_cases(lessons: list[Draft], model: Model) -> list[Case]:
     index = index_of(lessons, model)
     probes = [task_probe(prompt, model) for prompt in IDLE_PROMPTS]
-    return [cases.case_of(index, probe, "task") for probe in probes if probe.vector.any()]
+    return [cases.case_of(index, [probe], "task") for probe in probes if probe.vector.any()]
 
 
 def lone_cases(lessons: list[Draft], tasks: list[str], model: Model) -> list[Case]:
     """Each task, in a store that holds only its lesson."""
     return [
-        cases.case_of(index_of([lesson], model), task_probe(task, model), "task", [["it"]], ["it"])
+        cases.case_of(index_of([lesson], model), [task_probe(task, model)], "task", [["it"]], ["it"])
         for lesson, task in zip(lessons, tasks, strict=True)
     ]
 

@@ -39,6 +39,7 @@ def save(request: PageRequest) -> Reply:
     changes = {
         "replies": request.text("replies"),
         "check_runs": "check_runs" in request.sent,
+        "approved_only": "approved_only" in request.sent,
         "release_branches": request.text("release_branches").strip(),
     }
     with request.service.write() as db:

@@ -34,7 +34,7 @@ def command(
 ) -> None:
     """Show the lessons that apply to a task, files, a diff or an error.
 
-    With none of those, it briefs on this checkout's uncommitted changes, or else gives an overview.
+    With none of those, it briefs on this checkout's uncommitted changes, or else lists the general rules.
 
     Parameters
     ----------
@@ -49,7 +49,7 @@ def command(
     pr
         Your pull request, to include what its own review has raised.
     limit
-        At most this many lessons: 5 unless given, and up to 20.
+        At most this many lessons. Otherwise, as many as the budget holds.
     budget
         At most about this many tokens.
     explain
@@ -111,4 +111,6 @@ def _mark_local_drift(config: Config, lessons: list[Json]) -> None:
 def _why(lesson: Json) -> str:
     parts = sorted(lesson["signals"].items(), key=lambda part: -part[1])
     signals = ", ".join(f"{name} {value:+.1f}" for name, value in parts)
+    if lesson.get("form") == "line":
+        return f"\n  Why: {lesson['reason']}."
     return f"\nWhy: {lesson['reason']}. Score {lesson['score']:.1f}{f' = {signals}' if signals else ''}."

@@ -1,9 +1,9 @@
-"""Word one lesson as a card: facts about the project, of bounded length, never cut in mid-sentence."""
+"""Word one lesson as a line, or as a card: facts about the project, of bounded length, never cut in mid-sentence."""
 
 import re
 from collections.abc import Sequence
 
-from okl.engine.briefing.page import DRIFTED, marked
+from okl.engine.briefing.page import DRIFTED, as_line, marked
 from okl.engine.briefing.values import Wording
 from okl.engine.lessons.values import Example
 
@@ -11,6 +11,16 @@ _LONGEST_BODY, _LONGEST_CODE, _MOST_LINES, _MOST_LINKS, _MOST_PATTERNS = 560, 28
 _PAUSE = re.compile(r"(?<=[.!?:])\s|(?<=[。！？])|\n")
 _TICKS = re.compile("`+")
 _KINDS = {"rule": "Convention", "defect": "Known defect", "decision": "Decision", "ci": "Known CI failure"}
+
+
+def line_of(lesson: Wording, with_scope: bool = True) -> str:
+    title = " ".join(lesson.title.split())
+    if lesson.refuted is not None:
+        return as_line(f"{lesson.id}: Found to be wrong, and to be avoided: {title}")
+    notes = [_scope(lesson)] if with_scope and (lesson.paths or lesson.language) else []
+    notes += ["not merged yet"] * (lesson.state == "quarantined")
+    line = as_line(f"{lesson.id}: {title}" + (f" ({'; '.join(notes)})" if notes else ""))
+    return marked(line, DRIFTED) if lesson.drifted else line
 
 
 def card_of(lesson: Wording, replaces: Sequence[str] = ()) -> str:
@@ -41,13 +51,16 @@ def _standing(lesson: Wording) -> str:
         facts.append(f"Raised {seen}.")
     if lesson.shared:
         facts.append("Shared across the organisation.")
-    if lesson.paths:
-        others = len(lesson.paths) - _MOST_PATTERNS
-        patterns = ", ".join(map(_as_code, lesson.paths[:_MOST_PATTERNS]))
-        facts.append(f"Applies to {patterns}{f' and {others} more' if others > 0 else ''}.")
-    elif lesson.language:
-        facts.append(f"Applies to {lesson.language} files.")
+    if lesson.paths or lesson.language:
+        facts.append(f"Applies to {_scope(lesson)}.")
     return " ".join(facts)
+
+
+def _scope(lesson: Wording) -> str:
+    if not lesson.paths:
+        return f"{lesson.language} files"
+    others = len(lesson.paths) - _MOST_PATTERNS
+    return ", ".join(map(_as_code, lesson.paths[:_MOST_PATTERNS])) + (f" and {others} more" * (others > 0))
 
 
 def _opening(text: str) -> str:

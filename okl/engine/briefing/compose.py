@@ -1,65 +1,86 @@
-"""From a question and an index to a briefing. The server and a client on its snapshot both use this."""
+"""From a question and an index to a briefing's lessons. The server and a client on its snapshot both use this."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator
+from itertools import islice
 
-from okl.engine.briefing.cards import card_of
+import numpy as np
+
+from okl.engine.briefing import rules
+from okl.engine.briefing.cards import card_of, line_of
 from okl.engine.briefing.index import Index
-from okl.engine.briefing.page import HEADING, page
+from okl.engine.briefing.layout import briefed
+from okl.engine.briefing.page import CHARACTERS_PER_TOKEN
 from okl.engine.briefing.question import ParsedQuery
-from okl.engine.briefing.ranking import SEVERITY, rank
+from okl.engine.briefing.ranking import Ranking, rank
+from okl.engine.briefing.reasons import Reasons, with_standing
 from okl.engine.briefing.relevance import Likeness
-from okl.engine.briefing.values import Briefed, Briefing, Query, Wording
+from okl.engine.briefing.values import Briefed
 
 USUAL_LIMIT = 5
-_CHARACTERS_PER_TOKEN = 4
+_USUAL_CARDS, _MOST_RANKED = 3, 20
+_SHORTEST_LINE_TOKENS = 8
+_SHORTLISTED_FOR_EACH = 3
 
 
-def choose(index: Index, question: ParsedQuery, limit: int | None = None) -> list[Briefed]:
-    """Lessons already shown are dropped after choosing, so that asking again gives silence, not worse."""
+def choose(index: Index, question: ParsedQuery, approved_only: bool = False) -> list[Briefed]:
+    """The lessons that apply, best first, and then the rules in scope. `briefing_of` fits them to the budget."""
+    query, reasons = question.query, Reasons(index.model)
+    ranking = rank(index, question, min(query.limit or USUAL_LIMIT, _MOST_RANKED), approved_only)
+    lessons, cards_left = [], query.limit or _USUAL_CARDS
+    for each in ranking.applying:
+        is_card = each.is_clear and cards_left > 0
+        cards_left -= is_card
+        lessons.append(_applying(index, question, each, reasons, is_card))
+    wanted = (query.limit or query.budget // _SHORTEST_LINE_TOKENS + len(lessons)) - len(lessons)
+    if wanted > 0 and _lists_rules(question, ranking):
+        lessons += islice(_rules(index, question, ranking, wanted), wanted)
+    return lessons
+
+
+def _lists_rules(question: ParsedQuery, ranking: Ranking) -> bool:
+    """Words that no lesson bears on may be small talk, and an error is no new work."""
     query = question.query
-    ranked = rank(index, question, limit or query.limit or USUAL_LIMIT)
-    shown = set(query.exclude)
-    return [
-        _briefed(index, each, query.explain) for each in ranked if index.entries[each.row].id not in shown
-    ]
+    is_work = bool(question.paths or query.overview or ranking.is_about_the_task)
+    return is_work and query.rules and not query.advice
 
 
-def briefing_of(
-    lessons: Sequence[Briefed],
-    query: Query,
-    notices: Sequence[str],
-    revision: str,
-    steps: Mapping[str, str] | None = None,
-) -> Briefing:
-    """`steps` has a line of the checklist for each lesson's id."""
-    kept = _within_budget(lessons, query.budget)
-    if lessons and not kept:
-        names = ", ".join(lesson.id for lesson in lessons)
-        notices = [*notices, f"No card fits in {query.budget} tokens. These lessons apply: {names}."]
-    checklist = [f"{steps[lesson.id]} ({lesson.id})" for lesson in kept] if steps else []
-    markdown = page([lesson.card for lesson in kept], notices, checklist)
-    return Briefing(kept, markdown, list(notices), revision, checklist)
-
-
-def _briefed(index: Index, likeness: Likeness, explain: bool) -> Briefed:
-    entry = index.entries[likeness.row]
+def _applying(
+    index: Index, question: ParsedQuery, found: Likeness, reasons: Reasons, is_card: bool
+) -> Briefed:
+    entry = index.entries[found.row]
     replaces = [index.entries[row].id for row in index.tagged("replaced by", entry.number)]
-    parts = {name: round(value, 2) for name, value in likeness.parts.items() if abs(value) >= 0.005}
-    return Briefed(
-        **{name: getattr(entry, name) for name in Wording.__struct_fields__},
-        score=round(likeness.score, 3),
-        reason=likeness.reason,
-        card=card_of(entry, replaces),
-        replaces=replaces,
-        signals=parts if explain else None,
+    text = (
+        card_of(entry, replaces)
+        if is_card
+        else line_of(entry, not _is_about_its_scope(index, question, found.row))
     )
+    lesson = briefed(entry, text, reasons.of(entry, found.matches), found.parts, question.query.explain)
+    lesson.form, lesson.replaces = "card" if is_card else "line", replaces
+    return lesson
 
 
-def _within_budget(lessons: Sequence[Briefed], tokens: int) -> list[Briefed]:
-    """Whole cards, in their ranked order. The most severe get the room first."""
-    room, kept = tokens * _CHARACTERS_PER_TOKEN - len(HEADING), set()
-    for lesson in sorted(lessons, key=lambda lesson: -SEVERITY[lesson.severity]):
-        if (size := len(lesson.card) + len("\n\n")) <= room:
-            room -= size
-            kept.add(lesson.id)
-    return [lesson for lesson in lessons if lesson.id in kept]
+def _rules(index: Index, question: ParsedQuery, ranking: Ranking, wanted: int) -> Iterator[Briefed]:
+    """Of a large store, only the weightiest and those most like the files are looked at closely."""
+    listed = ranking.allowed & index.rule.values
+    if not question.paths:
+        listed &= index.general_scopes()[index.scope.values]
+    listed[[each.row for each in ranking.applying]] = False
+    rows = np.flatnonzero(listed)
+    if len(rows) > (most := _SHORTLISTED_FOR_EACH * wanted):
+        weightiest = rows[np.argpartition(-index.weight.values[rows], most)[:most]]
+        rows = np.union1d(weightiest, [row for row in ranking.nearest if listed[row]]).astype(np.intp)
+    entries, room = index.entries, question.query.budget * CHARACTERS_PER_TOKEN
+    likeness = {entries[row].number: score for row, score in ranking.likeness.items()}
+    reason = "a rule for these files" if question.paths else "a general rule"
+    shortlist = [entries[row] for row in rows.tolist()]
+    for entry, parts in rules.ordered(shortlist, question.paths, index.latest(), likeness):
+        line = line_of(entry, not _is_about_its_scope(index, question, index.rows[entry.number]))
+        yield briefed(entry, line, with_standing(reason, entry), parts, question.query.explain)
+        if (room := room - len(line)) < 0:
+            return
+
+
+def _is_about_its_scope(index: Index, question: ParsedQuery, row: int) -> bool:
+    """Then a line need not say where it holds."""
+    scope = index.scope.values[row]
+    return bool(question.paths) and all(index.scopes.covering(path)[scope] for path in question.paths)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from okl.engine.briefing.features import Features
 from okl.engine.briefing.matrix import Column, Matrix
 from okl.engine.briefing.model import Model
+from okl.engine.briefing.rules import RECENT_LESSONS, rough_weight, usual_paths
 from okl.engine.briefing.scopes import Scopes
 from okl.engine.briefing.values import Entry
 
@@ -29,7 +30,12 @@ class Index:
         self.rows: dict[int, int] = {}
         self.present = Column(np.bool_)
         self.general = Column(np.bool_)
+        self.approved = Column(np.bool_)
+        self.rule = Column(np.bool_)
         self.scope = Column(np.intp)
+        self.weight = Column(np.float64)
+        self._raised_at = Column(np.float64)
+        self._general_scopes: Mask | None = None
         self._tagged: defaultdict[Tag, set[int]] = defaultdict(set)
 
     def __len__(self) -> int:
@@ -43,6 +49,11 @@ class Index:
         self.matrix.extend([features for _, features in lessons])
         self.present.extend([True] * len(entries))
         self.general.extend([entry.is_briefed_everywhere for entry in entries])
+        self.approved.extend([entry.approved for entry in entries])
+        self.rule.extend([entry.is_rule for entry in entries])
+        self.weight.extend([rough_weight(entry) for entry in entries])
+        self._raised_at.extend([entry.raised_at * entry.is_briefed_everywhere for entry in entries])
+        self._general_scopes = None
         self.scope.extend([self.scopes.number(entry.paths, entry.language) for entry in entries])
         for row, entry in enumerate(entries, len(self.entries)):
             self.rows[entry.number] = row
@@ -55,6 +66,7 @@ class Index:
             if (row := self.rows.pop(number, None)) is None:
                 continue
             self.present.values[row] = self.general.values[row] = False
+            self._raised_at.values[row], self._general_scopes = 0, None
             for tag in _tags(self.entries[row]):
                 self._tagged[tag].remove(number)
                 if not self._tagged[tag]:
@@ -72,9 +84,22 @@ class Index:
         mask[self.tagged("pr", pr or -1) + self.tagged("branch", branch or "")] = True
         return mask
 
+    def latest(self) -> float:
+        """When a lesson was last raised. Ages count from here, so a quiet repository's rules do not fade."""
+        return float(self._raised_at.values.max(initial=0))
+
+    def general_scopes(self) -> Mask:
+        if self._general_scopes is None:
+            times = self._raised_at.values
+            rows = np.flatnonzero(times)
+            recent = rows[np.argsort(-times[rows], kind="stable")[:RECENT_LESSONS]]
+            self._general_scopes = self.scopes.general(usual_paths(self.entries[row] for row in recent))
+        return self._general_scopes
+
     def _sweep(self) -> None:
         kept = np.flatnonzero(self.present.values)
-        for part in (self.matrix, self.present, self.general, self.scope):
+        flags = (self.present, self.general, self.approved, self.rule)
+        for part in (self.matrix, *flags, self.scope, self.weight, self._raised_at):
             part.keep(kept)
         self.entries = [self.entries[row] for row in kept]
         self.rows = {entry.number: row for row, entry in enumerate(self.entries)}

@@ -22,8 +22,8 @@ class Probe:
 
     signals: dict[str, tuple[Field, Bag]]
     vector: Floats
+    text: str
     path: str = ""
-    is_end: bool = True
 
 
 def task_probe(text: str, model: Model, ignoring: frozenset[str] = SMALL_TALK) -> Probe:
@@ -35,20 +35,20 @@ def task_probe(text: str, model: Model, ignoring: frozenset[str] = SMALL_TALK) -
         "words in its code": (Field.CODE, bag),
         "words in its path": (Field.PATH, bag),
     }
-    return Probe(signals, term_vectors.embed(model, bag))
+    return Probe(signals, term_vectors.embed(model, bag), text)
 
 
-def change_probe(path: str, lines: Sequence[str], model: Model, is_end: bool = True) -> Probe:
+def change_probe(path: str, lines: Sequence[str], model: Model) -> Probe:
     names, syntax = (
         term_vectors.bag_of(each, model, model.code_rarity)
-        for each in term_vectors.code_counts(lines, is_end)
+        for each in term_vectors.code_counts(lines, fading=False)
     )
     signals = _about_file(path, model) | {
         "code": (Field.CODE, names),
         "syntax": (Field.SYNTAX, syntax),
         "code in its words": (Field.TEXT, names),
     }
-    return Probe(signals, term_vectors.embed(model, names, syntax), path, is_end)
+    return Probe(signals, term_vectors.embed(model, names, syntax), "\n".join(lines), path)
 
 
 @lru_cache(maxsize=1024)

@@ -6,20 +6,18 @@ from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
 from okl.base.diff import FileDiff, parse_diff
-from okl.engine.briefing.features import LINES_COMPARED
 from okl.engine.briefing.model import Model
 from okl.engine.briefing.query_features import Probe, change_probe, task_probe
 from okl.engine.briefing.values import Query
 
 MOST_PASSAGES, MOST_PATHS = 4000, 500
 _LONGEST_TEXT, _LONGEST_LOG = 20_000, 1_000_000
-_LINES_OF_AN_END, _LINES_AT_A_TIME = 3, 5
+_LINES_AT_A_TIME, _NEW_LINES = 6, 3
 
 
 class Passage(NamedTuple):
     path: str
     lines: list[str]
-    is_end: bool
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,8 @@ def read_query(query: Query, model: Model) -> ParsedQuery:
     unread = [path for path in paths if path not in read]
     if len(unread) > MOST_PATHS:
         notices.append(f"Of {len(unread):,} file names, the first {MOST_PATHS} were read.")
-    texts = {"task": query.task or "", "error": query.error or ""}
+    causes, fingerprint = _failure(query.error)
+    texts = {"task": query.task or "", "error": causes}
     for name in (name for name, text in texts.items() if len(text) > _LONGEST_TEXT):
         notices.append(
             f"This {name} is long: its first and last {_LONGEST_TEXT // 2:,} characters were read."
@@ -58,26 +57,24 @@ def read_query(query: Query, model: Model) -> ParsedQuery:
         query=query,
         paths=[*read, *unread[:MOST_PATHS]],
         texts={name: task_probe(_both_ends(text), model) for name, text in texts.items() if text.strip()},
-        passages=[change_probe(path, lines, model, is_end) for path, lines, is_end in passages],
+        passages=[change_probe(path, lines, model) for path, lines in passages],
         files=[change_probe(path, [], model) for path in unread[:MOST_PATHS]],
-        fingerprint=query.fingerprint or _fingerprint(query.error),
+        fingerprint=query.fingerprint or fingerprint,
         notices=notices,
     )
 
 
 def passages_of(file: FileDiff) -> list[Passage]:
-    """The end of each hunk's change with what leads up to it, then the rest a few lines at a time."""
-    ends, others = [], []
+    """A few changed lines at a time, with what leads up to them. No place in a hunk counts for more."""
+    passages = []
     for hunk in filter(lambda hunk: hunk.lines, file.hunks):
         changes = [at for at, line in enumerate(hunk.lines) if line[0] != " "] or [len(hunk.lines) - 1]
-        end = changes[-1] + 1
-        ends.append(Passage(file.path, hunk.lines[max(end - LINES_COMPARED, 0) : end], is_end=True))
-        start = end - _LINES_OF_AN_END
-        for at in reversed(changes):
-            if at < start:
-                start = at + 1 - _LINES_AT_A_TIME
-                others.append(Passage(file.path, hunk.lines[max(start, 0) : at + 1], is_end=False))
-    return ends + others
+        end = 0
+        for at in changes:
+            if at >= end:
+                end = min(at + _NEW_LINES, changes[-1] + 1)
+                passages.append(Passage(file.path, hunk.lines[max(end - _LINES_AT_A_TIME, 0) : end]))
+    return passages
 
 
 def _both_ends(text: str) -> str:
@@ -85,9 +82,11 @@ def _both_ends(text: str) -> str:
     return text if len(text) <= _LONGEST_TEXT else f"{text[:half]}\n{text[-half:]}"
 
 
-def _fingerprint(error: str | None) -> str:
+def _failure(error: str | None) -> tuple[str, str]:
+    """The lines that state an error's cause, and its fingerprint. The rest is what any run prints."""
     if not error:
-        return ""
-    from okl.engine.ci.fingerprint import fingerprint_of  # its many patterns take a while to compile
+        return "", ""
+    from okl.engine.ci.fingerprint import causes_in, from_causes  # its many patterns take a while to compile
 
-    return fingerprint_of(error[-_LONGEST_LOG:])
+    causes = causes_in(error[-_LONGEST_LOG:])
+    return "\n".join(causes) or error, from_causes(causes)

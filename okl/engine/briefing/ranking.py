@@ -1,50 +1,92 @@
 """Order the lessons that apply to a question, best first."""
 
-import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from okl.engine.briefing.index import Index, Mask
+from okl.engine.briefing.names import wanted_and_unwanted
+from okl.engine.briefing.query_features import Probe
 from okl.engine.briefing.question import ParsedQuery
 from okl.engine.briefing.relevance import Likeness, like_files, like_passages, like_text
+from okl.engine.briefing.rules import merit_of
 from okl.engine.briefing.signals import same_point
-from okl.engine.briefing.values import Entry
+from okl.engine.briefing.values import SEVERITY, Entry
 
 SAME_FAILURE = "same failure"
-SEVERITY = {"low": 0, "medium": 1, "high": 2}
 
 _CLEARLY = 0.5  # the margin that a lesson needs until it is active
-_CLOSELY = 2.0  # and for advice at the gate, or an error, whose output is full of stray words
+_CLOSELY = 2.0  # and for a card, for advice at the gate, or for an error
+_FEW_FOR_A_FOLDER = 3
 _FAR_BEHIND = 6.0
-_ACTIVE, _MOST_BOOST = 0.15, 0.5
+_ACTIVE, _COVERED, _CONTRADICTED = 0.15, -1.0, -5.0
 _CERTAIN = 100.0
 
 
-def rank(index: Index, question: ParsedQuery, limit: int) -> list[Likeness]:
+@dataclass(slots=True)
+class Ranking:
+    applying: list[Likeness]
+    # The rows that may be briefed for these files.
+    allowed: Mask
+    is_about_the_task: bool = False
+    # By row: how like the change a lesson is, whether or not it applies.
+    likeness: dict[int, float] = field(default_factory=dict)
+    # The rows that are most like the change or the files.
+    nearest: list[int] = field(default_factory=list)
+
+
+def rank(index: Index, question: ParsedQuery, limit: int, approved_only: bool = False) -> Ranking:
     query = question.query
     visible = index.visible(query.pr, query.branch)
+    if approved_only:
+        visible &= index.approved.values
     allowed = visible & _in_scope(index, question)
     if query.overview:
-        return _weightiest(index, allowed, limit)
+        return Ranking([], allowed)
     known = _same_failures(index, visible, question.fingerprint)
     allowed[[each.row for each in known]] = False
     if not allowed.any():
-        return known[:limit]
-    groups: list[Iterable[Likeness]] = []
-    if task := question.texts.get("task"):
-        groups.append(like_text(index, allowed, task, "matches the task"))
-    if (error := question.texts.get("error")) and not known:
-        # Failures are told apart by fingerprint. Their words are much alike.
-        alike = like_text(index, allowed, error, "matches the error")
-        close = (each for each in alike if each.relevance_margin >= _CLOSELY)
-        groups.append(each for each in close if not index.entries[each.row].fingerprints)
-    groups += [like_passages(index, allowed, question.passages), like_files(index, allowed, question.files)]
-    least = _CLOSELY if query.advice else 0
-    found = _combined([each for each in group if _applies(index, each, least)] for group in groups)
+        return Ranking(known[:limit], allowed)
+
+    def applying(found: Iterable[Likeness]) -> list[Likeness]:
+        return [each for each in found if _applies(index, each, _CLOSELY if query.advice else 0)]
+
+    task, error = question.texts.get("task"), None if known else question.texts.get("error")
+    for_task = applying(like_text(index, allowed, task, "matches the task") if task else ())
+    for_error = applying(_like_error(index, allowed, error) if error else ())
+    change, files = (
+        like_passages(index, allowed, question.passages),
+        like_files(index, allowed, question.files),
+    )
+    for_change, for_files = applying(change.applying), applying(files.applying)
+    for each in (*for_task, *for_error, *for_change):
+        each.is_clear = each.relevance_margin >= _CLOSELY
+    if for_task:  # someone asked about just this
+        for_task[0].is_clear = True
+    if len(declared := [each for each in for_files if index.entries[each.row].paths]) <= _FEW_FOR_A_FOLDER:
+        for each in declared:
+            each.is_clear = True
+    found = _combined([for_task, for_error, for_change, for_files])
     for each in found:
         _favour(each, index.entries[each.row])
-    return (known + _varied(index, found, limit))[:limit]
+    leading = (known + _varied(index, found, limit))[:limit]
+    return Ranking(leading, allowed, bool(for_task), change.scores, [*change.scores, *files.scores])
+
+
+def _like_error(index: Index, allowed: Mask, error: Probe) -> Iterator[Likeness]:
+    wanted, unwanted = wanted_and_unwanted(error.text)
+    for each in like_text(index, allowed, error, "matches the error"):
+        entry = index.entries[each.row]
+        # Failures are told apart by fingerprint. Their words are much alike.
+        if each.relevance_margin >= _CLOSELY and not entry.fingerprints:
+            if wanted and _names(entry, unwanted) and not _names(entry, wanted):
+                _add(each, "names what the error rejects", _CONTRADICTED)
+            yield each
+
+
+def _names(entry: Entry, names: Iterable[str]) -> bool:
+    return any(name in entry.title or name in entry.body for name in names)
 
 
 def _in_scope(index: Index, question: ParsedQuery) -> Mask:
@@ -72,7 +114,8 @@ def _combined(groups: Iterable[list[Likeness]]) -> list[Likeness]:
     for group in groups:
         for row, best in {each.row: each for each in sorted(group, key=lambda each: each.score)}.items():
             if (earlier := found.setdefault(row, best)) is not best:
-                earlier.reason += f", and {best.reason}"
+                earlier.matches += best.matches
+                earlier.is_clear |= best.is_clear
                 for name, value in best.parts.items():
                     _add(earlier, name, value)
     return list(found.values())
@@ -86,7 +129,8 @@ def _add(likeness: Likeness, name: str, value: float) -> None:
 def _favour(likeness: Likeness, entry: Entry) -> None:
     """These only reorder: they are added after a lesson is found to apply."""
     _add(likeness, "active", _ACTIVE * (entry.state == "active"))
-    _add(likeness, "outcomes", _MOST_BOOST * math.tanh(entry.merit / 3))
+    _add(likeness, "outcomes", merit_of(entry))
+    _add(likeness, "the repository says it", _COVERED * entry.covered)
 
 
 def _varied(index: Index, found: list[Likeness], limit: int) -> list[Likeness]:
@@ -114,18 +158,10 @@ def _same_failures(index: Index, visible: Mask, fingerprint: str) -> list[Likene
 
     rows = {row for part in fingerprint.split("-") for row in index.tagged("cause", part) if visible[row]}
     return [
-        Likeness(row, _CERTAIN, SAME_FAILURE, {SAME_FAILURE: _CERTAIN})
+        Likeness(row, _CERTAIN, [(SAME_FAILURE, "")], {SAME_FAILURE: _CERTAIN}, is_clear=True)
         for row in sorted(rows, key=lambda row: _weight(index.entries[row]), reverse=True)
         if any(resembles(known, fingerprint) for known in index.entries[row].fingerprints)
     ]
-
-
-def _weightiest(index: Index, allowed: Mask, limit: int) -> list[Likeness]:
-    entries = index.entries
-    rows = np.flatnonzero(allowed & (index.scope.values == 0)).tolist()
-    active = [row for row in rows if entries[row].state == "active" and entries[row].kind != "ci"]
-    active.sort(key=lambda row: _weight(entries[row]), reverse=True)
-    return [Likeness(row, 0, "holds throughout the repository", {}) for row in active[:limit]]
 
 
 def _weight(entry: Entry) -> tuple[bool, int, float, int]:

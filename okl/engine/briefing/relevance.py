@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -24,10 +24,7 @@ _COUNTS_FOR_MARGIN = {
     "no example": 0.1,
     "test or source": 0,
     "crowding": 0,
-    "mid-change": 0.5,
 }
-# Reviewers mostly comment where a change ends.
-_MID_CHANGE = 1.5
 # A person or a reviewer said where the lesson applies, and this file is there.
 _IN_ITS_PATHS, _IN_ITS_LANGUAGE = 1.0, 0.5
 _FILE_MIX = {"file type": 2.0, "test or source": 0.5, "path": 4.0}
@@ -40,9 +37,20 @@ class Likeness:
 
     row: int
     score: float
-    reason: str
+    # What it is like, and the text of that.
+    matches: list[tuple[str, str]]
     parts: dict[str, float]
     relevance_margin: float = 0
+    # It applies clearly enough to earn a whole card.
+    is_clear: bool = False
+
+
+@dataclass(slots=True)
+class Compared:
+    """The leading lessons that apply, and the score of every row that was looked at."""
+
+    applying: list[Likeness] = field(default_factory=list)
+    scores: dict[int, float] = field(default_factory=dict)
 
 
 def like_text(index: Index, allowed: Mask, probe: Probe, reason: str) -> Iterator[Likeness]:
@@ -58,7 +66,7 @@ def like_text(index: Index, allowed: Mask, probe: Probe, reason: str) -> Iterato
     weighed["bar"] = np.full_like(
         relevance_margin, relevance_margin.max() - np.sum(list(weighed.values()), axis=0).max()
     )
-    yield from _best(measures, weighed, relevance_margin, [reason])
+    yield from _best(measures, weighed, relevance_margin, [(reason, probe.text)])
 
 
 def grounds_of(probe: Probe, measures: Measures, lessons: int) -> dict[str, Floats | float]:
@@ -79,17 +87,15 @@ def grounds_of(probe: Probe, measures: Measures, lessons: int) -> dict[str, Floa
     }
 
 
-def like_passages(index: Index, allowed: Mask, passages: Sequence[Probe]) -> Iterator[Likeness]:
+def like_passages(index: Index, allowed: Mask, passages: Sequence[Probe]) -> Compared:
+    compared = Compared()
     mix, lessons = index.model.mix["change"], int(np.count_nonzero(allowed))
     bar = _CHANGE_BAR + math.log(max(lessons / _MANY_LESSONS, 1))
     for probes in _batches(passages):
         measures = measure(index.matrix, probes, allowed, mix)
         weighed = measures.weighed(mix)
         weighed["scope"] = _scope(index, measures, probes)
-        alike = np.zeros_like(weighed["scope"])
-        weighed["mid-change"] = alike.copy()
-        weighed["mid-change"][[not probe.is_end for probe in probes]] = -_MID_CHANGE
-        weighed["bar"] = alike - bar
+        weighed["bar"] = np.full_like(weighed["scope"], -bar)
         relevance_margin = np.sum(
             [part * _COUNTS_FOR_MARGIN.get(name, 1) for name, part in weighed.items()], axis=0
         )
@@ -97,13 +103,14 @@ def like_passages(index: Index, allowed: Mask, passages: Sequence[Probe]) -> Ite
         # No one can be sure what a reviewer will raise, so those that lead a large field get some credit.
         leaders = np.argsort(-np.sum(list(weighed.values()), axis=0).max(axis=0))[: lessons // 10]
         relevance_margin[:, leaders] += _BENEFIT_OF_THE_DOUBT
-        yield from _best(
-            measures, weighed, relevance_margin, [f"resembles the change to {p.path}" for p in probes]
-        )
+        matches = [(f"resembles the change to {probe.path}", probe.text) for probe in probes]
+        _gather(compared, measures, weighed, relevance_margin, matches)
+    return compared
 
 
-def like_files(index: Index, allowed: Mask, files: Sequence[Probe]) -> Iterator[Likeness]:
+def like_files(index: Index, allowed: Mask, files: Sequence[Probe]) -> Compared:
     """With only a file's name to go on, a lesson must come from near it, or be declared to apply to it."""
+    compared = Compared()
     for probes in _batches(files):
         measures = measure(index.matrix, probes, allowed, _FILE_MIX)
         entries = [index.entries[row] for row in measures.rows]
@@ -114,7 +121,9 @@ def like_files(index: Index, allowed: Mask, files: Sequence[Probe]) -> Iterator[
         declared = [bool(entry.paths) or entry.state == "active" for entry in entries]
         weighed["bar"] = np.where((scope > 0) & declared, 0, -_FILE_BAR).astype(np.float32)
         relevance_margin = np.sum(list(weighed.values()), axis=0)
-        yield from _best(measures, weighed, relevance_margin, [f"concerns {probe.path}" for probe in probes])
+        matches = [(f"concerns {probe.path}", "") for probe in probes]
+        _gather(compared, measures, weighed, relevance_margin, matches)
+    return compared
 
 
 def _batches(probes: Sequence[Probe]) -> Iterator[Sequence[Probe]]:
@@ -129,8 +138,25 @@ def _scope(index: Index, measures: Measures, probes: Sequence[Probe]) -> Floats:
     return np.where(covered, bonus, -np.inf).astype(np.float32)
 
 
+def _gather(
+    compared: Compared,
+    measures: Measures,
+    weighed: dict[str, Floats],
+    relevance_margin: Floats,
+    matches: Sequence[tuple[str, str]],
+) -> None:
+    compared.applying += _best(measures, weighed, relevance_margin, matches)
+    scores = np.sum(list(weighed.values()), axis=0).max(axis=0)
+    for row, score in zip(measures.rows.tolist(), scores.tolist(), strict=True):
+        if score > compared.scores.get(row, -math.inf):
+            compared.scores[row] = score
+
+
 def _best(
-    measures: Measures, weighed: dict[str, Floats], relevance_margin: Floats, reasons: Sequence[str]
+    measures: Measures,
+    weighed: dict[str, Floats],
+    relevance_margin: Floats,
+    matches: Sequence[tuple[str, str]],
 ) -> Iterator[Likeness]:
     """The leading lessons that apply, each with the probe that it is most like."""
     parts = np.array(list(weighed.values()))
@@ -140,5 +166,9 @@ def _best(
         probe = probes[at]
         named = dict(zip(weighed, parts[:, probe, at].tolist(), strict=True))
         yield Likeness(
-            int(measures.rows[at]), float(best[at]), reasons[probe], named, relevance_margin[probe, at]
+            int(measures.rows[at]),
+            float(best[at]),
+            [matches[probe]],
+            named,
+            float(relevance_margin[probe, at]),
         )

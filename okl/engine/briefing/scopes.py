@@ -1,9 +1,12 @@
 """Which files each lesson applies to. Lessons share scopes, so each distinct one is matched once."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
 from okl.base.scope import covers
+from okl.engine.briefing.rules import is_general
 
 _PATHS_REMEMBERED = 512
 
@@ -19,6 +22,10 @@ class Scopes:
             self._numbers[paths, language] = len(self._numbers)
             self._covering.clear()
         return self._numbers[paths, language]
+
+    def general(self, usual: Sequence[str]) -> NDArray[np.bool_]:
+        """For each scope, whether it holds for most of the work, which is on the `usual` paths."""
+        return np.array([is_general(patterns, language, usual) for patterns, language in self._numbers])
 
     def covering(self, path: str) -> NDArray[np.bool_]:
         """For each scope, whether it covers the path."""

@@ -16,6 +16,7 @@ from contextlib import suppress
 
 from okl.base.errors import Unavailable
 from okl.base.home import home, write_private
+from okl.engine.briefing.names import wanted_and_unwanted
 from okl.engine.briefing.page import marked
 from okl.local.agents.deadline import hook_seconds
 from okl.local.agents.edits import text_of
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
 _SHARE_OF_A_HOOK = 0.15
 _MOST_PER_LESSON = 6
 _NO_TRACE = ""
-_SPAN = r"(?i)((?:instead of|rather than|not|never|avoid|don't)(?: use| call)? )?`([^`\n]{3,200})`"
 _FILE = r"[\w.@-]++(?:/[\w.@-]++)++"
 _SYMBOL = r"(?:[\w$]++(?:\.|::|->))*+([A-Za-z_]\w{3,})(\(.*\))?"
 
@@ -40,12 +40,15 @@ def checked(lessons: list[dict[str, Any]], root: str) -> list[dict[str, Any]]:
     kept = []
     for lesson in lessons:
         scope = [_fixed_part(pattern) for pattern in lesson.get("paths") or () if pattern[:1] != "!"]
-        files = _cited_files(lesson, scope)
+        # There are scores of lines, and git has time for only a few lessons.
+        is_line = lesson.get("form") == "line"
+        files = _inside(scope) if is_line else _cited_files(lesson, scope)
         fates = {path: checkout.fate_of_path(path) for path in files}
         if scope and all(fates.get(path) == "" for path in scope):
             continue
         present = [fates[path] or path for path in files]
-        fates |= {name: checkout.fate_of_symbol(name, present) for name in _cited_symbols(lesson)}
+        symbols = [] if is_line else _cited_symbols(lesson)
+        fates |= {name: checkout.fate_of_symbol(name, present) for name in symbols}
         notes = [_note(old, new) for old, new in fates.items() if new is not None]
         card = marked(lesson["card"], f"In this checkout, {'; '.join(notes)}.") if notes else lesson["card"]
         kept.append(lesson | {"card": card})
@@ -70,14 +73,16 @@ def _fixed_part(pattern: str) -> str:
 
 def _spans(lesson: dict[str, Any]) -> list[str]:
     """Code spans in the lesson's words, but for those that it warns against."""
-    spans = re.findall(_SPAN, f"{lesson['title']}\n{lesson.get('body') or ''}")
-    unwanted = {span for warning, span in spans if warning}
-    return [span for _, span in spans if span not in unwanted]
+    return wanted_and_unwanted(f"{lesson['title']}\n{lesson.get('body') or ''}")[0]
 
 
 def _cited_files(lesson: dict[str, Any], scope: list[str]) -> list[str]:
     named = [span for span in _spans(lesson) if re.fullmatch(_FILE, span)]
-    files = dict.fromkeys([*scope, (lesson.get("example") or {}).get("path"), *named])
+    return _inside([*scope, (lesson.get("example") or {}).get("path", ""), *named])
+
+
+def _inside(paths: list[str]) -> list[str]:
+    files = dict.fromkeys(paths)
     inside = [path for path in files if path and not os.path.isabs(path) and ".." not in path.split("/")]
     return inside[:_MOST_PER_LESSON]
 

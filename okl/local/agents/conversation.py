@@ -48,11 +48,13 @@ class AgentConversation:
             return False
         return True
 
-    def shown(self) -> list[str]:
-        return [fact.removeprefix(self._shown) for fact in self._facts(self._shown)]
+    def shown(self, form: str = "card") -> list[str]:
+        prefix = f"{self._shown}{form}."
+        return [fact.removeprefix(prefix) for fact in self._facts(prefix)]
 
-    def first_showing(self, lesson_id: str) -> bool:
-        return self.note(self._shown + _file_name(lesson_id))
+    def first_showing(self, name: str, form: str = "card") -> bool:
+        """Of a lesson as a card or as a line, or of a place's rules."""
+        return self.note(f"{self._shown}{form}.{_file_name(name)}")
 
     def reset(self) -> None:
         """The model's context was emptied or summarised, so every lesson may be shown again."""

@@ -70,6 +70,9 @@ class Event:
     def file_read(self) -> str:
         return self.target() if self._tool in _READ_TOOLS else ""
 
+    def command(self) -> str:
+        return str(self._arguments().get("command", ""))[:_OUTPUT_HEAD] if self._tool in _SHELL_TOOLS else ""
+
     def edits(self) -> list[FileEdit]:
         if self.moment != BEFORE_TOOL or self._tool not in _EDIT_TOOLS:
             return []
@@ -97,7 +100,7 @@ class Event:
 
     def _hides_status(self, is_given: bool) -> bool:
         """Codex passes on no exit status, and that of `make | tail` is only the last command's."""
-        command = re.sub(_QUOTED, "", str(self._arguments().get("command", ""))[:_OUTPUT_HEAD]).strip()
+        command = re.sub(_QUOTED, "", self.command()).strip()
         parts = re.split(r"\|\|?|;|\n", command)
         hidden = parts if self.host is CODEX and not is_given else parts[:-1]
         return any(not re.match(_ONLY_READS, step) for part in hidden for step in part.split("&&") if step)

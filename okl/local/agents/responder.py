@@ -8,9 +8,8 @@ from binascii import crc32
 
 from okl.base.errors import OklError
 from okl.base.home import home
-from okl.engine.briefing.page import page
 from okl.local.agents.briefings import Briefings
-from okl.local.agents.checkout import inside, work_in_progress
+from okl.local.agents.checkout import inside
 from okl.local.agents.conversation import AgentConversation
 from okl.local.agents.deadline import hook_seconds
 from okl.local.agents.edits import FileEdit
@@ -19,15 +18,17 @@ from okl.local.agents.hosts import BEFORE_TOOL, COMPACT, PROMPT, START, STOP, SU
 from okl.local.agents.own_words import SENT_BACK
 from okl.local.agents.places import wired_root
 from okl.local.agents.replies import HookReply
+from okl.local.agents.telling import ROOM, Teller, paths_named
 from okl.local.agents.turns import TURN, begin_turn, current_turn
 from okl.local.client.config import Config
 from okl.local.client.snapshot import SNAPSHOT, snapshot_tag
 
-ROOM = 7_800  # characters; hosts cut or file away longer context
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 COULD_NOT_CHECK = "okl could not check this project's lessons."
 _LONGEST_TEXT = 20_000
-_WORDS_IN_A_SHORT_PROMPT = 10
-_FEW = 3
 _SECONDS_BEFORE_RETRYING = 30
 _WARNED, _FAILED, _AWAY, _FINDING = "warned", "failed", "away", "finding."
 _REFUSED = "This edit repeats a known mistake, so it was not made."
@@ -48,6 +49,7 @@ class Responder:
         self._strict = False
         self._texts: list[str] = []
         self._notices: list[str] = []
+        self._teller = Teller(self._conversation, self._lessons, self._texts)
 
     def respond(self) -> HookReply:
         if self._event.echoes_okl:
@@ -109,33 +111,27 @@ class Responder:
         if event.moment == START:
             self._start()
         elif event.moment == SUBAGENT_START:
-            self._brief(overview=True)
+            self._teller.start()
         elif event.moment == STOP:
             return self._send_back()
         elif event.moment == PROMPT:
-            self._prompt()
+            self._teller.prompt(event.prompt[:_LONGEST_TEXT].strip(), event.folder, self._config.root)
         elif edits := {path: edit for edit in event.edits() if (path := inside(self._root, edit.path))}:
             if refusal := self._edit(edits):
                 return refusal
         elif error := event.failure():
-            self._brief(error=error, limit=_FEW)
+            self._teller.failure(error)
         elif (read := event.file_read()) and (path := inside(self._root, read)):
-            self._brief(paths=[path], scoped=True, limit=_FEW)
+            self._teller.reaching([path])
+        elif command := event.command():
+            self._teller.reaching(paths_named(command, event.folder, self._root))
         return None
 
     def _start(self) -> None:
         self._conversation.prune_others(time.time())
         if not self._event.resumed:
             self._conversation.reset()
-            self._brief(overview=True)
-
-    def _prompt(self) -> None:
-        prompt = self._event.prompt[:_LONGEST_TEXT].strip()
-        if prompt and self._brief(task=prompt):
-            return
-        short = len(prompt.split()) <= _WORDS_IN_A_SHORT_PROMPT
-        if short and self._config.root and (changes := work_in_progress(self._root)):
-            self._brief(**changes)
+            self._teller.start()
 
     def _edit(self, edits: dict[str, FileEdit]) -> HookReply | None:
         from okl.local.agents.detection import findings_in, for_the_agent
@@ -148,24 +144,19 @@ class Responder:
         for finding in report.findings:
             self._conversation.note(_FINDING + finding.fingerprint)
         diff = "".join(edit.as_diff(path, _LONGEST_TEXT) for path, edit in edits.items())
-        self._brief(paths=list(edits), diff=diff, limit=_FEW)
+        self._teller.edit(list(edits), diff)
         return None
 
-    def _brief(self, **request: object) -> bool:
-        reply = self._briefings.ask(**request, exclude=self._conversation.shown())
+    def _lessons(self, **request: object) -> list[dict[str, Any]]:
+        reply = self._briefings.ask(**request)
         if self._briefings.outage:
             if self._strict_refusal(""):
                 raise OklError(self._briefings.outage)
             self._warn(_WARNED, " ".join(reply["notices"]))
         else:
             self._mention(reply["notices"])
-        cards: list[str] = []
-        for lesson in reply["lessons"]:
-            if len(page([*cards, lesson["card"]])) <= ROOM and self._conversation.first_showing(lesson["id"]):
-                cards.append(lesson["card"])
-        if cards:
-            self._texts.append(page(cards))
-        return bool(cards)
+        lessons: list[dict[str, Any]] = reply["lessons"]
+        return lessons
 
     def _warn(self, kind: str, text: str) -> None:
         """Each kind once for each prompt, however many tools are called."""

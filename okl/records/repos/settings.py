@@ -23,6 +23,8 @@ class RepoSettings(Struct, frozen=True, forbid_unknown_fields=True):
     check_runs: bool = True
     # Names or patterns, between commas. A merge into one counts like a merge into the default branch.
     release_branches: Annotated[str, Meta(max_length=1000, pattern=r"^[^\x00-\x1f]*$")] = ""
+    # Brief only the lessons that a maintainer recorded or approved, however often others were raised.
+    approved_only: bool = False
 
     @property
     def posts(self) -> bool:

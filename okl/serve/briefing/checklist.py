@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from okl.base.text.sanitise import clean_prose
+from okl.engine.briefing.cards import card_of
 from okl.engine.briefing.values import Briefed, Query
 from okl.learn.reader.ask import ask
 from okl.platform.service import Service
@@ -35,7 +36,7 @@ def reranked(
     }
     data = {
         "work": work | {"paths": (query.paths or [])[:_MOST_PATHS]},
-        "lessons": [{"id": lesson.id, "text": lesson.card} for lesson in lessons],
+        "lessons": [{"id": lesson.id, "text": card_of(lesson)} for lesson in lessons],
     }
     offered = {lesson.id: lesson for lesson in lessons}
     return [

@@ -14,7 +14,7 @@ from okl.engine.briefing.values import Citation, Entry
 from okl.engine.lessons.values import COVERED, Draft, Example
 from okl.platform.store.session import Db, chunks
 from okl.records.lessons.evidence import ON_ITS_PULL, pull_state
-from okl.records.lessons.tables import Lesson, Source
+from okl.records.lessons.tables import Lesson, Signal, Source
 from okl.records.proofs.queries import drifted_lessons
 from okl.records.repos.tables import Repo
 from okl.records.reviews.tables import Pull
@@ -26,7 +26,8 @@ _MOST_SOURCES = 12
 _MERIT = case({"helped": 1.0, "irrelevant": -0.5}, value=ReportedOutcome.outcome, else_=-1.0)
 _SOURCE_COLUMNS = (
     *(Source.lesson_id, Source.kind, Source.pr, Source.branch, Source.comment_id, Source.url),
-    *(Source.wording, Source.fingerprint, Pull.state, Pull.head_ref, Pull.from_fork),
+    *(Source.wording, Source.worded_by, Source.fingerprint, Source.created_at),
+    *(Pull.state, Pull.head_ref, Pull.from_fork),
 )
 _unpack = msgspec.msgpack.Decoder(Held).decode
 
@@ -70,10 +71,25 @@ def work_out(db: Db, numbers: Sequence[int]) -> list[Held]:
         ).all()
     )
     drifted = drifted_lessons(db, lessons[0].repo_id)
+    approved = _approved(db, numbers)
     held = [_own(lesson, sources[lesson.id]) for lesson in lessons]
     for entry, _ in held:
         entry.merit, entry.drifted = float(merits.get(entry.number, 0)), entry.number in drifted
+        entry.approved |= entry.number in approved and entry.state == "active"
     return held
+
+
+def _approved(db: Db, numbers: Sequence[int]) -> set[int]:
+    """An approval in a thread that has not merged does not count yet."""
+    approval = Signal.kind == "approve"
+    own = select(Signal.lesson_id).where(approval, Signal.lesson_id.in_(numbers))
+    in_threads = (
+        select(Source.lesson_id)
+        .join(Signal, Signal.source_id == Source.id)
+        .join(Pull, ON_ITS_PULL)
+        .where(approval, Source.lesson_id.in_(numbers), Pull.state == "merged")
+    )
+    return set(db.scalars(own.union(in_threads)))
 
 
 def shared_with(repo: Repo) -> ColumnElement[bool]:
@@ -88,6 +104,7 @@ def load_shared(db: Db, numbers: Sequence[int]) -> Iterator[Held]:
         for lesson in db.scalars(select(Lesson).where(Lesson.id.in_(some))):
             entry, features = _own(lesson, [])
             entry.shared, entry.cited_paths, entry.covered = True, (), False
+            entry.approved = entry.worded = True  # an admin chose to share these words
             yield entry, features
 
 
@@ -117,6 +134,10 @@ def _own(lesson: Lesson, sources: list[Any]) -> Held:
         fingerprints=tuple(sorted({s.fingerprint for s in sources if s.fingerprint})),
         replaced_by=lesson.replaced_by,
         covered=lesson.checked in COVERED,
+        approved=lesson.recorded_by is not None or lesson.retirement == "wrong",
+        worded="title" in lesson.edited or any(source.worded_by for source in sources),
+        raised_at=sources[0].created_at if sources else 0,
+        raised_on=tuple(each.example.path for each in repeats if each.example and each.example.path),
     )
     # Repeats put the point in other words, which a task may use too.
     other_words = "\n".join(dict.fromkeys(each.title for each in repeats if each.title != draft.title))

@@ -13,6 +13,7 @@ from okl.engine.briefing.model import load_model
 from okl.platform.service import Service
 from okl.platform.store.session import Db, chunks
 from okl.records.lessons.tables import Lesson
+from okl.records.repos.settings import settings_of
 from okl.records.repos.tables import Organisation, Repo
 from okl.serve.briefing import entries
 from okl.serve.briefing.tables import LoggedBriefing
@@ -75,12 +76,17 @@ def warm_up(service: Service) -> None:
                 pass
 
 
+def approved_only(repo: Repo) -> bool:
+    return settings_of(repo).approved_only
+
+
 def revision_of(db: Db, repo: Repo) -> str:
     return _revision(repo, _shared_version(db, repo))
 
 
 def _revision(repo: Repo, shared_version: int) -> str:
-    return f'"{repo.id}-{repo.version}-{repo.owner}-{shared_version}-{load_model().version:x}"'
+    which = "-approved" * approved_only(repo)
+    return f'"{repo.id}-{repo.version}-{repo.owner}-{shared_version}-{load_model().version:x}{which}"'
 
 
 def _shared_version(db: Db, repo: Repo) -> int:

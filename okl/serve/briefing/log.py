@@ -32,7 +32,13 @@ def note_briefing(service: Service, repo_id: int, channel: str, lessons: Sequenc
             timer = threading.Timer(_WAIT_SECONDS, write_log, [service])
             timer.daemon = False  # a stopping server still writes what waits
             timer.start()
-        row = {"repo_id": repo_id, "at": service.clock(), "channel": channel, "scores": scores}
+        row: dict[str, Any] = {
+            "repo_id": repo_id,
+            "at": service.clock(),
+            "channel": channel,
+            "scores": scores,
+        }
+        row["cards"] = {lesson.id for lesson in lessons if lesson.form == "card"}
         _waiting.setdefault(service, []).append(row)
 
 
@@ -53,8 +59,13 @@ def _write(db: Db, rows: Sequence[dict[str, Any]]) -> None:
     repos = set(db.scalars(select(Repo.id).where(Repo.id.in_({row["repo_id"] for row in rows}))))
     if not (rows := [row for row in rows if row["repo_id"] in repos]):
         return
+    # Every conversation lists the rules, so only a card counts as a lesson's chance to help.
+    shown = Counter[tuple[int, int]]()
+    for row in rows:
+        cards = row.pop("cards")
+        for label in row["scores"]:
+            shown[row["repo_id"], lesson_number(label)] += label in cards
     db.connection().execute(insert(LoggedBriefing), rows)
-    shown = Counter((row["repo_id"], lesson_number(label)) for row in rows for label in row["scores"])
     lessons = set(db.scalars(select(Lesson.id).where(Lesson.id.in_({number for _, number in shown}))))
     if not lessons:
         return

@@ -3,11 +3,13 @@
 from typing import Annotated
 
 from msgspec import Meta
+from msgspec.structs import replace
 from sqlalchemy import or_, select
 
 from okl.base.errors import Unavailable
-from okl.engine.briefing.compose import USUAL_LIMIT, briefing_of, choose
+from okl.engine.briefing.compose import USUAL_LIMIT, choose
 from okl.engine.briefing.features import Features, features_of
+from okl.engine.briefing.layout import briefing_of
 from okl.engine.briefing.model import load_model
 from okl.engine.briefing.offline import Snapshot
 from okl.engine.briefing.question import read_query
@@ -21,7 +23,7 @@ from okl.records.lessons.tables import Lesson
 from okl.records.repos.tables import Repo
 from okl.serve.briefing import entries
 from okl.serve.briefing.checklist import OFFERED, reranked
-from okl.serve.briefing.indexes import current_index, revision_of
+from okl.serve.briefing.indexes import approved_only, current_index, revision_of
 from okl.serve.briefing.log import note_briefing
 
 MOST_IN_SNAPSHOT = 10_000
@@ -39,18 +41,20 @@ def brief(service: Service, principal: Principal, request: Request) -> Briefing:
     with service.read() as db:
         if (repo := find_repo(db, principal, request.repo, role)) is None:
             return briefing_of([], request, [unknown_repo(request.repo)], "")
-        question = read_query(request, load_model())
+        asked = replace(request, limit=OFFERED) if request.checklist else request
+        question = read_query(asked, load_model())
         with current_index(db, repo) as (index, revision):
-            lessons = choose(index, question, OFFERED if request.checklist else None)
+            lessons = choose(index, question, approved_only(repo))
         notices = [*question.notices, *flaky_notices(db, repo, question.fingerprint)]
     steps = None
-    if request.checklist and lessons:
+    if request.checklist and (lessons := [lesson for lesson in lessons if lesson.id not in request.exclude]):
         try:
             chosen = reranked(service, repo.id, request, lessons)
             lessons, steps = [lesson for lesson, _ in chosen], {lesson.id: step for lesson, step in chosen}
         except Unavailable as error:
             notices.append(f"There is no checklist. {error}")
-    briefing = briefing_of(lessons[: request.limit or USUAL_LIMIT], request, notices, revision, steps)
+        lessons = lessons[: request.limit or USUAL_LIMIT]
+    briefing = briefing_of(lessons, request, notices, revision, steps)
     if request.log and not request.advice:
         note_briefing(service, repo.id, request.channel, briefing.lessons)
     return briefing
@@ -68,6 +72,8 @@ def snapshot_of(db: Db, repo: Repo) -> Snapshot:
     ).all()
     shared = db.scalars(select(Lesson.id).where(entries.shared_with(repo))).all()
     held = [*entries.load(db, own[:MOST_IN_SNAPSHOT]), *entries.load_shared(db, shared)]
+    if approved_only(repo):
+        held = [pair for pair in held if pair[0].approved or not pair[0].is_briefed_somewhere]
     cut = [f"The snapshot holds only {MOST_IN_SNAPSHOT:,} of the lessons."] * (len(own) > MOST_IN_SNAPSHOT)
     return Snapshot(revision, load_model().version, [_for_clients(*each) for each in held], cut)
 

@@ -27,7 +27,8 @@ class LessonStats(Struct, kw_only=True):
     # On how many pull requests it was raised before it went live, and on how many more since.
     raised_before: int
     raised_after: int
-    shown: int
+    shown: int  # as a card
+    briefed: bool  # as a card or a line
     helped: int
     irrelevant: int
     wrong: int
@@ -80,7 +81,7 @@ def stats_of(db: Db, repo_id: int, limit: int = 10) -> Stats:
         failed_briefings=sum(each.failed for each in lessons),
         failed=group(lambda s: s.failed, lambda s: (s.failed,)),
         helpful=group(lambda s: s.helped, lambda s: (s.helped,)),
-        never_shown=group(lambda s: not s.shown, lambda s: (s.state == "active", s.raised_before)),
+        never_shown=group(lambda s: not s.briefed, lambda s: (s.state == "active", s.raised_before)),
         never_useful=group(_never_useful, lambda s: (s.irrelevant + s.wrong, s.shown)),
     )
 
@@ -111,6 +112,7 @@ def lesson_stats(db: Db, repo_id: int) -> list[LessonStats]:
             raised_before=raised.get(number, (0, 0))[0],
             raised_after=raised.get(number, (0, 0))[1],
             shown=shown.get(number, 0),
+            briefed=number in shown,
             helped=outcomes[number]["helped"],
             irrelevant=outcomes[number]["irrelevant"],
             wrong=outcomes[number]["wrong"],

@@ -138,6 +138,7 @@ def test_an_admin_runs_the_service(okl):
         "replies": "silent",
         "check_runs": False,
         "release_branches": "",
+        "approved_only": False,
     }
     surfer.do("/operations/erase-person", login="reviewer1", confirm="Reviewer1")
     assert okl.get("/status")["review_comments"] == 0

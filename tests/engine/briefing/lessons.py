@@ -3,6 +3,7 @@
 from okl.engine.briefing.compose import choose
 from okl.engine.briefing.features import features_of
 from okl.engine.briefing.index import Index
+from okl.engine.briefing.layout import briefing_of
 from okl.engine.briefing.model import load_model
 from okl.engine.briefing.question import read_query
 from okl.engine.briefing.values import Entry, Query
@@ -51,7 +52,12 @@ def index_of(lessons=LESSONS):
 
 
 def ask(index, **query):
-    return choose(index, read_query(Query(**query), index.model))
+    return briefing(index, **query).lessons
+
+
+def briefing(index, **fields):
+    question = read_query(Query(**fields), index.model)
+    return briefing_of(choose(index, question), question.query, question.notices, "")
 
 
 def ids(index, **query):

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from okl.engine.briefing.cards import card_of
-from okl.engine.briefing.compose import briefing_of
+from okl.engine.briefing.layout import briefing_of
 from okl.engine.briefing.values import Citation, Query, Wording
 from okl.engine.lessons.values import Example
 from tests.engine.briefing.lessons import CLOCK, CLOCK_TASK, ask, index_of
@@ -62,4 +62,5 @@ def test_a_tight_budget_keeps_whole_cards_and_the_most_severe():
 def test_a_budget_too_small_for_any_card_does_not_look_like_silence():
     briefing = briefing_of(ask(index_of([CLOCK]), task=CLOCK_TASK), Query(budget=5), [], "")
     assert not briefing.lessons
-    assert "These lessons apply: L-1" in briefing.markdown
+    assert briefing.notices == ["No lesson fits in 5 tokens, of 1 that would be briefed."]
+    assert briefing.markdown.startswith("Note from okl")

@@ -38,8 +38,10 @@ def test_the_lesson_that_applies_comes_first(query, first):
         {"task": "many thanks, carry on"},
         {"task": "paint the garden fence green"},
         {"task": "?!"},
-        {"paths": ["docs/logo.svg"]},
-        {"diff": adding("docs/guide.md", "Welcome to the shop.")},
+        {"error": "npm ERR! code EINTEGRITY"},
+        {"paths": ["docs/logo.svg"], "rules": False},
+        {"diff": adding("docs/guide.md", "Welcome to the shop."), "rules": False},
+        {"diff": adding("docs/guide.md", "Welcome to the shop."), "advice": True},
     ],
 )
 @pytest.mark.parametrize("lessons", [LESSONS, [CLOCK], []], ids=len)
@@ -83,7 +85,7 @@ def test_scope_limits_a_lesson_to_its_own_files():
 def test_active_wins_a_tie_and_outcomes_move_a_lesson_only_a_little():
     assert ids(index_of([CLOCK | {"state": "candidate"}, CLOCK]), task=CLOCK_TASK) == ["L-2", "L-1"]
     assert ids(index_of([CLOCK, CLOCK | {"merit": 2}]), task=CLOCK_TASK) == ["L-2", "L-1"]
-    assert ids(index_of([CLOCK, LESSONS[3] | {"merit": 10**6}]), task=CLOCK_TASK) == ["L-1"]
+    assert ids(index_of([CLOCK, LESSONS[3] | {"merit": 10**6}]), task=CLOCK_TASK, rules=False) == ["L-1"]
 
 
 def test_a_known_failure_comes_first_whatever_its_words_and_paths():
@@ -93,8 +95,43 @@ def test_a_known_failure_comes_first_whatever_its_words_and_paths():
         "paths": ("uv.lock",),
         "fingerprints": (fingerprint_of(error),),
     }
-    [lesson] = ask(index_of([CLOCK, known]), error=error, paths=["app.py"])
+    lesson = ask(index_of([CLOCK, known]), error=error, paths=["app.py"])[0]
     assert (lesson.id, lesson.reason) == ("L-2", "same failure")
+
+
+def test_an_error_is_ranked_on_its_cause_and_not_on_what_every_run_prints():
+    preamble = "Cloning with git fetch --prune\nSetting the safe directory in the global git config\n"
+    index = index_of([{"title": "Mark the checkout as a safe directory in the global git config"}])
+    assert ids(index, error=f"{preamble}TypeError: cannot read 'total' of undefined") == []
+    assert ids(index, error="fatal: the checkout is no safe directory in the global git config") == ["L-1"]
+
+
+def test_the_lesson_that_agrees_with_an_error_comes_before_one_that_it_rejects():
+    against = {"title": "Use `open_session` for a session"}
+    agrees = {"title": "Handlers get their connection from `open_scoped_session`, which closes it for them"}
+    error = "api.py:3: error: use `open_scoped_session`, not `open_session`"
+    assert ids(index_of([against, agrees]), error=error)[0] == "L-2"
+
+
+def test_a_lesson_for_one_language_is_not_briefed_for_its_relative():
+    index = index_of([{"title": "Allocate with make_unique", "language": "cpp"}])
+    assert ids(index, task="allocate with make_unique", paths=["buffer.c"]) == []
+    assert ids(index, diff=adding("buffer.c", "p = make_unique(n);")) == []
+    assert ids(index, paths=["buffer.h"]) == ids(index, paths=["buffer.cc"]) == ["L-1"]
+
+
+def test_the_middle_of_a_hunk_counts_like_its_end():
+    filler, mistake = ["total = add(price, tax)"] * 12, "rates = requests.get(url)"
+    middle, end = (
+        ask(index_of(), diff=adding("shop/sums.py", *lines))[0]
+        for lines in ([*filler, mistake, *filler], [*filler, *filler, mistake])
+    )
+    assert (middle.id, middle.score) == ("L-3", pytest.approx(end.score, abs=0.3))
+
+
+def test_a_reason_says_what_matched_and_how_often_it_was_raised():
+    [lesson] = ask(index_of([CLOCK | {"seen": 4}]), task=CLOCK_TASK)
+    assert lesson.reason == "matches the task (`utcnow`, `datetime`); raised on 4 pull requests"
 
 
 def test_asking_again_gives_silence_and_not_weaker_lessons():

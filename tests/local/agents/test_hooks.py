@@ -73,8 +73,9 @@ def test_reading_a_file_brings_only_the_lessons_scoped_to_it(wired, hook):
             "claude", "PreToolUse", tool_name="Read", tool_input={"file_path": str(wired.path / name)}
         )
 
-    assert read("old.py") == {}
+    assert lesson not in context(read("old.py"))
     assert lesson in context(read("migrations/0001.sql"))
+    assert read("migrations/0002.sql") == {}
 
 
 def test_a_card_says_what_the_checkout_has_renamed(wired, hook):
@@ -149,7 +150,7 @@ def test_a_warning_and_an_unchecked_edit_reach_the_agent(wired, hook):
 
 def test_an_edit_that_no_detector_would_read_is_not_called_unchecked(wired, hook):
     loose = {"file_path": "notes.txt", "old_string": "absent", "new_string": "qzx"}
-    assert hook("claude", "PreToolUse", tool_name="Edit", tool_input=loose) == {}
+    assert "Not checked" not in context(hook("claude", "PreToolUse", tool_name="Edit", tool_input=loose))
 
 
 def test_an_edit_is_judged_by_its_own_checkout_wherever_the_agent_stands(wired, hook):

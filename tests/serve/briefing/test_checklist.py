@@ -23,4 +23,4 @@ def test_without_a_model_the_briefing_comes_with_a_notice(okl):
     lesson = okl.record(**CLOCK)
     reply = okl.post("/brief", REQUEST)
     assert [each["id"] for each in reply["lessons"]] == [lesson]
-    assert "No language model is configured" in reply["notices"][0]
+    assert "There is no checklist" in reply["notices"][0]

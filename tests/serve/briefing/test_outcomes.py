@@ -72,8 +72,9 @@ def test_stats_show_repeats_and_lessons_that_do_no_good(okl_on_both):
     later = merged_advice(2, REPEATS[1])
     later[0]["payload"]["comment"] |= dict.fromkeys(("created_at", "updated_at"), "2099-01-01T00:00:00Z")
     okl.send(*later)
-    useless, unseen = okl.record(**CLOCK), okl.record("Keep the changelog sorted")
-    briefed(okl, task=SHELL_TASK)
+    useless, unseen = okl.record(**CLOCK), okl.record("Keep the changelog sorted", paths=["CHANGES"])
+    listed = okl.record("Sign your commits")
+    assert listed in briefed(okl, task=SHELL_TASK)
     briefed(okl, task=CLOCK_TASK, channel="mcp")
     for _ in range(3):
         report(okl, "L-1", "helped")

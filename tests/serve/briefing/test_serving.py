@@ -1,7 +1,10 @@
 import pytest
+from sqlalchemy import select
 
 from okl.base.errors import Unavailable
 from okl.engine.briefing.offline import brief_offline
+from okl.records.repos.settings import change_settings
+from okl.records.repos.tables import Repo
 from okl.serve.briefing import entries, indexes
 from tests.engine.briefing.lessons import CLOCK, CLOCK_TASK, SHELL_TASK, adding, briefed
 from tests.support.deliveries import ADVICE, HUNK, REPEATS, Pull, merged_advice
@@ -90,7 +93,7 @@ def test_a_shared_lesson_reaches_its_organisation_without_its_sources(okl_on_bot
     okl.record(repo="rival/blog", **CLOCK)
     assert briefed(okl, "acme/blog", task=SHELL_TASK) == []
     okl.post("/lessons/L-1/share")
-    assert briefed(okl, "acme/blog", task=SHELL_TASK) == ["L-1"]
+    assert briefed(okl, "acme/blog", task=SHELL_TASK)[0] == "L-1"
     assert briefed(okl, "rival/blog", task=SHELL_TASK) == []
     assert b"acme/shop" not in snapshot(okl, "acme/blog")
     assert "acme/shop" not in okl.request("GET", "/search", repo="acme/blog", q="subprocess").text
@@ -138,6 +141,26 @@ def test_advice_at_the_gate_needs_a_close_likeness(okl):
     okl.send(*merged_advice(1))
     assert briefed(okl, diff=adding("src/new.py", "os.system(backup)"), advice=True) == ["L-1"]
     assert briefed(okl, diff=adding("src/new.py", "total = price * count"), advice=True) == []
+
+
+def test_a_team_can_have_only_approved_lessons_briefed(okl_on_both):
+    okl, request = okl_on_both, {"repo": "acme/shop", "task": SHELL_TASK, "paths": ["src/new.py"]}
+    okl.send(
+        *(event for number, words in enumerate(REPEATS[:3], 1) for event in merged_advice(number, words))
+    )
+    recorded, before = okl.record(**CLOCK), okl.post("/brief", request)
+    assert [(each["id"], each["state"]) for each in before["lessons"]] == [
+        ("L-1", "active"),
+        (recorded, "active"),
+    ]
+    with okl.service.write() as db:
+        change_settings(db, db.scalars(select(Repo)).one(), {"approved_only": True})
+    after = okl.post("/brief", request)
+    assert [each["id"] for each in after["lessons"]] == [recorded]
+    assert after["revision"] != before["revision"]
+    assert brief_offline(snapshot(okl), request) == after
+    okl.post("/lessons/L-1/approve")
+    assert briefed(okl, **request) == ["L-1", recorded]
 
 
 def test_an_index_that_was_pushed_out_comes_back(okl, monkeypatch):
