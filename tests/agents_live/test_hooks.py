@@ -109,6 +109,19 @@ def test_a_subagent_of_claudes_is_briefed(shop):
     assert "Hand it to" not in shop.heard(1) and FOR_THE_TASK in shop.heard(1)
 
 
+def test_gemini_is_briefed_again_once_it_has_summarised_the_conversation(shop):
+    shop.play("gemini", *[read("gemini", shop.report)] * 2)
+    shop.user.configure(
+        ".gemini/settings.json", model={"name": "gemini-2.5-pro", "compressionThreshold": 0.0001}
+    )
+    shop.play(
+        "gemini", *[Say("<state_snapshot>An export.</state_snapshot>")] * 2, prompt="go on", going_on=True
+    )
+    shop.user.configure(".gemini/settings.json", model={"name": "gemini-2.5-pro"})
+    shop.play("gemini", going_on=True)
+    assert "<state_snapshot>" in shop.heard(0) and "Invoice exports are large" in shop.heard(0)
+
+
 def test_gemini_keeps_okls_variables_in_github_actions(shop, monkeypatch):
     monkeypatch.setenv("GITHUB_SHA", "0" * 40)
     shop.play("gemini", search_lessons("gemini", "invoice"))

@@ -22,9 +22,12 @@ class FileEdit:
         self.after = after
 
     def as_diff(self, name: str, longest: int) -> str:
-        """Only the new lines, which is all that ranking needs."""
+        """Only the new lines, which is all that ranking needs, and no secret among them."""
+        from okl.base.text.sanitise import clean_code
+
         old = set(self.before.split("\n"))
-        new = "\n".join(line for line in (self.after or "").split("\n") if line not in old)[:longest]
+        new = "\n".join(line for line in (self.after or "").split("\n") if line not in old)
+        new = clean_code(new[: 2 * longest])[:longest]
         if not new or not name.isprintable():
             return ""
         lines = [f"+{line}\n" for line in new.split("\n")]

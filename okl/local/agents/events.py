@@ -61,6 +61,7 @@ class Event:
         self.borrowed = self.host is not wired_as
         self.resumed = self._text("source") == "resume"
         self.folder = self._text("cwd") or next(iter(payload.get("workspace_roots") or []), os.getcwd())
+        self.transcript = self._text("transcript_path")
         self._tool = self._text("tool_name", "toolName").lower()
 
     def target(self) -> str:

@@ -10,11 +10,21 @@ from okl.base.errors import OklError
 from okl.base.home import home
 from okl.local.agents.briefings import Briefings
 from okl.local.agents.checkout import inside
+from okl.local.agents.compression import was_compressed
 from okl.local.agents.conversation import AgentConversation
 from okl.local.agents.deadline import hook_seconds
 from okl.local.agents.edits import FileEdit
 from okl.local.agents.events import Event
-from okl.local.agents.hosts import BEFORE_TOOL, COMPACT, PROMPT, START, STOP, SUBAGENT_START
+from okl.local.agents.hosts import (
+    AFTER_TOOL,
+    BEFORE_TOOL,
+    COMPACT,
+    GEMINI,
+    PROMPT,
+    START,
+    STOP,
+    SUBAGENT_START,
+)
 from okl.local.agents.own_words import SENT_BACK
 from okl.local.agents.places import wired_root
 from okl.local.agents.replies import HookReply
@@ -108,6 +118,13 @@ class Responder:
 
     def _act(self) -> HookReply | None:
         event = self._event
+        if (
+            event.host is GEMINI
+            and event.moment in (PROMPT, AFTER_TOOL)
+            and was_compressed(self._conversation, event.transcript)
+        ):
+            self._conversation.reset()
+            self._teller.start()
         if event.moment == START:
             self._start()
         elif event.moment == SUBAGENT_START:
@@ -120,7 +137,9 @@ class Responder:
             if refusal := self._edit(edits):
                 return refusal
         elif error := event.failure():
-            self._teller.failure(error)
+            from okl.base.text.sanitise import clean_code
+
+            self._teller.failure(clean_code(error))
         elif (read := event.file_read()) and (path := inside(self._root, read)):
             self._teller.reaching([path])
         elif command := event.command():

@@ -64,11 +64,8 @@ def _gemini(record: Any) -> Entry:
         case {"type": "user", "content": content}:
             # What follows the first part is the text of files that the prompt named.
             text = next(iter(_texts(record.get("displayContent") or content)), "")
-            return (
-                Entry()
-                if text.startswith(("<session_context>", "<state_snapshot>", "System: "))
-                else Entry(text)
-            )
+            is_its_own = text.startswith(("<session_context>", "System: ")) or "<state_snapshot>" in text
+            return Entry(person="" if is_its_own else text)
         case {"type": "gemini", "content": content}:
             return Entry(agent="\n".join(_texts(content)), calls=record.get("toolCalls"))
     return Entry()

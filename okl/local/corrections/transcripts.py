@@ -51,6 +51,7 @@ def prompts_in(transcript: Transcript, root: str) -> Iterator[Prompt]:
     """Those that follow some work of the agent's, as only they can correct it."""
     folder, said, files = transcript.folder, None, dict[str, None]()
     mentioned, briefed, answered = set[str](), frozenset[str](), True
+    typed = set[str]()  # Gemini CLI records prompts again after a summary
     for line, when, entry in _entries(transcript):
         folder = entry.folder or folder
         is_ours = _is_in(root, folder)
@@ -68,10 +69,11 @@ def prompts_in(transcript: Transcript, root: str) -> Iterator[Prompt]:
             )
             files |= dict.fromkeys(filter(None, named))
         if text := persons_part(entry.person):
-            if is_ours and said is not None:
+            if is_ours and said is not None and text not in typed:
                 key = hashlib.sha256(json.dumps([when, text]).encode()).hexdigest()[:16]
-                text = text.encode(errors="replace").decode()
-                yield Prompt(key=key, text=text, agent_said=said, files=tuple(files), briefed=briefed)
+                whole = text.encode(errors="replace").decode()
+                yield Prompt(key=key, text=whole, agent_said=said, files=tuple(files), briefed=briefed)
+            typed.add(text)
             answered = True
         if entry.agent is None or transcript.host is GEMINI:  # whose steps hold their tools' results
             mentioned |= set(_LESSON_ID.findall(line)) - set(_LESSON_ID.findall(text))

@@ -12,7 +12,11 @@ import pytest
 
 from okl.local.agents.conversation import AgentConversation
 from okl.local.agents.deadline import within
+from okl.local.agents.events import Event
+from okl.local.agents.hosts import CLAUDE
+from okl.local.agents.responder import Responder
 from okl.local.client.config import Config
+from okl.local.client.http import Client
 from okl.local.client.snapshot import SNAPSHOT, read_snapshot, snapshot_path
 from tests.support.checkout import MISTAKE
 from tests.support.harness import Deployment
@@ -188,6 +192,32 @@ def test_an_edit_that_the_host_would_fit_loosely_is_judged(wired, hook):
     patch = f"*** Begin Patch\n*** Update File: clock.py\n@@\n-  first = 1 \n+    {MISTAKE}*** End Patch\n"
     reply = hook("codex", "PreToolUse", tool_name="apply_patch", tool_input={"command": patch})
     assert "clock.py:2" in reply["hookSpecificOutput"]["permissionDecisionReason"]
+
+
+def test_gemini_is_briefed_again_after_each_summary_in_its_transcript(wired, hook, tmp_path):
+    def is_briefed(*texts):
+        transcript = tmp_path / "chat.jsonl"
+        transcript.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
+        return wired.lesson in context(
+            hook("gemini", "BeforeAgent", prompt=TASK, transcript_path=str(transcript))
+        )
+
+    summary = "<state_snapshot>An export.</state_snapshot>"
+    turns = [("hello",), ("hello", "more"), ("hello", "more", summary), ("hello", "more", summary, summary)]
+    assert [is_briefed(*texts) for texts in turns] == [True, False, True, False]
+
+
+def test_secrets_in_an_edit_or_a_failure_do_not_reach_the_server(wired, monkeypatch):
+    sent, secret = [], "ghp_" + "a1B2" * 9
+    send = Client.send
+    monkeypatch.setattr(Client, "send", lambda *given: sent.append(given[3:4]) or send(*given))
+    failure = {"tool_name": "Bash", "error": f"Exit code 1\nrefused: {secret}"}
+    for name, fields in [
+        ("PreToolUse", write(".env", f"MAILER={secret}\n")),
+        ("PostToolUseFailure", failure),
+    ]:
+        Responder(Event(CLAUDE, {"cwd": str(wired.path), **fields}, name)).respond()
+    assert "MAILER" in str(sent) and "refused" in str(sent) and "a1B2" not in str(sent)
 
 
 def test_gemini_is_briefed_on_the_persons_words_and_can_read_angle_brackets(wired, hook):
