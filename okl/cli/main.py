@@ -18,7 +18,7 @@ COMMANDS = (
     *("explain", "export", "gate", "github", "health", "import", "init"),
     *("jobs", "learn", "link", "list", "login", "mcp", "merge", "migrate"),
     *("outcome", "proposals", "record", "replay", "restore", "retire", "reverify"),
-    *("search", "serve", "settings", "share", "show", "split", "stats"),
+    *("review", "search", "serve", "settings", "share", "show", "split", "stats"),
     *("status", "token", "trust", "undo", "unsure", "update", "verify"),
     "worker",
 )

@@ -40,6 +40,7 @@ def save(request: PageRequest) -> Reply:
         "replies": request.text("replies"),
         "check_runs": "check_runs" in request.sent,
         "approved_only": "approved_only" in request.sent,
+        "review": "review" in request.sent,
         "release_branches": request.text("release_branches").strip(),
     }
     with request.service.write() as db:

@@ -9,11 +9,22 @@ from okl.records.repos.settings import settings_of
 from okl.records.repos.tables import Repo
 from okl.records.reviews.tables import Pull
 
-PULL, GROUP = "checks.pull", "checks.group"
+PULL, GROUP, REVIEW = "checks.pull", "checks.group", "checks.review"
+_REVIEW_DELAY = 10  # seconds
 
 
 def gets_checks(repo: Repo) -> bool:
     return repo.connected and settings_of(repo).check_runs
+
+
+def gets_reviews(repo: Repo) -> bool:
+    return gets_checks(repo) and settings_of(repo).review
+
+
+def ask_for_review(db: Db, repo: Repo, number: int) -> None:
+    """A timer, so that pushes in quick succession cost one question, and nothing waits for the reader."""
+    if gets_reviews(repo):
+        enqueue(db, REVIEW, f"{repo.id}:{number}", at=db.now + _REVIEW_DELAY)
 
 
 def ask(db: Db, repo: Repo, name: str, what: object, priority: int | None = None) -> None:

@@ -7,7 +7,8 @@ from sqlalchemy import delete, select
 
 from okl.base.fields import Number
 from okl.base.times import MINUTE
-from okl.enforce.checks.asking import GROUP, PULL, ask, begin_checking, gets_checks
+from okl.enforce.checks.asking import GROUP, PULL, REVIEW, ask, ask_for_review, begin_checking, gets_checks
+from okl.enforce.checks.reviews import review_pull
 from okl.enforce.checks.runs import check_group, check_pull, is_visible
 from okl.enforce.checks.tables import CheckedRepo
 from okl.enforce.gate.serving import rules_of
@@ -24,7 +25,7 @@ from okl.records.repos.settings import SettingsChanged
 from okl.records.repos.tables import Repo
 from okl.records.reviews.pulls import PullChanged
 from okl.records.reviews.tables import Pull
-from okl.remote.github.manifest import CHECK_NAME
+from okl.remote.github.manifest import CHECK_NAME, REVIEW_NAME
 from okl.remote.github.repo_jobs import RepoContext, repo_job
 
 BEGIN = "checks.begin"
@@ -63,6 +64,7 @@ class _EditEvent(Struct):
 def follow_pull(db: Db, event: PullChanged) -> None:
     if event.live and event.pull.state != "closed":
         ask(db, event.repo, PULL, event.pull.number)
+        ask_for_review(db, event.repo, event.pull.number)
 
 
 def follow_verdict(db: Db, event: VerdictChanged) -> None:
@@ -83,11 +85,16 @@ def group_formed(db: Db, event: _GroupEvent, arrival: Arrival) -> None:
 
 def rerun_requested(db: Db, event: _RerunEvent, arrival: Arrival) -> None:
     run = event.check_run or event.check_suite
-    if arrival.live and run and run.name == CHECK_NAME and (checked := db.get(CheckedRepo, arrival.repo.id)):
+    if not (arrival.live and run and run.name in (CHECK_NAME, REVIEW_NAME)):
+        return
+    if checked := db.get(CheckedRepo, arrival.repo.id):
         checked.reruns += 1
-        heads = select(Pull.number).where(Pull.repo_id == arrival.repo.id, Pull.head_sha == run.head_sha)
-        for number in db.scalars(heads.where(Pull.state == "open")):
+    heads = select(Pull.number).where(Pull.repo_id == arrival.repo.id, Pull.head_sha == run.head_sha)
+    for number in db.scalars(heads.where(Pull.state == "open")):
+        if checked and run.name == CHECK_NAME:
             ask(db, arrival.repo, PULL, number)
+        if event.check_suite or run.name == REVIEW_NAME:
+            ask_for_review(db, arrival.repo, number)
 
 
 def follow_settings(db: Db, event: SettingsChanged) -> None:
@@ -118,6 +125,11 @@ def begin_where_due(service: Service) -> None:
 @repo_job(PULL, posts=True)
 def pull_job(context: RepoContext, number: str) -> None:
     check_pull(context, int(number))
+
+
+@repo_job(REVIEW, posts=True, lane="model")
+def review_job(context: RepoContext, number: str) -> None:
+    review_pull(context, int(number))
 
 
 @repo_job(GROUP, posts=True)

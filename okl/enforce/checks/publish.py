@@ -6,7 +6,8 @@ import msgspec
 
 from okl.enforce.checks.rendering import annotations, conclusion, details, headline
 from okl.engine.gate.values import Report
-from okl.remote.github.manifest import CHECK_NAME
+from okl.engine.review.values import Review
+from okl.remote.github.manifest import CHECK_NAME, REVIEW_NAME
 from okl.remote.github.repo_client import RepoClient
 
 _PER_REQUEST = 50
@@ -16,22 +17,23 @@ _LONGEST_DESCRIPTION = 140
 
 def publish(client: RepoClient, sha: str, report: Report, attempt: str = "") -> None:
     """A new `attempt` gets a new check run even if nothing changed, as GitHub's Re-run button expects."""
+    name = REVIEW_NAME if isinstance(report, Review) else CHECK_NAME
     if client.is_app:
-        _check_run(client, sha, report, attempt)
+        _check_run(client, name, sha, report, attempt)
     else:
-        _status(client, sha, report)
+        _status(client, name, sha, report)
 
 
-def _check_run(client: RepoClient, sha: str, report: Report, attempt: str) -> None:
+def _check_run(client: RepoClient, name: str, sha: str, report: Report, attempt: str) -> None:
     """Annotations can only be appended. So each report has a run of its own, which says how far it got."""
-    external_id = f"{CHECK_NAME}:{sha256(msgspec.json.encode([report, attempt])).hexdigest()[:32]}"
+    external_id = f"{name}:{sha256(msgspec.json.encode([report, attempt])).hexdigest()[:32]}"
     notes, output = annotations(report), {"title": headline(report), "summary": details(report)}
-    listed = client.each(f"/commits/{sha}/check-runs", "check_runs", check_name=CHECK_NAME)
-    ours = [run for run in listed if (run["external_id"] or "").startswith(f"{CHECK_NAME}:")]
+    listed = client.each(f"/commits/{sha}/check-runs", "check_runs", check_name=name)
+    ours = [run for run in listed if (run["external_id"] or "").startswith(f"{name}:")]
     run = max(ours, key=lambda each: each["id"], default=None)
     if run is None or run["external_id"] != external_id:
         fields = {
-            "name": CHECK_NAME,
+            "name": name,
             "head_sha": sha,
             "external_id": external_id,
             "conclusion": conclusion(report),
@@ -45,16 +47,16 @@ def _check_run(client: RepoClient, sha: str, report: Report, attempt: str) -> No
         client.patch(f"/check-runs/{run['id']}", {"output": output | more})
 
 
-def _status(client: RepoClient, sha: str, report: Report) -> None:
+def _status(client: RepoClient, name: str, sha: str, report: Report) -> None:
     """A status has one line and no annotations, so it names the first finding."""
     description, url = headline(report), None
     if first := min(report.findings, key=lambda found: found.level != "block", default=None):
         description, url = f"{description}: {first.lesson_id} at {first.path}:{first.line}", first.url
     # GitHub refuses a description with characters past the basic plane, such as most emoji.
     description = "".join(letter for letter in description if letter <= "\uffff")[:_LONGEST_DESCRIPTION]
-    status = {"context": CHECK_NAME, "state": _STATES[report.exit_code], "description": description}
-    latest = next(
-        (each for each in client.each(f"/commits/{sha}/statuses") if each["context"] == CHECK_NAME), None
-    )
+    # A status cannot be neutral, and a review must hold up no merge.
+    state = "success" if isinstance(report, Review) else _STATES[report.exit_code]
+    status = {"context": name, "state": state, "description": description}
+    latest = next((each for each in client.each(f"/commits/{sha}/statuses") if each["context"] == name), None)
     if latest is None or not status.items() <= latest.items():
         client.post(f"/statuses/{sha}", status | ({"target_url": url} if url else {}))

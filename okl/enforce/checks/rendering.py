@@ -4,6 +4,7 @@ from typing import Any
 
 from okl.base.text.spans import code_span
 from okl.engine.gate.values import Finding, Report
+from okl.engine.review.values import Review
 from okl.remote.github.escaping import escape_for_github
 from okl.remote.github.notes import as_text
 
@@ -11,6 +12,8 @@ MOST_ANNOTATIONS = 200
 _MOST_LISTED = 30
 _LONGEST_QUOTE = 200
 _LONGEST_SUMMARY = 60_000  # bytes
+_DETECTORS_FOUND_NONE = "The change repeats no mistake that okl has a detector for."
+_READER_FOUND_NONE = "The reader found no lesson that this change breaks."
 _HOW_TO_WAIVE = (
     "If the code is right as it is, say why in a comment on its line: `okl: ignore {0} <reason>`. "
     "A maintainer can also comment `/okl dismiss {0} <reason>` on the pull request."
@@ -25,7 +28,10 @@ def headline(report: Report) -> str:
     blocking = sum(finding.level == "block" for finding in report.findings)
     counts = {"blocking": blocking, "to look at": len(report.findings) - blocking}
     parts = [f"{count} {what}" for what, count in counts.items() if count]
-    parts += ["part of the change is unchecked"] if report.unchecked else []
+    if report.unchecked:
+        parts.append(
+            "could not review everything" if isinstance(report, Review) else "part of the change is unchecked"
+        )
     return ", ".join(parts).capitalize() or "No known mistakes"
 
 
@@ -45,15 +51,16 @@ def annotations(report: Report) -> list[dict[str, Any]]:
 
 def details(report: Report) -> str:
     findings = _worst_first(report)
+    is_review = isinstance(report, Review)
     waived = [f"{_place(found)} {found.lesson_id}: {_text(found.reason or '')}" for found in report.waived]
     parts = [
         _section("Findings", [_finding(found) for found in findings]),
-        _HOW_TO_WAIVE.format(findings[0].lesson_id) if findings else "",
+        _HOW_TO_WAIVE.format(findings[0].lesson_id) if findings and not is_review else "",
         _section("Unchecked", [f"{_text(gap.path)}: {_text(gap.reason)}" for gap in report.unchecked]),
         _section("Waived", waived),
         *map(_text, report.notices),
     ]
-    text = "\n\n".join(filter(None, parts)) or "The change repeats no mistake that okl has a detector for."
+    text = "\n\n".join(filter(None, parts)) or (_READER_FOUND_NONE if is_review else _DETECTORS_FOUND_NONE)
     return escape_for_github(text).encode()[:_LONGEST_SUMMARY].decode(errors="ignore")
 
 

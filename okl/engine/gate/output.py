@@ -18,7 +18,9 @@ def as_text(report: Report) -> str:
     findings = sorted(report.findings, key=lambda finding: finding.level != "block")
     parts = [_finding(finding) for finding in findings[:_MOST_SHOWN]]
     if len(findings) > _MOST_SHOWN:
-        parts.append(f"… and {len(findings) - _MOST_SHOWN} more. `okl gate --format json` lists them all.")
+        parts.append(
+            f"… and {len(findings) - _MOST_SHOWN} more. `{report.command} --format json` lists them all."
+        )
     notes = [
         f"Not checked: {_one_line(gap.path)}: {_prefix(gap.lesson_id)}{gap.reason}"
         for gap in report.unchecked
@@ -37,9 +39,9 @@ def summary(report: Report) -> str:
         "waived": len(report.waived),
         "not checked": len(report.unchecked),
     }
-    outcome = ("passed", "blocked", "could not check everything")[report.exit_code]
+    outcome = report.outcomes[report.exit_code]
     details = ", ".join(f"{count} {what}" for what, count in counts.items() if count)
-    return f"okl gate: {outcome} ({details})." if details else f"okl gate: {outcome}."
+    return f"{report.command}: {outcome} ({details})." if details else f"{report.command}: {outcome}."
 
 
 def _finding(finding: Finding) -> str:

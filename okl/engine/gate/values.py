@@ -1,6 +1,6 @@
 """What the gate is given, and what it answers."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -40,7 +40,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     line: int
     end_line: int
     level: Level
-    kind: DetectorKind | Literal["proof"]
+    kind: DetectorKind | Literal["proof", "review"]
     detector_id: int | None = None
     title: str = ""
     fix: str = ""
@@ -69,6 +69,13 @@ class Advice(Struct, frozen=True, kw_only=True):
 
 
 class Report(Struct, frozen=True, kw_only=True):
+    command: ClassVar[str] = "okl gate"
+    outcomes: ClassVar[tuple[str, str, str]] = (
+        "passed",
+        "blocked",
+        "could not check everything",
+    )  # by exit code
+
     verdict: Verdict = "pass"
     findings: tuple[Finding, ...] = ()
     shadowed: tuple[Finding, ...] = ()

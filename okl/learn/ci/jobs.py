@@ -31,7 +31,7 @@ from okl.records.repos.trust import GHOST, TrustChanged
 from okl.records.reviews.payloads import PullEvent
 from okl.records.reviews.tables import Pull
 from okl.remote.github.connection import app_id, link_of
-from okl.remote.github.manifest import CHECK_NAME
+from okl.remote.github.manifest import CHECK_NAME, REVIEW_NAME
 
 RESULTS_KEPT, FAILURES_KEPT = 90 * DAY, 365 * DAY
 # Statuses have no state for it, so CI systems report a cancelled build as an error.
@@ -53,7 +53,7 @@ def run_completed(db: Db, event: RunEvent, arrival: Arrival) -> None:
 
 def check_completed(db: Db, event: CheckEvent, arrival: Arrival) -> None:
     repo, check = arrival.repo, event.check_run
-    if check.name == CHECK_NAME or (check.app and check.app.id == app_id(db)):
+    if check.name in (CHECK_NAME, REVIEW_NAME) or (check.app and check.app.id == app_id(db)):
         return
     if is_actions(check):
         note_job(db, repo, check, arrival.live)
@@ -69,7 +69,11 @@ def check_completed(db: Db, event: CheckEvent, arrival: Arrival) -> None:
 
 def status_set(db: Db, status: StatusEvent, arrival: Arrival) -> None:
     passed = PASSED.get(status.state)
-    if passed is None or status.context == CHECK_NAME or _CANCELLED.search(status.description or ""):
+    if (
+        passed is None
+        or status.context in (CHECK_NAME, REVIEW_NAME)
+        or _CANCELLED.search(status.description or "")
+    ):
         return
     at = seconds(status.created_at)
     report = JobReport(f"status-{status.id}", status.sha, status.context, passed, at, status.target_url)

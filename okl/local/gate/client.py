@@ -44,7 +44,7 @@ def check_changes(config: Config, changes: Sequence[CheckoutChange]) -> Report:
     if not rules.known:
         raise NotFound(rules.notice)
     reports = [Report(notices=(*notices, rules.notice) if rules.notice else notices)]
-    settings = [_settings(change) for change in changes]
+    settings = [settings_for(change) for change in changes]
     watched = [chosen.watched(change.files) for chosen, change in zip(settings, changes, strict=True)]
     advised = [
         file for chosen, files in zip(settings, watched, strict=True) if chosen.advice for file in files
@@ -59,7 +59,7 @@ def check_changes(config: Config, changes: Sequence[CheckoutChange]) -> Report:
 
 def check_change(change: CheckoutChange, rules: Rules) -> Report:
     """By the detectors and proofs alone, so the server is asked nothing."""
-    return _check(change, _settings(change).watched(change.files), rules)
+    return _check(change, settings_for(change).watched(change.files), rules)
 
 
 def _advice(config: Config, rules: Rules, files: list[FileDiff]) -> Report:
@@ -67,7 +67,7 @@ def _advice(config: Config, rules: Rules, files: list[FileDiff]) -> Report:
     return ask_for_advice(config, query, offline=rules.notice is not None) if query else Report()
 
 
-def _settings(change: CheckoutChange) -> GateSettings:
+def settings_for(change: CheckoutChange) -> GateSettings:
     """A change cannot loosen the gate that judges it."""
     own = gate_settings(change.after.text(SETTINGS_FILE))
     if not _edits_settings(change):

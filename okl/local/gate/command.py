@@ -16,6 +16,7 @@ from okl.local import git
 from okl.local.client.config import Config, checkout_root
 from okl.local.gate import changes, precommit, pushes
 from okl.local.gate.client import check_changes
+from okl.local.gate.review.switch import push_reader
 
 COULD_NOT_CHECK, INTERRUPTED = 2, 130
 _PUSH_ANYWAY = "To push without the gate, use `git push --no-verify`."
@@ -54,7 +55,8 @@ def main(arguments: list[str]) -> int:
         found = _changes(options)
         if pushing and not any(change.files or change.notice for change in found):
             return 0
-        report = check_changes(Config(repo=options.repo), found)
+        config = Config(repo=options.repo)
+        report = check_changes(config, found)
     except KeyboardInterrupt:
         return INTERRUPTED
     except NotFound as error:  # a repository with no lessons yet is no reason to hold its pushes
@@ -63,22 +65,41 @@ def main(arguments: list[str]) -> int:
     except Exception as error:  # Python's own exit code for a crash would read as a blocking finding
         return _could_not_check(error, pushing)
     note = f"\n{_PUSH_ANYWAY}" if pushing and report.exit_code == COULD_NOT_CHECK else ""
-    _print(_rendered(report, options.format) + note)
+    print_report(report, options.format, note)
+    if pushing and report.exit_code == 0 and options.format == "text":
+        _review(config, found, report)
     return report.exit_code
 
 
+def _review(config: Config, found: list[changes.CheckoutChange], report: Report) -> None:
+    if any(change.files for change in found) and (reader := push_reader(config.repo)):
+        from okl.local.gate.review.pushes import review_push
+
+        _print(review_push(config, found, reader, report))
+
+
 def _changes(options: argparse.Namespace) -> list[changes.CheckoutChange]:
-    if options.diff or options.range == "-":
-        return [changes.given_diff(Path(checkout_root(".") or "."), _read(options.diff or "-"))]
     if options.pre_push:  # git starts the hook at the top of the checkout, or in a bare repository
         updates = pushes.updates_in(_read("-").decode(errors="replace"))
         return pushes.pushed_changes(Path.cwd(), updates, os.environ.get(pushes.REMOTE))
-    root = git.root()
     if options.pre_commit is not None:
-        return precommit.named_changes(root, options.pre_commit, os.environ)
-    if options.range:
-        return [changes.commit_range(root, options.range)]
-    return [changes.staged(root) if options.staged else changes.working_tree(root, options.base)]
+        return precommit.named_changes(git.root(), options.pre_commit, os.environ)
+    return named_change(options.range, options.base, options.staged, options.diff)
+
+
+def named_change(
+    commits: str | None, base: str | None, staged: bool, diff: str | None
+) -> list[changes.CheckoutChange]:
+    if diff or commits == "-":
+        return [changes.given_diff(Path(checkout_root(".") or "."), _read(diff or "-"))]
+    root = git.root()
+    if commits:
+        return [changes.commit_range(root, commits)]
+    return [changes.staged(root) if staged else changes.working_tree(root, base)]
+
+
+def print_report(report: Report, style: str, note: str = "") -> None:
+    _print(_rendered(report, style) + note)
 
 
 def _read(name: str) -> bytes:

@@ -21,6 +21,8 @@ class RepoSettings(Struct, frozen=True, forbid_unknown_fields=True):
     # What okl may post: replies of its own accord, only answers to commands, or nothing.
     replies: Literal["all", "commands", "silent"] = "all"
     check_runs: bool = True
+    # The server's reader reviews each head of a pull request, in a check of its own.
+    review: bool = False
     # Names or patterns, between commas. A merge into one counts like a merge into the default branch.
     release_branches: Annotated[str, Meta(max_length=1000, pattern=r"^[^\x00-\x1f]*$")] = ""
     # Brief only the lessons that a maintainer recorded or approved, however often others were raised.

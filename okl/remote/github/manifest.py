@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from okl.base.errors import Invalid
 
-CHECK_NAME = "okl"
+CHECK_NAME, REVIEW_NAME = "okl", "okl review"
 
 SET_UP_CALLBACK = "/setup/github/callback"
 SET_UP_PAGE = "/setup"

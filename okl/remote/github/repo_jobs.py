@@ -9,7 +9,7 @@ from sqlalchemy import select, update
 from okl.base.errors import Unavailable
 from okl.base.times import MINUTE
 from okl.platform.jobs.queue import BULK, enqueue, inherited_priority
-from okl.platform.jobs.registry import Later, job
+from okl.platform.jobs.registry import Lane, Later, job
 from okl.platform.jobs.tables import Job
 from okl.platform.service import Service
 from okl.platform.store.session import Db
@@ -42,11 +42,11 @@ class RepoContext:
 RepoJob = Callable[[RepoContext, str], None]
 
 
-def repo_job(name: str, *, posts: bool = False) -> Callable[[RepoJob], RepoJob]:
+def repo_job(name: str, *, posts: bool = False, lane: Lane = "github") -> Callable[[RepoJob], RepoJob]:
     """With the key "42:pulls", the function gets repository 42 and "pulls". `posts` says that it writes."""
 
     def register(function: RepoJob) -> RepoJob:
-        @job(name, "github")
+        @job(name, lane)
         def run(service: Service, key: str) -> None:
             if posts and not service.may_post:
                 with service.write() as db:  # as a timer it is kept, and nobody waits for it

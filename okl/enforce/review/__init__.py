@@ -1,0 +1,1 @@
+"""The rules for reviews, and the server's review of a pull request."""

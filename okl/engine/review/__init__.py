@@ -1,0 +1,1 @@
+"""Have a reader look for broken rules in a change."""

@@ -1,0 +1,107 @@
+"""The question that holds a change against the rules, and the checks on its answer."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from okl.base.scope import covers
+from okl.engine.gate.findings import fingerprint
+from okl.engine.gate.values import Detector, Finding
+from okl.engine.gate.waivers import reason_in
+from okl.engine.reader import grounding
+from okl.engine.review.pieces import Piece
+from okl.engine.review.values import ReviewRule
+
+INSTRUCTIONS = """\
+You are reviewing a change for one thing only: mistakes that this repository's reviewers have corrected before. \
+`rules` are what they asked for, the most repeated first. `files` hold the change: a line that starts with + and \
+its number was added, one with only a number is unchanged, and one with - was removed. You may see only part of a file.
+
+Go through each file's added lines with all the rules in mind. Report an added line if a maintainer who holds the \
+rule would ask for it to be changed, and the lines shown are enough to see that. A rule is broken by any case of its \
+point, not only by the examples that it names. Where something is missing, report the added line nearest to where it \
+belongs. Do not report code that was only moved or reindented, a rule outside its `only in` paths, a guess about code \
+or facts that you cannot see, or anything that no rule asks for. Report a mistake once, under the rule that fits best. \
+A wrong finding wastes the author's time, and many changes have none.
+
+For each finding give the `file`'s id, the `line` number, a `quote` copied from that line, the `rule`'s id, and as \
+`fix` one short sentence on what to do here.\
+"""
+_LONGEST_REASON, _LONGEST_FIX, _LONGEST_QUOTE = 200, 300, 200
+_MISCOUNT = 3  # lines by which a reader may miss the one that it quotes
+
+
+class Remark(Struct):
+    file: str
+    line: int
+    quote: str
+    rule: str
+    fix: str
+
+
+class ReviewAnswer(Struct):
+    findings: list[Remark]
+
+
+def review_data(pieces: Sequence[Piece], rules: Sequence[ReviewRule]) -> dict[str, object]:
+    files = [
+        {"id": f"F{number}", "path": piece.path, "is_new": piece.is_new, "lines": list(piece.lines())}
+        for number, piece in enumerate(pieces, 1)
+    ]
+    return {"rules": [f"R{number}: {_line(rule)}" for number, rule in enumerate(rules, 1)], "files": files}
+
+
+def findings_in(
+    answer: ReviewAnswer, pieces: Sequence[Piece], rules: Sequence[ReviewRule]
+) -> Iterator[Finding]:
+    """Those that quote an added line, and name a rule that applies to its file."""
+    named_pieces = {f"F{number}": piece for number, piece in enumerate(pieces, 1)}
+    named_rules = {f"R{number}": rule for number, rule in enumerate(rules, 1)}
+    for remark in answer.findings:
+        piece, rule = named_pieces.get(remark.file), named_rules.get(remark.rule)
+        if (
+            piece
+            and rule
+            and covers(rule.paths, rule.language, piece.path)
+            and (line := _quoted(remark, piece))
+        ):
+            yield _finding(remark, piece, rule, line)
+
+
+def _line(rule: ReviewRule) -> str:
+    scope = ", ".join(filter(None, [*rule.paths, rule.language]))
+    reason = grounding.one_line(rule.reason)[:_LONGEST_REASON]
+    return " ".join(filter(None, [f"{rule.title}.", reason, scope and f"(only in {scope})"]))
+
+
+def _quoted(remark: Remark, piece: Piece) -> int | None:
+    near = sorted((abs(at - remark.line), at, text) for at, text in piece.added.items())
+    for distance, number, text in near:
+        is_its_blank_line = distance == 0 and not text.strip() and not remark.quote.strip()
+        if is_its_blank_line or (distance <= _MISCOUNT and grounding.is_quoted(remark.quote, text)):
+            return number
+    return None
+
+
+def _finding(remark: Remark, piece: Piece, rule: ReviewRule, line: int) -> Finding:
+    code, fix = piece.added[line].strip(), grounding.one_line(remark.fix)
+    names = grounding.names_in("\n".join([rule.title, rule.reason, piece.path, *piece.lines()]))
+    # An address may come only from the rule, since the change's author wrote the rest.
+    if len(fix) > _LONGEST_FIX or grounding.invented(fix, f"{rule.title} {rule.reason}", names):
+        fix = rule.reason[:_LONGEST_FIX]
+    waivable = Detector(kind="regex", pattern="", lesson_id=rule.id)
+    beside = (row.text for row in piece.rows if row.mark != "-" and line - 1 <= row.number <= line)
+    return Finding(
+        lesson_id=rule.id,
+        path=piece.path,
+        line=line,
+        end_line=line,
+        level="warn",
+        kind="review",
+        title=rule.title,
+        fix=fix,
+        url=rule.url,
+        code=code[:_LONGEST_QUOTE],
+        fingerprint=fingerprint(rule.id, piece.path, code),
+        reason=next(filter(None, (reason_in(text, waivable) for text in beside)), None),
+    )

@@ -1,0 +1,1 @@
+"""`okl review`, with the reader on this machine."""
