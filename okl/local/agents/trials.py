@@ -38,11 +38,8 @@ def try_hooks(root: Path, host: Host, commands: dict[str, str]) -> str:
             trouble = "It could not get lessons from the server."
         if trouble:
             return f"{hook.name}: {trouble}"
-    return (
-        ""
-        if AgentConversation(home(), conversation).knows(TURN)
-        else "okl did not remember the conversation."
-    )
+    remembers = AgentConversation(home(), conversation).knows(TURN)
+    return "" if remembers else "okl did not remember the conversation."
 
 
 def try_pre_push(root: Path, hook: Path) -> str:

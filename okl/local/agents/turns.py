@@ -7,8 +7,11 @@ from __future__ import annotations
 
 import json
 import os
+import select
 import time
 from binascii import crc32
+
+from okl.local.agents.deadline import hook_seconds
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,11 +19,12 @@ if TYPE_CHECKING:
 
     from okl.local.agents.conversation import AgentConversation
 
-TURN = "turn"
+TURN, _CHECKOUT = "turn", "checkout"
 _STATUS = ("--no-optional-locks", "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind")
 _EVERY_FILE = ("--no-renames", "--untracked-files=all", "--ignore-submodules")
 _FIELDS_BEFORE_THE_PATH = {"1": 8, "u": 10, "?": 1}
 _MOST_BYTES, _MOST_FILES = 4_000_000, 1000
+_SHARE_OF_A_HOOKS_TIME = 0.002
 
 
 class Turn:
@@ -42,25 +46,29 @@ class Turn:
             return False
 
     def may_have_changed_files(self) -> bool:
-        head, paths = _parsed(_start_status(self.root)())
+        head, paths = _parsed(_Status(self.root).output())
         return head != self.head or any(map(self.touched, paths))
 
 
 def begin_turn(conversation: AgentConversation, root: str) -> Callable[[], None]:
     """git works while the caller does. Call the result to finish."""
-    conversation.forget(TURN)
-    began, status = time.time(), _start_status(root)
+    conversation.forget(_CHECKOUT)
+    conversation.note(TURN)
+    began, status = time.time(), _Status(root)
 
-    def finish() -> None:
-        if listed := status():
+    def keep() -> None:
+        if listed := status.output():
             head, paths = _parsed(listed)
-            conversation.note(TURN, json.dumps([root, began, head, _contents(root, paths)]))
+            conversation.note(_CHECKOUT, json.dumps([root, began, head, _contents(root, paths, began)]))
 
-    return finish
+    # In a large checkout git outlasts the briefing. A model takes longer still to write anything.
+    return lambda: (
+        keep() if status.answers_within(hook_seconds() * _SHARE_OF_A_HOOKS_TIME) else _left_behind(keep)
+    )
 
 
 def current_turn(conversation: AgentConversation) -> Turn | None:
-    return Turn(*json.loads(stored)) if (stored := conversation.recall(TURN)) else None
+    return Turn(*json.loads(stored)) if (stored := conversation.recall(_CHECKOUT)) else None
 
 
 def checksums(content: bytes) -> list[int]:
@@ -69,25 +77,42 @@ def checksums(content: bytes) -> list[int]:
     return [crc32(line.strip().encode()) for line in text.split("\n")]
 
 
-def _start_status(root: str) -> Callable[[], bytes]:
-    """The result waits for git's output, which is empty outside a repository."""
-    arguments = ["-C", root, *_STATUS, *_EVERY_FILE]
-    if not hasattr(os, "posix_spawnp"):  # Windows
-        from okl.local import git
+class _Status:
+    """`git status`, started at once. Importing `subprocess` would take longer than git does."""
 
-        return lambda: os.fsencode(git.ask(*arguments) or "")
-    # Importing `subprocess` would take longer than git does.
-    ours, theirs = os.pipe()
-    streams = [(os.POSIX_SPAWN_DUP2, theirs, 1), (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0)]
-    process = os.posix_spawnp("git", ["git", *arguments], os.environ, file_actions=streams)
-    os.close(theirs)
+    def __init__(self, root: str) -> None:
+        self._arguments = ["-C", root, *_STATUS, *_EVERY_FILE]
+        self._pipe: int | None = None
+        if hasattr(os, "posix_spawnp"):  # which Windows lacks
+            self._pipe, theirs = os.pipe()
+            streams = [(os.POSIX_SPAWN_DUP2, theirs, 1), (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0)]
+            os.posix_spawnp("git", ["git", *self._arguments], os.environ, file_actions=streams)
+            os.close(theirs)
 
-    def output() -> bytes:
-        with open(ours, "rb") as pipe:
-            listed = pipe.read()
-        return b"" if os.waitpid(process, 0)[1] else listed
+    def answers_within(self, seconds: float) -> bool:
+        return self._pipe is None or bool(select.select([self._pipe], [], [], seconds)[0])
 
-    return output
+    def output(self) -> bytes:
+        """Empty outside a repository."""
+        if self._pipe is None:
+            from okl.local import git
+
+            return os.fsencode(git.ask(*self._arguments) or "")
+        with open(self._pipe, "rb") as pipe:
+            return pipe.read()
+
+
+def _left_behind(work: Callable[[], None]) -> None:
+    """In a process for whose output the host does not wait."""
+    if os.fork() == 0:
+        try:
+            nothing = os.open(os.devnull, os.O_RDWR)
+            for stream in range(3):
+                os.dup2(nothing, stream)
+            os.setsid()
+            work()
+        finally:
+            os._exit(0)
 
 
 def _parsed(status: bytes) -> tuple[str | None, list[str]]:
@@ -100,13 +125,15 @@ def _parsed(status: bytes) -> tuple[str | None, list[str]]:
     return head, paths
 
 
-def _contents(root: str, paths: list[str]) -> dict[str, list[int] | None]:
+def _contents(root: str, paths: list[str], began: float) -> dict[str, list[int] | None]:
     """git lists tracked files first, so a heap of untracked output cannot crowd them out."""
     contents: dict[str, list[int] | None] = dict.fromkeys(paths)
     room = _MOST_BYTES
     for path in paths[:_MOST_FILES]:
         if not os.path.isfile(name := os.path.join(root, path)):
             contents[path] = []
+        elif os.path.getctime(name) > began:  # too late to tell who wrote what
+            continue
         elif (size := os.path.getsize(name)) <= room // 2 and os.access(name, os.R_OK):
             with open(name, "rb") as file:
                 contents[path] = checksums(file.read())

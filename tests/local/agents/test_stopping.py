@@ -1,19 +1,32 @@
 """The gate at the end of an agent's turn."""
 
 import json
+import os
+import shutil
 
 import pytest
 
+from okl.base.home import home
+from okl.local.agents.conversation import AgentConversation
+from okl.local.agents.turns import current_turn
 from tests.local.agents.test_hooks import context, write
 from tests.support.checkout import MISTAKE
-from tests.support.servers import free_port
+from tests.support.servers import free_port, wait_until
 
 OTHER_MISTAKE = "due = datetime.utcnow()\n"
 
 
+def wait_for_the_turn():
+    wait_until(lambda: current_turn(AgentConversation(home(), "one")), "the turn")
+
+
 @pytest.fixture
 def prompt(hook):
-    return lambda: hook("claude", "UserPromptSubmit", prompt="carry on")
+    def begin():
+        hook("claude", "UserPromptSubmit", prompt="carry on")
+        wait_for_the_turn()
+
+    return begin
 
 
 @pytest.fixture
@@ -115,6 +128,22 @@ def test_a_gate_that_cannot_run_tells_the_user_and_leaves_the_answer(wired, hook
     monkeypatch.setenv("OKL_URL", f"http://127.0.0.1:{free_port()}")
     reply = hook("claude", "Stop")
     assert list(reply) == ["systemMessage"] and "could not check" in json.dumps(reply)
+
+
+def test_the_prompt_hook_does_not_wait_for_a_slow_git(wired, hook, stop, tmp_path, monkeypatch):
+    go = tmp_path / "go"
+    waiting = f'case "$*" in *=v2*) until [ -e {go} ]; do sleep 0.02; done;; esac'
+    script = f'#!/bin/sh\n{waiting}\nexec {shutil.which("git")} "$@"\n'
+    wired.write("../slow/git", script).chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path / 'slow'}{os.pathsep}{os.environ['PATH']}")
+    wired.write("draft.py", MISTAKE)
+    try:
+        assert "could not check" not in json.dumps(hook("claude", "UserPromptSubmit", prompt="carry on"))
+    finally:
+        go.touch()
+    wait_for_the_turn()
+    wired.append("draft.py", f"x = 1\n{OTHER_MISTAKE}")
+    assert stop() == ["draft.py:3"]
 
 
 def test_no_text_of_the_users_files_is_kept(wired, prompt, tmp_path):
