@@ -19,7 +19,7 @@ OWN, OTHER = "acme/shop", "acme/vault"
 MARK = "zanzibar"
 DIGEST = "0" * 64
 DIFF = "--- a/a.py\n+++ b/a.py\n@@ -0,0 +1 @@\n+os.system(command)\n"
-QUEUES = ["unsure", "waiting", "proposals", "conflicts", "duplicates", "detectors", "promotions"]
+QUEUES = ["unsure", "waiting", "proposals", "outdated", "conflicts", "duplicates", "detectors", "promotions"]
 OPEN = ("/healthz", "/sign-in", "/static/")
 
 
@@ -71,6 +71,7 @@ def arguments(okl, repo, lesson):
             "outcome": "wrong",
             "sources": [1],
             "settings": {},
+            "dossiers": [],
             "replies": "silent",
         },
         **dict.fromkeys(("url", "address"), okl.github_url),
