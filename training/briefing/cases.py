@@ -45,8 +45,8 @@ def change_cases(repo: Repo, model: Model) -> Iterator[Case]:
     """A later change, and the lessons of past threads."""
     index, labels = index_of([t.as_lesson() for t in repo.past], model), [t.rules for t in repo.past]
     for thread, file in repo.changes():
-        probes = [change_probe(path, lines, model) for path, lines in passages_of(file)]
-        yield case_of(index, probes, "change", labels, thread.rules)
+        if probes := [change_probe(path, lines, model) for path, lines in passages_of(file)]:
+            yield case_of(index, probes, "change", labels, thread.rules)
 
 
 def case_of(

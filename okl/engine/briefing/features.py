@@ -32,6 +32,7 @@ class Field(IntEnum):
     TEXT = 0
     PHRASE = 0x1B873593
     CODE = 0x2C1B3C6D
+    EXAMPLE = 0x68E31DA4
     SYNTAX = 0x3C6EF372
     PATH = 0x4CF5AD43
     FILE = 0x5BD1E995
@@ -56,10 +57,13 @@ def features_of(title: str, body: str, examples: Sequence[Example], model: Model
     files = term_vectors.hashed(
         {name for path in paths for name in (*term_vectors.file_types(path), term_vectors.role_of(path))}
     )
+    names = [_weighted(each, 1 if snippets else 8) for each, _ in code]
     fields = {
         Field.TEXT: _weighted(text, _TEXT_PIVOT),
         Field.PHRASE: _weighted(term_vectors.phrase_bag(words(f"{title}\n{body}")), _PHRASE_PIVOT),
-        Field.CODE: _strongest([_weighted(names, 1 if snippets else 8) for names, _ in code]),
+        Field.CODE: _strongest(names),
+        # The words of many sources together are in almost any code, so a repeat is told by the first alone.
+        Field.EXAMPLE: _strongest(names[:1] if snippets else names),
         Field.SYNTAX: _strongest([_weighted(syntax) for _, syntax in code if snippets]),
         Field.PATH: _strongest([_weighted(path_bag(path, model)) for path in paths]),
         Field.FILE: (files, np.ones(len(files), np.float32)),

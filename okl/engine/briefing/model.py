@@ -16,7 +16,7 @@ VECTORS_FILE = Path(__file__).with_name("vectors.npz")
 MIX_FILE = Path(__file__).with_name("mix.json")
 DIMENSIONS = 128
 # Raise it when a lesson's entry or features are made differently, so that stored ones are passed over.
-_EDITION = 2
+_EDITION = 3
 
 Floats = NDArray[np.float32]
 Hashes = NDArray[np.uint32]

@@ -45,6 +45,7 @@ def change_probe(path: str, lines: Sequence[str], model: Model) -> Probe:
     )
     signals = _about_file(path, model) | {
         "code": (Field.CODE, names),
+        "repeats its code": (Field.EXAMPLE, names),
         "syntax": (Field.SYNTAX, syntax),
         "code in its words": (Field.TEXT, names),
     }

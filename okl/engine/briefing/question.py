@@ -12,7 +12,7 @@ from okl.engine.briefing.values import Query
 
 MOST_PASSAGES, MOST_PATHS = 4000, 500
 _LONGEST_TEXT, _LONGEST_LOG = 20_000, 1_000_000
-_LINES_AT_A_TIME, _NEW_LINES = 6, 3
+_LINES_AT_A_TIME, _NEW_LINES = 10, 5
 
 
 class Passage(NamedTuple):

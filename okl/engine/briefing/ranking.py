@@ -17,9 +17,11 @@ from okl.engine.briefing.values import SEVERITY, Entry
 SAME_FAILURE = "same failure"
 
 _CLEARLY = 0.5  # the margin that a lesson needs until it is active
-_CLOSELY = 2.0  # and for a card, for advice at the gate, or for an error
+_PLAINLY = 1.0  # and for a card on a change
+_CLOSELY = 2.0  # and for advice at the gate, or for an error
+_STANDS_OUT = 0.3
 _FEW_FOR_A_FOLDER = 3
-_FAR_BEHIND = 6.0
+_LEVEL, _FAR_BEHIND = 1.0, 6.0
 _ACTIVE, _COVERED, _CONTRADICTED = 0.15, -1.0, -5.0
 _CERTAIN = 100.0
 
@@ -60,18 +62,26 @@ def rank(index: Index, question: ParsedQuery, limit: int, approved_only: bool = 
         like_files(index, allowed, question.files),
     )
     for_change, for_files = applying(change.applying), applying(files.applying)
-    for each in (*for_task, *for_error, *for_change):
-        each.is_clear = each.relevance_margin >= _CLOSELY
-    if for_task:  # someone asked about just this
-        for_task[0].is_clear = True
-    if len(declared := [each for each in for_files if index.entries[each.row].paths]) <= _FEW_FOR_A_FOLDER:
-        for each in declared:
-            each.is_clear = True
+    _mark_clear(index, for_task, for_change, for_files)
+    if query.advice:
+        for_change = [each for each in for_change if each.is_clear]
     found = _combined([for_task, for_error, for_change, for_files])
     for each in found:
         _favour(each, index.entries[each.row])
     leading = (known + _varied(index, found, limit))[:limit]
     return Ranking(leading, allowed, bool(for_task), change.scores, [*change.scores, *files.scores])
+
+
+def _mark_clear(
+    index: Index, for_task: list[Likeness], for_change: list[Likeness], for_files: list[Likeness]
+) -> None:
+    for each in for_task:  # someone asked about just this, so the best answers are worth their room
+        each.is_clear = each.score >= for_task[0].score - _LEVEL
+    for each in for_change:  # a repository's code is somewhat like all its lessons, so one must stand out
+        each.is_clear = each.share >= _STANDS_OUT and each.relevance_margin >= _PLAINLY
+    if len(declared := [each for each in for_files if index.entries[each.row].paths]) <= _FEW_FOR_A_FOLDER:
+        for each in declared:
+            each.is_clear = True
 
 
 def _like_error(index: Index, allowed: Mask, error: Probe) -> Iterator[Likeness]:
@@ -82,6 +92,7 @@ def _like_error(index: Index, allowed: Mask, error: Probe) -> Iterator[Likeness]
         if each.relevance_margin >= _CLOSELY and not entry.fingerprints:
             if wanted and _names(entry, unwanted) and not _names(entry, wanted):
                 _add(each, "names what the error rejects", _CONTRADICTED)
+            each.is_clear = True
             yield each
 
 

@@ -41,6 +41,8 @@ class Likeness:
     matches: list[tuple[str, str]]
     parts: dict[str, float]
     relevance_margin: float = 0
+    # Its share of the odds among all lessons, for the text or passage that it is most like.
+    share: float = 0
     # It applies clearly enough to earn a whole card.
     is_clear: bool = False
 
@@ -160,15 +162,16 @@ def _best(
 ) -> Iterator[Likeness]:
     """The leading lessons that apply, each with the probe that it is most like."""
     parts = np.array(list(weighed.values()))
-    scores = np.where(relevance_margin >= 0, parts.sum(axis=0), -np.inf)
+    totals = parts.sum(axis=0)
+    scores = np.where(relevance_margin >= 0, totals, -np.inf)
     best, probes = scores.max(axis=0), scores.argmax(axis=0)
     for at in np.argsort(-best, kind="stable")[: min(_BEST_KEPT, np.isfinite(best).sum())].tolist():
         probe = probes[at]
         named = dict(zip(weighed, parts[:, probe, at].tolist(), strict=True))
+        margin, share = (
+            relevance_margin[probe, at],
+            1 / np.exp(totals[probe] - best[at], dtype=np.float64).sum(),
+        )
         yield Likeness(
-            int(measures.rows[at]),
-            float(best[at]),
-            [matches[probe]],
-            named,
-            float(relevance_margin[probe, at]),
+            int(measures.rows[at]), float(best[at]), [matches[probe]], named, float(margin), float(share)
         )

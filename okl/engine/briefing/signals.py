@@ -75,7 +75,7 @@ def measure(
         signals["task covered"] = (asking * asking) @ (having > 0)
         signals["further words"] = signals["words"] - (asking.T * having).max(axis=0, initial=0)
     if "repeats its code" in mix:
-        signals["repeats its code"] = _repeated(asked["code"], held[spans["code"]])
+        signals["repeats its code"] = _repeated(asked["repeats its code"], held[spans["repeats its code"]])
     if "crowding" in mix:
         crowding = np.log(same_point(matrix, rows, rows).sum(axis=0) + 0.1)
         signals["crowding"] = np.tile(crowding - crowding.mean(), (len(probes), 1))
