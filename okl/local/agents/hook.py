@@ -11,7 +11,7 @@ from okl.local.agents.events import Event
 from okl.local.agents.hosts import HOSTS, SUBFOLDER, Host
 from okl.local.agents.places import wired_root
 from okl.local.agents.replies import HookReply, spoken
-from okl.local.agents.responder import Responder
+from okl.local.agents.turns import watch_turn
 from okl.local.client.config import checkout_root
 
 _SECONDS_TO_START_AND_END = 0.2
@@ -61,9 +61,19 @@ def _read_event(host: Host, name: str) -> Event:
 def _reply_to(event: Event, deadline: float) -> HookReply:
     if event.borrowed and _has_own_hooks(event, wired_root(event.folder) or checkout_root(event.folder)):
         return HookReply()
+    finish = watch_turn(event)
+    from okl.local.agents.responder import Responder  # while git works
+
     responder = Responder(event)
+
+    def respond() -> HookReply:
+        try:
+            return responder.respond()
+        finally:
+            finish()
+
     try:
-        return within(deadline - time.monotonic(), responder.respond)
+        return within(deadline - time.monotonic(), respond)
     except Exception as error:
         return responder.failed(f"{type(error).__name__}: {error}")
 

@@ -17,7 +17,6 @@ from okl.local.agents.edits import FileEdit
 from okl.local.agents.events import Event
 from okl.local.agents.hosts import (
     AFTER_TOOL,
-    BEFORE_TOOL,
     COMPACT,
     GEMINI,
     PROMPT,
@@ -29,7 +28,7 @@ from okl.local.agents.own_words import SENT_BACK
 from okl.local.agents.places import wired_root
 from okl.local.agents.replies import HookReply
 from okl.local.agents.telling import ROOM, Teller, paths_named
-from okl.local.agents.turns import TURN, begin_turn, current_turn
+from okl.local.agents.turns import current_turn
 from okl.local.client.config import Config
 from okl.local.client.snapshot import SNAPSHOT, snapshot_tag
 
@@ -90,20 +89,6 @@ class Responder:
         self._root = config.root or event.folder
         self._strict = config.table.get("strict") is True
         self._briefings = Briefings(config, "hook", patience(config))
-        if not (config.root and self._begins_a_turn()):
-            return self._act_with_server()
-        finish = begin_turn(self._conversation, config.root)
-        try:
-            return self._act_with_server()
-        finally:
-            finish()
-
-    def _begins_a_turn(self) -> bool:
-        """Between turns the checkout is the user's. A start may come in the middle of one, with compaction."""
-        moment = self._event.moment
-        return moment == PROMPT or (moment in (START, BEFORE_TOOL) and not self._conversation.knows(TURN))
-
-    def _act_with_server(self) -> HookReply | None:
         # Every prompt tries the server, but a run of tool calls does not wait for it again and again.
         recently = time.time() - _SECONDS_BEFORE_RETRYING
         if self._event.moment != PROMPT and self._conversation.knows(_AWAY, recently):

@@ -11,13 +11,18 @@ import select
 import time
 from binascii import crc32
 
+from okl.base.home import home
+from okl.local.agents.conversation import AgentConversation
 from okl.local.agents.deadline import hook_seconds
+from okl.local.agents.hosts import BEFORE_TOOL, PROMPT, START
+from okl.local.agents.places import wired_root
+from okl.local.client.config import checkout_root
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from okl.local.agents.conversation import AgentConversation
+    from okl.local.agents.events import Event
 
 TURN, _CHECKOUT = "turn", "checkout"
 _STATUS = ("--no-optional-locks", "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind")
@@ -50,8 +55,24 @@ class Turn:
         return head != self.head or any(map(self.touched, paths))
 
 
-def begin_turn(conversation: AgentConversation, root: str) -> Callable[[], None]:
+def watch_turn(event: Event) -> Callable[[], None]:
     """git works while the caller does. Call the result to finish."""
+    conversation = AgentConversation(home(), event.conversation)
+    # Between turns the checkout is the user's. A start may come in the middle of one, with compaction.
+    is_first = event.moment in (START, BEFORE_TOOL) and not conversation.knows(TURN)
+    begins = is_first or (event.moment == PROMPT and not event.echoes_okl)
+    root = begins and (wired_root(event.folder) or checkout_root(event.folder))
+    try:
+        return _begin(conversation, root) if root else _nothing
+    except OSError:  # there is no git, which briefings can do without
+        return _nothing
+
+
+def _nothing() -> None:
+    pass
+
+
+def _begin(conversation: AgentConversation, root: str) -> Callable[[], None]:
     conversation.forget(_CHECKOUT)
     conversation.note(TURN)
     began, status = time.time(), _Status(root)
@@ -106,9 +127,9 @@ def _left_behind(work: Callable[[], None]) -> None:
     """In a process for whose output the host does not wait."""
     if os.fork() == 0:
         try:
-            nothing = os.open(os.devnull, os.O_RDWR)
+            nowhere = os.open(os.devnull, os.O_RDWR)
             for stream in range(3):
-                os.dup2(nothing, stream)
+                os.dup2(nowhere, stream)
             os.setsid()
             work()
         finally:

@@ -323,6 +323,7 @@ def test_old_conversations_are_forgotten(tmp_path):
 
 
 def test_the_hook_imports_nothing_heavy():
-    probe = "import sys; before = set(sys.modules); import okl.local.agents.hook; print(*set(sys.modules) - before)"
+    modules = "okl.local.agents.hook, okl.local.agents.responder"
+    probe = f"import sys; before = set(sys.modules); import {modules}; print(*set(sys.modules) - before)"
     loaded = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True, check=True).stdout
     assert not {"typing", "pathlib", "msgspec", "subprocess", "ssl", "email", "numpy"} & set(loaded.split())
