@@ -4,13 +4,19 @@ from litestar import delete, get, post, put
 from litestar.params import FromPath, FromQuery, JSONBody
 
 from app.request import OklRequest
-from app.request_types import DismissRequest, EnforceRequest
+from app.request_types import DismissRequest, EnforceRequest, RepoRequest
 from okl.base.errors import NotFound
 from okl.enforce.detectors import findings
+from okl.enforce.detectors.trials import take_from_checkout, trials_for_checkout
+from okl.engine.detectors.history import CheckoutCounts, CheckoutTrials
 from okl.records.access.principal import require_lesson, require_repo
 from okl.records.detectors import changes
 from okl.records.detectors.changes import NewDetector
 from okl.records.detectors.views import DetectorView, detector_view, detectors_of
+
+
+class TrialsRequest(RepoRequest):
+    found: CheckoutCounts
 
 
 @get("/detectors", sync_to_thread=True)
@@ -64,4 +70,29 @@ def dismiss_findings(request: OklRequest, id: FromPath[str], data: JSONBody[Dism
         return detector_view(db, lesson)
 
 
-routes = [list_detectors, show_detector, set_detector, remove_detector, enforce_detector, dismiss_findings]
+@get("/detectors/trials", sync_to_thread=True)
+def list_trials(request: OklRequest, repo: FromQuery[str]) -> CheckoutTrials:
+    """What `okl learn` needs to backtest the detectors on a checkout's history."""
+    with request.service.read() as db:
+        return trials_for_checkout(db, require_repo(db, request.user, repo).id)
+
+
+@post("/detectors/trials", status_code=200, sync_to_thread=True)
+def report_trials(request: OklRequest, data: JSONBody[TrialsRequest]) -> list[DetectorView]:
+    """Take in what a checkout's history showed."""
+    with request.service.write() as db:
+        repo = require_repo(db, request.user, data.repo, "maintainer")
+        take_from_checkout(db, repo.id, data.found)
+        return detectors_of(db, repo.id)
+
+
+routes = [
+    list_trials,
+    report_trials,
+    list_detectors,
+    show_detector,
+    set_detector,
+    remove_detector,
+    enforce_detector,
+    dismiss_findings,
+]

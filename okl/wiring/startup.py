@@ -9,6 +9,8 @@ from sqlalchemy.exc import DatabaseError
 
 from okl.base.errors import Invalid, Unavailable
 from okl.base.text.sanitise import clean_code
+from okl.enforce.detectors import writing
+from okl.learn.reader.leasing import TASKS
 from okl.platform.logs import configure_logging
 from okl.platform.service import Service
 from okl.platform.settings import Settings, load_settings
@@ -22,6 +24,7 @@ from okl.wiring.listeners import connect_listeners
 def build_service(settings: Settings) -> Service:
     load_features()
     connect_listeners()
+    TASKS["detect"] = writing  # last, since the other tasks change the lessons
     return Service(settings)
 
 

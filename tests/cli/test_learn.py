@@ -79,7 +79,7 @@ def test_it_sends_nothing_before_a_yes_then_prints_the_rulebook_and_reads_nothin
     printed = laptop.learn("--from", file, "--with", "command", typed="y\ny\n")
     assert (
         re.search(rf"PRs +Id +Rule\n3 +L-\d+ +{LAZY}.*\n1 +L-1 +Run programs", printed)
-        and "2 calls" in printed
+        and "3 calls" in printed
     )
     assert (laptop.checkout / ".okl/config.toml").exists()
     assert LAZY in laptop.learn("--from", file, "--yes")
@@ -141,7 +141,7 @@ def test_it_finds_the_token_fetches_from_github_posts_nothing_and_later_reads_on
     comment.reply("/okl why", by="admin")
     pull.merge()
     assert re.search(rf"3 +L-\d+ +{LAZY}", laptop.learn("--yes"))
-    assert (laptop.threads_read(), github.writes) == ([2, 0, 1, 0], [])
+    assert (laptop.threads_read(), github.writes) == ([2, 0, 0, 1, 0, 0], [])
 
 
 def test_it_checks_lessons_against_the_committed_files_of_their_own_repository_only(laptop):

@@ -10,7 +10,7 @@ from sqlalchemy import delete, func, select
 
 from okl.base.json import as_json
 from okl.enforce.detectors.objections import objections_to
-from okl.engine.detectors.drafting import objected_pulls
+from okl.engine.detectors.examples import objected_pulls
 from okl.engine.lessons.values import Draft
 from okl.learn.threads.neighbours import store_point
 from okl.learn.threads.pipeline import relearn

@@ -18,7 +18,7 @@ from okl.learn.proposals.tables import ProposedChange
 from okl.learn.threads import unsure
 from okl.platform.store.session import Db
 from okl.records.access.principal import Principal, require_lesson
-from okl.records.detectors.changes import enforce
+from okl.records.detectors.changes import enforce, require_detector
 from okl.records.lessons import curation
 from okl.records.lessons.links import LinkKind, set_dismissed
 from okl.records.lessons.sharing import set_shared
@@ -178,6 +178,17 @@ class _Detector(_Item):
         enforce(self.db, self.lesson(self.first), None, self.who.name)
 
 
+class _Blocking(_Detector):
+    def accept(self, verdict: Verdict, editing: bool) -> None:
+        lesson = self.lesson(self.first)
+        if require_detector(self.db, lesson).revision != self.second:
+            raise Conflict(f"The pattern of {lesson.label} has changed since it was shown. Look at it again.")
+        enforce(self.db, lesson, "block", self.who.name)
+
+    def reject(self) -> None:
+        enforce(self.db, self.lesson(self.first), "warn", self.who.name)
+
+
 class _Pair(_Item):
     kind: LinkKind
 
@@ -236,6 +247,7 @@ _KINDS: dict[QueueName, type[_Item]] = {
     "conflicts": _Conflict,
     "duplicates": _Duplicate,
     "detectors": _Detector,
+    "blocking": _Blocking,
     "promotions": _Promotion,
 }
 

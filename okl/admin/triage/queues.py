@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 from msgspec import Struct
 from sqlalchemy import Select, func, select
 
+from okl.engine.detectors.levels import HAS_EARNED_BLOCK
 from okl.engine.lessons.values import LIVE, Draft
 from okl.learn.proposals.review import Proposal, count_pending, pending_proposals
 from okl.learn.threads.unsure import count_unsure, list_unsure
@@ -30,6 +31,7 @@ QueueName = Literal[
     "conflicts",
     "duplicates",
     "detectors",
+    "blocking",
     "promotions",
 ]
 
@@ -100,10 +102,19 @@ def _lessons_with_drafts(repo_id: int) -> Select[Lesson]:
     )
 
 
-def _detectors(db: Db, repo_id: int, limit: int) -> list[Item]:
-    lessons = _newest(db, _lessons_with_drafts(repo_id), limit)
+def _lessons_ready_to_block(repo_id: int) -> Select[Lesson]:
+    earned = select(Lesson).join(StoredDetector).where(StoredDetector.reason == HAS_EARNED_BLOCK)
+    return earned.where(StoredDetector.repo_id == repo_id, StoredDetector.level == "warn")
+
+
+def _detectors(which: Callable[[int], Select[Lesson]], db: Db, repo_id: int, limit: int) -> list[Item]:
+    lessons = _newest(db, which(repo_id), limit)
     return [
-        _about(view, view.id, detector=detector_view(db, lesson))
+        _about(
+            view,
+            f"{view.id}:{db.get_one(StoredDetector, lesson.id).revision}",
+            detector=detector_view(db, lesson),
+        )
         for lesson, view in zip(lessons, views_of(db, lessons), strict=True)
     ]
 
@@ -127,7 +138,8 @@ QUEUES: dict[QueueName, Queue] = {
     "dropped": Queue(partial(_count, worth_another_look), partial(_lessons, worth_another_look)),
     "conflicts": _of_pairs("conflict"),
     "duplicates": _of_pairs("similar"),
-    "detectors": Queue(partial(_count, _lessons_with_drafts), _detectors),
+    "detectors": Queue(partial(_count, _lessons_with_drafts), partial(_detectors, _lessons_with_drafts)),
+    "blocking": Queue(partial(_count, _lessons_ready_to_block), partial(_detectors, _lessons_ready_to_block)),
     "promotions": _of_pairs("elsewhere", "admin"),
     "unsure": Queue(count_unsure, _unsure),
 }

@@ -44,7 +44,7 @@ def list_detectors(*, repo: RepoOption = None, json: JsonOption = False) -> None
 
 @command.command
 def show(lesson: LessonArgument, *, json: JsonOption = False) -> None:
-    """Show a lesson's detector, why it is at its level, and its backtest."""
+    """Show a lesson's detector, why it is at its level, and what it would have caught."""
     _describe(connect().get(lesson_route(lesson, "detector")), json)
 
 
@@ -154,7 +154,30 @@ def _describe(detector: dict[str, Any], as_json: bool) -> None:
     say(f"Pattern:  {detector['pattern']}  ({', '.join(scope)})")
     say(f"Level:    {detector['level']}: {detector['reason']}")
     say(f"Backtest: {backtest['outcome']}: {backtest['reason']}" if backtest else "Backtest: waiting")
-    for hit in (backtest["branch"] or {"hits": []})["hits"] + backtest["merged"]["hits"] if backtest else ():
-        say(f"  {'#{pr} '.format(**hit) if hit['pr'] else ''}{hit['path']}:{hit['line']}: {hit['code']}")
     if detector["findings"]:
         say("Findings: " + ", ".join(f"{count} {fate}" for fate, count in detector["findings"].items()))
+    if backtest:
+        _print_history(backtest)
+
+
+def _print_history(backtest: dict[str, Any]) -> None:
+    caught, merged = backtest.get("caught", []), backtest["merged"]
+    say("\nWhat would this have caught?", "bold")
+    say(f"{len(caught)} of {counted(backtest.get('later', 0), 'later review comment')} on this lesson")
+    for comment in caught:
+        say(f"  #{comment['pr']} {comment['path']}  {comment['url']}")
+    seen = (
+        "git history" if backtest.get("commit") else "what the server has seen; `okl learn` tries all commits"
+    )
+    say(
+        f"{merged['places_hit']} of {counted(merged['places'], 'other change')} since the rule came up ({seen})"
+    )
+    for hit in merged["hits"]:
+        where = f"#{hit['pr']}" if hit["pr"] else hit.get("commit", "")
+        say(f"  {where} {hit['path']}:{hit['line']}: {hit['code']}")
+    if (branch := backtest["branch"]) and branch["hits"]:
+        say(
+            f"{counted(branch['places_hit'], 'file')} on the default branch, which may be older than the rule"
+        )
+        for hit in branch["hits"]:
+            say(f"  {hit['path']}:{hit['line']}: {hit['code']}")

@@ -42,3 +42,9 @@ def _print_totals(repo: str, stats: Json) -> None:
     say("Outcomes: " + ", ".join(f"{count:,} {name}" for name, count in stats["outcomes"].items()))
     say(f"Briefings that failed, so that a person corrected the agent: {stats['failed_briefings']:,}")
     say(f"Repeats: {stats['repeats_before']:,} before going live, {stats['repeats_after']:,} after")
+    if (past := stats.get("would_have_caught")) and past["detectors"]:
+        say(
+            f"{counted(past['detectors'], 'detector')} would have saved {past['caught']:,} of "
+            f"{counted(past['repeats'], 'later review comment')} on their lessons, "
+            f"and made {counted(past['other_findings'], 'other finding')} in merged changes"
+        )

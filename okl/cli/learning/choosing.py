@@ -15,7 +15,8 @@ TOKENS_PER_THREAD = 500
 _THREADS_WORTH_ASKING_AGAIN = 2000
 _EXCERPTS = (
     "To check the lessons, excerpts of the repository's committed files go to the reader too: "
-    "contributor docs, lint configuration, and lines of code that name what a lesson cites."
+    "contributor docs, lint configuration, and lines of code that name what a lesson cites. "
+    "To test its detectors, so do the lines that they match in merged commits, with three lines around each."
 )
 
 
@@ -35,7 +36,7 @@ class Readers:
             progress = client.get("/reader", repo=repo)
         except NotFound:
             progress = {"reader": None}
-        waits = any(progress.get(each) for each in ("unread", "untidy", "unchecked", "given_up"))
+        waits = any(progress.get(each) for each in ("unread", "untidy", "unchecked", "undrafted", "given_up"))
         if self.refused or (fetched and not waits and not commit_to_check(client.config)):
             return None
         if progress["reader"] and self.leaves_it_to_the_server:

@@ -1,6 +1,7 @@
 """Answer the server's waiting questions with the reader on this machine."""
 
 import time
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -16,12 +17,19 @@ from okl.providers.settings import ModelSettings
 
 # Each failure that is no outage halves the question, so this many reach a single thread.
 _MOST_FAILURES = {"away": 2, "unusable": 4, "too much": 8}
-_STAGES = {"unread": "Reading threads", "untidy": "Tidying lessons", "unchecked": "Checking lessons"}
+_STAGES = {
+    "unread": "Reading threads",
+    "untidy": "Tidying lessons",
+    "unchecked": "Checking lessons",
+    "undrafted": "Writing detectors",
+}
 _SECONDS_BETWEEN_LOOKS, _SECONDS_AFTER_AN_OUTAGE = 0.5, 2
 
 
-def read_waiting(client: Client, repo: str, reader: ModelSettings) -> str | None:
-    """Returns why it stopped, if it could not finish."""
+def read_waiting(
+    client: Client, repo: str, reader: ModelSettings, between: Callable[[], object]
+) -> str | None:
+    """Returns why it stopped, if it could not finish. `between` runs after each answer about detectors."""
     with progress_bars() as bars:
         bar, failures, retry = _Bar(bars), 0, True
         bar.show(client.get("/reader", repo=repo))
@@ -42,6 +50,8 @@ def read_waiting(client: Client, repo: str, reader: ModelSettings) -> str | None
                     "/reader/answer", {"repo": repo, "attempt": msgspec.to_builtins(outcome)}
                 )
             bar.show(settled["progress"])
+            if found["leased"]["task"] == "detect":
+                between()
             failures = failures + 1 if settled["problem"] else 0
             kind = outcome.failure if outcome.answer is None else "unusable"
             if failures >= _MOST_FAILURES[kind]:
@@ -62,7 +72,7 @@ def wait_for_server(client: Client, repo: str) -> str | None:
 
 
 def _stage(progress: dict[str, Any]) -> str | None:
-    return next((stage for stage in _STAGES if progress[stage]), None)
+    return next((stage for stage in _STAGES if progress.get(stage)), None)
 
 
 class _Bar:

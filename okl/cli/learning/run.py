@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from okl.base.errors import Invalid
 from okl.cli.asking import agrees
+from okl.cli.learning.backtesting import Backtests
 from okl.cli.learning.checking import send_evidence
 from okl.cli.learning.choosing import Readers
 from okl.cli.learning.fetching import plan_fetch
@@ -17,6 +18,8 @@ from okl.cli.servers import TemporaryClient, any_server
 from okl.local.client.config import CONFIG_FILE
 from okl.local.client.http import Client
 from okl.providers.settings import ModelSettings
+
+_MOST_BACKTESTS = 4
 
 
 class Options(NamedTuple):
@@ -72,10 +75,11 @@ def _from_file(client: Client, readers: Readers, options: Options) -> bool:
 def _read_and_print(client: Client, readers: Readers, repo: str, reader: ModelSettings | None) -> bool:
     before = client.get("/reader", repo=repo)
     uses_servers = bool(before["reader"]) and readers.leaves_it_to_the_server
+    backtests = Backtests(client, repo)
 
     def read() -> str | None:
         if reader:
-            return read_waiting(client, repo, reader)
+            return read_waiting(client, repo, reader, backtests.run)
         return wait_for_server(client, repo) if uses_servers else None
 
     if reader:
@@ -85,6 +89,9 @@ def _read_and_print(client: Client, readers: Readers, repo: str, reader: ModelSe
     if send_evidence(client, repo, for_reader=bool(reader) or uses_servers):
         problem = problem or read()
     wait_with_progress(client)
+    for _ in range(_MOST_BACKTESTS):  # the reader looks at what they flag, and may write new patterns
+        if not backtests.run() or (problem := problem or read()):
+            break
     print_rulebook(client, repo, before)
     if problem:
         say(f"Reading stopped. {problem}", "red")

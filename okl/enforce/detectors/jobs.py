@@ -1,27 +1,32 @@
 """When detectors are drafted, backtested and regraded."""
 
 from msgspec.structs import replace
-from sqlalchemy import select, update
+from sqlalchemy import delete, select, update
 
+from okl.base.errors import OklError
 from okl.base.times import DAY
 from okl.enforce.detectors.objections import objections_to
 from okl.enforce.detectors.trials import backtest_repo
-from okl.engine.detectors.drafting import draft, drafted_from, objected_pulls, spread
+from okl.engine.detectors.drafting import draft
+from okl.engine.detectors.examples import objected_pulls, separates
 from okl.engine.detectors.values import Drafted, Objection
 from okl.engine.lessons.values import LIVE
+from okl.learn.reader.waiting import history_is_arriving
 from okl.platform.jobs.queue import enqueue
 from okl.platform.jobs.registry import batch_job, job
 from okl.platform.service import Service
 from okl.platform.store.session import Db
 from okl.records.detectors import changes
-from okl.records.detectors.changes import BACKTEST, BACKTEST_DELAY, DRAFT
-from okl.records.detectors.tables import StoredDetector, StoredFinding
+from okl.records.detectors.changes import BACKTEST, BACKTEST_DELAY, DRAFT, TRY_NEW
+from okl.records.detectors.tables import Drafting, StoredDetector, StoredFinding
 from okl.records.erasure import PersonErased
 from okl.records.lessons.refresh import LessonChanged
 from okl.records.lessons.tables import Lesson
 from okl.records.repos.registry import lock_repo
+from okl.records.repos.tables import Repo
 from okl.records.repos.trust import GHOST
 from okl.records.reviews.pulls import PullChanged
+from okl.remote.github.connection import client_for
 from okl.remote.github.repo_jobs import patiently
 
 
@@ -29,6 +34,8 @@ def follow_lesson(db: Db, event: LessonChanged) -> None:
     lesson = event.lesson
     if lesson.state in LIVE and (lesson.example or lesson.seen):
         enqueue(db, DRAFT, lesson.id)
+    if event.reworded and lesson.edited:  # a person changed what it asks for
+        db.execute(delete(Drafting).where(Drafting.lesson_id == lesson.id))
     if event.state_before and (lesson.state in LIVE or event.state_before in LIVE):
         changes.regrade(db, lesson)
         if (event.reworded or event.state_before not in LIVE) and changes.find_detector(db, lesson):
@@ -47,15 +54,20 @@ def forget_person(db: Db, event: PersonErased) -> None:
         StoredFinding.repo_id == event.repo.id, StoredFinding.person == event.login
     )
     db.execute(theirs.values(person=GHOST, note=""))
+    lessons = select(Lesson.id).where(Lesson.repo_id == event.repo.id)
+    db.execute(update(Drafting).where(Drafting.lesson_id.in_(lessons)).values(refused=None))
 
 
 @batch_job(DRAFT, size=20)
 def draft_detectors(service: Service, keys: list[str]) -> None:
-    for lesson, objections, stored in _live_lessons(service, keys):
-        drafted = draft(objections)
-        if drafted is None and stored and stored.origin == "model":
-            drafted = drafted_from(stored.detector, "model", spread(objections))
-        if drafted or stored:
+    with service.read() as db:
+        wanted = select(Lesson).where(Lesson.id.in_([int(key) for key in keys]), Lesson.state.in_(LIVE))
+        lessons = [
+            (each, objections_to(db, each), db.get(StoredDetector, each.id))
+            for each in db.scalars(wanted).all()
+        ]
+    for lesson, objections, stored in lessons:
+        if (drafted := draft(objections)) or stored:
             with service.write() as db:
                 _keep(db, lesson, drafted, objections)
 
@@ -65,35 +77,40 @@ def drop_old_question(_service: Service, _key: str) -> None:
     """An older store may hold such jobs. The reader's task finds their lessons by itself."""
 
 
-def _live_lessons(
-    service: Service, keys: list[str]
-) -> list[tuple[Lesson, list[Objection], StoredDetector | None]]:
-    with service.read() as db:
-        wanted = select(Lesson).where(Lesson.id.in_([int(key) for key in keys]), Lesson.state.in_(LIVE))
-        return [
-            (each, objections_to(db, each), db.get(StoredDetector, each.id))
-            for each in db.scalars(wanted).all()
-        ]
-
-
 def _keep(db: Db, seen: Lesson, drafted: Drafted | None, objections: list[Objection]) -> None:
+    """A built-in draft only fills a gap: a pattern stays for as long as its examples support it."""
     lock_repo(db, seen.repo_id)
     stored = changes.find_detector(db, lesson := db.get_one(Lesson, seen.id))
     if stored and stored.origin == "ci":
         return
-    # Counted over all objections, or a backtest would take the code of the others for accepted.
-    pulls = objected_pulls(stored.detector, objections) if stored else ()
-    # A new pattern starts again in `shadow`, so one that blocks stays while its evidence does.
-    earned = stored and stored.level == "block" and len(pulls) >= db.settings.detector_thresholds.block_pulls
-    if stored and (earned or changes.is_settled(stored)):
-        changes.note_objections(db, lesson, pulls)
+    if stored and (changes.is_settled(stored) or separates(stored.detector, objections)):
+        changes.note_objections(db, lesson, objected_pulls(stored.detector, objections))
+    elif drafted and not ((drafting := db.get(Drafting, lesson.id)) and drafting.refused == {}):
+        changes.store_draft(db, lesson, replace(drafted, pulls=objected_pulls(drafted.detector, objections)))
     else:
-        counted = drafted and replace(drafted, pulls=objected_pulls(drafted.detector, objections))
-        changes.store_draft(db, lesson, counted)
+        changes.store_draft(db, lesson, None)
 
 
-# Reading a whole branch is slow, and must not hold up the replies and check runs in the `github` lane.
+# Reading from GitHub is slow, and must not hold up the replies and check runs in the `github` lane.
 @job(BACKTEST, lane="model")
 def backtest(service: Service, key: str) -> None:
+    with service.read() as db:
+        repo, arriving = db.get(Repo, int(key)), history_is_arriving(db, int(key))
+    client = client_for(service, repo) if repo else None
+    if client and arriving:  # or a backfill would pay for one every minute
+        with service.write() as db:
+            enqueue(db, BACKTEST, key, at=db.now + BACKTEST_DELAY)
+        return
     with patiently(service):
-        backtest_repo(service, int(key))
+        backtest_repo(service, int(key), client)
+
+
+@job(TRY_NEW, lane="model")
+def try_new_patterns(service: Service, key: str) -> None:
+    """The reader's next question waits for this, so it does not wait for GitHub."""
+    with service.read() as db:
+        repo = db.get(Repo, int(key))
+    try:
+        backtest_repo(service, int(key), client_for(service, repo) if repo else None, only_new=True)
+    except OklError:
+        backtest_repo(service, int(key), None, only_new=True)

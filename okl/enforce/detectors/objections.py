@@ -1,10 +1,11 @@
 """Read from the store the code that a lesson's reviewers objected to."""
 
+import re
+
 from msgspec.structs import replace
 from sqlalchemy import select
 
 from okl.base.scope import covers
-from okl.engine.detectors.phrases import swaps
 from okl.engine.detectors.values import Objection
 from okl.engine.threads.suggestions import anchored
 from okl.platform.store.session import Db
@@ -36,7 +37,13 @@ def objections_to(db: Db, lesson: Lesson) -> list[Objection]:
     if example and (lesson.recorded_by is not None or {"title", "body", "example"} & set(lesson.edited)):
         words = f"{lesson.title}.\n\n{lesson.body}"
         return [
-            Objection(path=example.path, before=example.before, after=example.after, words=words),
+            Objection(
+                path=example.path,
+                before=example.before,
+                after=example.after,
+                words=words,
+                opening=example.before,
+            ),
             *raised,
         ]
     return raised
@@ -44,8 +51,8 @@ def objections_to(db: Db, lesson: Lesson) -> list[Objection]:
 
 def _raised_in(db: Db, source: Source) -> Objection | None:
     conversation = read_conversation(db, ThreadKey(source.repo_id, source.kind, int(source.key)))
-    example = source.draft and source.draft.example
-    if not (conversation and example and (root := conversation.root)):
+    example = source.draft.example if source.draft else None
+    if not (conversation and (root := conversation.root) and root.diff_hunk):
         return None
     lines = root.diff_hunk.rstrip("\n").split("\n")
     if lines[-1].startswith("-"):
@@ -53,9 +60,16 @@ def _raised_in(db: Db, source: Source) -> Objection | None:
     # A lesson's title may be okl's own account of a suggestion, which is no evidence of what was meant.
     remembered = conversation.remembered()
     words = remembered[1] if remembered and remembered[1] else root.body
-    after = source.fixed_code if example.after is None else example.after
-    before, avoided = example.before, [swap.old.removesuffix("()") for swap in swaps(words) if swap.old]
-    if after is None and avoided and not any(code in before for code in avoided):
-        before = anchored(root.diff_hunk, root.anchored_lines + _LINES_SHOWN - 1)
-    added = "\n".join(line[1:] for line in lines if line.startswith("+"))
-    return Objection(path=root.path, before=before, after=after, words=words, added=added, pr=source.pr)
+    from_the_top = re.match(r"@@ \S+ \+1\b", lines[0])
+    return Objection(
+        path=root.path,
+        before=example.before if example else anchored(root.diff_hunk, root.anchored_lines),
+        after=example.after if example and example.after is not None else source.fixed_code,
+        words=words,
+        added="\n".join(line[1:] for line in lines if line.startswith("+")),
+        pr=source.pr,
+        shown=anchored(root.diff_hunk, root.anchored_lines + _LINES_SHOWN - 1),
+        opening="\n".join(line[1:] for line in lines[1:] if line[:1] != "-") if from_the_top else "",
+        url=source.url,
+        at=source.created_at,
+    )

@@ -8,6 +8,7 @@ from okl.engine.gate.values import Level
 from okl.engine.lessons.values import LIVE, State
 
 LEVELS: tuple[Level, ...] = ("shadow", "warn", "block")
+HAS_EARNED_BLOCK = "it has earned blocking, which takes a maintainer"
 
 
 class DetectorThresholds(Struct, frozen=True):
@@ -21,9 +22,11 @@ class Standing(Struct, frozen=True, kw_only=True):
 
     lesson_state: State
     passed_backtest: bool = False
+    failed_backtest: bool = False
     objected_pulls: int = 0
     let_through_pulls: int = 0
-    by_model: bool = False
+    repeated: bool = False
+    blocks_already: bool = False  # in an older store, a detector could come to block by itself
     ordered: Level | None = None
     findings: int = 0
     dismissed: int = 0
@@ -44,20 +47,14 @@ def decide(standing: Standing, thresholds: DetectorThresholds) -> tuple[Level, s
 def _earned(standing: Standing, thresholds: DetectorThresholds) -> tuple[Level, str]:
     if standing.ordered:
         return standing.ordered, "a maintainer set this level"
+    if standing.blocks_already and not (standing.failed_backtest or standing.dismissed):
+        return "block", "it came to block under an earlier version of okl"
     if not standing.passed_backtest:
         return "shadow", "it has not passed a backtest"
-    if standing.lesson_state != "active":
-        return "shadow", "it passed a backtest, but its lesson is only a candidate"
-    if standing.by_model:
-        return "warn", "it passed a backtest; a model's pattern blocks only when a maintainer says so"
-    if standing.objected_pulls < thresholds.block_pulls:
-        return "warn", "its lesson is active and it passed a backtest"
-    if standing.let_through_pulls >= standing.objected_pulls:
-        return (
-            "warn",
-            "reviewers let it through as often as they object to it, so it does not block by itself",
-        )
-    if standing.dismissed:
-        return "warn", "a finding was dismissed, so it blocks only when a maintainer says so"
-    objected = f"matches what reviewers objected to on {standing.objected_pulls} merged pull requests"
-    return "block", f"it passed a backtest and {objected}"
+    if standing.lesson_state != "active" and not standing.repeated:
+        return "shadow", "it passed a backtest, but its lesson is a candidate that came up only once"
+    objected = standing.objected_pulls
+    is_kept = objected >= thresholds.block_pulls and standing.let_through_pulls < objected
+    if is_kept and standing.lesson_state == "active" and not standing.dismissed:
+        return "warn", HAS_EARNED_BLOCK
+    return "warn", "it passed a backtest"

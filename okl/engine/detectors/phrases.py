@@ -1,9 +1,7 @@
-"""Find the code that a comment says to avoid, and the code that it says to use."""
+"""Find the code that a comment says to avoid."""
 
 import re
 from collections.abc import Iterator
-
-from msgspec import Struct
 
 from okl.engine.threads.markdown import parse
 
@@ -47,38 +45,15 @@ _PHRASINGS = [
     r"OLD (?:is|are|was|has been|have been) (?:\w+ )?(?:deprecated|discouraged|banned|forbidden|obsolete)",
     r"OLD (?:is|are) (?:not allowed|unsafe|insecure|a red flag)",
     r"OLD (?:should|must) (?:be avoided|(?:not|never) be used)",
-    r"(?<!not )(?<!n't )(?<!never )\b(?:use|prefer|using|convention is|switch to) _ NEW",
-    r"\binstead,? (?!of )(?:\w+ ){1,3}NEW",
-    r"NEW (?:\w+ ){0,4}?instead\b(?! of)",
-    r"NEW (?:is|are|would be) (?:\w+ )?(?:preferred|preferable|recommended)",
-    r"NEW (?:should|must|can|could) be used",
 ]
 _PART = re.compile("|".join(_PARTS))
 _PATTERNS = [re.compile(_PART.sub(lambda part: _PARTS[part[0]], text), re.IGNORECASE) for text in _PHRASINGS]
 
 
-class Swap(Struct, frozen=True):
-    """What to avoid and what to use. A comment may name only one of them."""
-
-    old: str | None
-    new: str | None
-
-
-def swaps(text: str) -> list[Swap]:
-    """Swaps that name both sides come first. Quotations, struck-out text and code blocks say nothing."""
+def banned_code(text: str) -> list[str]:
+    """Quotations, struck-out text and code blocks say nothing."""
     code, marked = _marked(text)
-    found = [swap for sentence in _SENTENCE_END.split(marked) for swap in _in_sentence(sentence, code)]
-    avoided = {swap.old for swap in found if swap.old}
-    remedies = [swap.new for swap in found if swap.new and swap.new not in avoided]
-    pairs = [swap for swap in found if swap.old and swap.new]
-    paired = {side for swap in pairs for side in (swap.old, swap.new)}
-    bans = [Swap(s.old, next(iter(remedies), None)) for s in found if s.old and s.old not in paired]
-    lone = [Swap(None, new) for new in remedies if new not in paired and not bans]
-    return list(dict.fromkeys(pairs + bans + lone))
-
-
-def named_code(text: str) -> list[str]:
-    return _marked(text)[0]
+    return [banned for sentence in _SENTENCE_END.split(marked) for banned in _in_sentence(sentence, code)]
 
 
 def _marked(text: str) -> tuple[list[str], str]:
@@ -94,7 +69,7 @@ def _marked(text: str) -> tuple[list[str], str]:
     return code, marked
 
 
-def _in_sentence(sentence: str, code: list[str]) -> Iterator[Swap]:
+def _in_sentence(sentence: str, code: list[str]) -> Iterator[str]:
     if "§" not in sentence:
         return
     sentence = " ".join(sentence.split())
@@ -103,4 +78,4 @@ def _in_sentence(sentence: str, code: list[str]) -> Iterator[Swap]:
             sides = {side: code[int(number)] for side, number in match.groupdict().items()}
             is_local = "new" not in sides and _ABOUT_THIS.search(sentence, 0, match.start())
             if sides.get("old") != sides.get("new") and not is_local:
-                yield Swap(sides.get("old"), sides.get("new"))
+                yield sides["old"]

@@ -6,10 +6,11 @@ from msgspec import Struct
 
 from okl.engine.gate.values import Detector
 
-# Who wrote a pattern. `words`: a reviewer named the code to avoid. `edit`: a suggestion or the merged fix
-# removed it. `remedy`: a reviewer named only what to use, on a line with one thing that it could replace.
+# Who wrote a pattern. `model`: the reader. `words`: a reviewer named the call to avoid. `edit`: fixes
+# replaced it. `remedy` is found only in older stores.
 Origin = Literal["person", "words", "edit", "remedy", "model", "ci"]
 Outcome = Literal["passed", "failed", "inconclusive"]
+HITS_KEPT = 20
 
 
 class Objection(Struct, frozen=True, kw_only=True):
@@ -24,6 +25,10 @@ class Objection(Struct, frozen=True, kw_only=True):
     # The lesson's, where the path cannot tell: a `.h` file may be C or C++.
     language: str | None = None
     pr: int | None = None
+    shown: str = ""  # the lines that GitHub shows above the comment
+    opening: str = ""  # the file from its first line, if the hunk starts there
+    url: str = ""
+    at: float = 0
 
 
 class Drafted(Struct, frozen=True):
@@ -34,24 +39,17 @@ class Drafted(Struct, frozen=True):
     pulls: tuple[int, ...] = ()
 
 
-class Sample(Struct, frozen=True):
-    """Accepted code: a file of the default branch, or a hunk of merged pull request `pr`."""
-
-    path: str
-    text: str
-    pr: int | None = None
-    first_line: int = 1
-
-
 class Hit(Struct, frozen=True):
     path: str
     line: int
     code: str
     pr: int | None = None
+    commit: str = ""
+    around: str = ""
 
 
 class MatchCount(Struct, frozen=True):
-    """How often accepted code matches. A place is a file of the branch, or a merged pull request."""
+    """How often accepted code matches. A place is a merged change, or a file of the default branch."""
 
     lines: int = 0
     places: int = 0
@@ -59,10 +57,27 @@ class MatchCount(Struct, frozen=True):
     hits: tuple[Hit, ...] = ()
 
 
-class Backtest(Struct, frozen=True, kw_only=True):
-    """`branch` is None where the default branch could not be read."""
+class Caught(Struct, frozen=True):
+    """A review comment that a pattern would have saved."""
 
-    outcome: Outcome
-    reason: str
+    pr: int
+    path: str
+    url: str
+
+
+class Backtest(Struct, frozen=True, kw_only=True):
+    """`merged` counts the changes since the rule came up. `branch` is None where that was not read."""
+
+    outcome: Outcome = "inconclusive"
+    reason: str = ""
     merged: MatchCount = MatchCount()
+    earlier: MatchCount = MatchCount()
     branch: MatchCount | None = None
+    confirmed: bool = False  # the reader saw a sample of what it flags, and found none of it wrong
+    # The review comments that repeated the lesson after its first pull request, and those that it matches.
+    later: int = 0
+    caught: tuple[Caught, ...] = ()
+    # From a checkout: the newest commit, its time, and a digest of the trial.
+    commit: str = ""
+    until: float = 0
+    basis: str = ""

@@ -18,6 +18,7 @@ from okl.platform.service import Service
 from okl.platform.store.session import Db
 from okl.providers.attempts import attempt
 from okl.providers.settings import has_model, model_settings
+from okl.records.detectors.queries import undrafted_lessons
 from okl.records.erasure import PersonErased
 from okl.records.lessons.tables import Lesson, Source
 from okl.records.repos.registry import lock_repo
@@ -45,6 +46,7 @@ def find_work(service: Service) -> None:
         repo_ids = {
             *db.scalars(unread_threads().with_only_columns(Source.repo_id).distinct()),
             *db.scalars(unchecked_lessons().with_only_columns(Lesson.repo_id).distinct()),
+            *db.scalars(undrafted_lessons().with_only_columns(Lesson.repo_id).distinct()),
             *db.scalars(untidy_lessons().with_only_columns(Lesson.repo_id).distinct()),
         }
     with service.write() as db:

@@ -9,6 +9,7 @@ from okl.learn.reader.tables import ReaderState
 from okl.learn.reader.waiting import MOST_FAILURES, count, unread_threads, untidy_lessons
 from okl.platform.store.session import Db
 from okl.providers.settings import describe, has_model, model_settings
+from okl.records.detectors.queries import undrafted_lessons
 from okl.records.lessons.tables import Lesson, Source
 
 
@@ -19,6 +20,7 @@ class ReaderProgress(Struct, kw_only=True):
     unread: int
     untidy: int
     unchecked: int
+    undrafted: int
     given_up: int
     calls: int
     tokens: int
@@ -32,6 +34,7 @@ def reader_progress(db: Db, repo_id: int) -> ReaderProgress:
         unread=count(db, unread_threads().where(Source.repo_id == repo_id)),
         untidy=count(db, untidy_lessons().where(Lesson.repo_id == repo_id)),
         unchecked=count(db, unchecked_lessons().where(Lesson.repo_id == repo_id)),
+        undrafted=count(db, undrafted_lessons().where(Lesson.repo_id == repo_id)),
         given_up=count(db, unread_threads(given_up=True).where(Source.repo_id == repo_id)),
         calls=state.calls if state else 0,
         tokens=state.tokens if state else 0,
@@ -43,7 +46,7 @@ def waiting_for_own_reader(db: Db, repo_ids: Collection[int] | None) -> int:
     """Threads and lessons, in these repositories or in all. 0 on a server with no reader."""
     if not has_model():
         return 0
-    threads, lessons = unread_threads(), [untidy_lessons(), unchecked_lessons()]
+    threads, lessons = unread_threads(), [untidy_lessons(), unchecked_lessons(), undrafted_lessons()]
     if repo_ids is not None:
         threads = threads.where(Source.repo_id.in_(repo_ids))
         lessons = [each.where(Lesson.repo_id.in_(repo_ids)) for each in lessons]

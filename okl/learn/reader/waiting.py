@@ -11,6 +11,7 @@ from okl.learn.threads.pipeline import LEARN_THREAD
 from okl.platform.jobs.queue import BULK
 from okl.platform.jobs.tables import Job
 from okl.platform.store.session import Db
+from okl.records.detectors.changes import TRY_NEW
 from okl.records.lessons.evidence import ON_ITS_PULL
 from okl.records.lessons.refresh import REFRESH
 from okl.records.lessons.tables import Lesson, Source
@@ -53,5 +54,7 @@ def history_is_arriving(db: Db, repo_id: int) -> bool:
         its_own & ((Job.lane == "github") | (Job.name == LEARN_THREAD))
     )
     bulk = (Job.priority == BULK) & bringing
-    pending = select(Job.id).where(Job.run_at.is_not(None), ~Job.timer, bulk | (Job.name == REFRESH))
+    # The next question may show how the reader's last patterns fared.
+    awaited = (Job.name == REFRESH) | (its_own & (Job.name == TRY_NEW))
+    pending = select(Job.id).where(Job.run_at.is_not(None), ~Job.timer, bulk | awaited)
     return db.scalar(pending.limit(1)) is not None

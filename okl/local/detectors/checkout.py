@@ -6,8 +6,8 @@ from msgspec import Struct
 
 from okl.base.diff import FileDiff
 from okl.base.errors import Invalid
-from okl.engine.detectors.backtest import Survey
-from okl.engine.detectors.values import Hit, Sample
+from okl.engine.detectors.survey import Survey
+from okl.engine.detectors.values import Hit
 from okl.engine.gate.engine import in_scope
 from okl.engine.gate.settings import SETTINGS_FILE, gate_settings
 from okl.engine.gate.validation import validate
@@ -32,5 +32,5 @@ def try_on_checkout(detector: Detector, root: Path) -> Trial:
     )
     paths = (file.path for file in files if any(in_scope([detector], file.path)))
     texts = ((path, tree.text(path)) for path in paths if not (root / path).is_symlink())
-    survey = Survey([detector], (Sample(path, text) for path, text in texts if text and "\0" not in text))
-    return Trial(survey.tally(0).places, survey.hits(0), survey.unchecked)
+    survey = Survey([detector], ((path, text) for path, text in texts if text and "\0" not in text))
+    return Trial(survey.tally(0).places, survey.hits[0], survey.unchecked)

@@ -13,7 +13,7 @@ from okl.base.errors import Invalid, NotFound
 from okl.engine.gate.advice import advice_query
 from okl.engine.gate.engine import Engine
 from okl.engine.gate.settings import SETTINGS_FILE, GateSettings, gate_settings
-from okl.engine.gate.values import Report, joined, report_of
+from okl.engine.gate.values import Finding, Report, joined, report_of
 from okl.engine.rules import Rules
 from okl.local import git
 from okl.local.client.config import Config
@@ -109,12 +109,15 @@ def _less_accepted(report: Report, change: CheckoutChange, engine: Engine) -> Re
         paths = {finding.path for finding in findings if finding.kind != "companion"}
         if paths and isinstance(change.after, Commit):
             again = _by_detectors(change, changed_since(source, change.after, paths), engine)
-            new = {(finding.lesson_id, finding.path, finding.line) for finding in again.findings}
+            new = set().union(*map(_lines_of, again.findings))  # a block may be new only in part
             unsure = again.unchecked or again.notices
-            findings = [
-                f for f in findings if unsure or f.kind == "companion" or (f.lesson_id, f.path, f.line) in new
-            ]
+            findings = [f for f in findings if unsure or f.kind == "companion" or new & _lines_of(f)]
     return report_of([*findings, *report.shadowed, *report.waived], list(report.unchecked))
+
+
+def _lines_of(found: Finding) -> set[tuple[str, str, int]]:
+    last = found.end_line if found.kind == "regex" else found.line
+    return {(found.lesson_id, found.path, line) for line in range(found.line, last + 1)}
 
 
 def _sources(change: CheckoutChange) -> list[str]:

@@ -22,8 +22,8 @@ from okl.records.lessons.history import Cause, log_change
 from okl.records.lessons.refresh import publish
 from okl.records.lessons.tables import Lesson
 
-DRAFT, BACKTEST = "detectors.draft", "detectors.backtest"
-# A backtest reads the whole default branch, so the detectors that change within this time share one.
+DRAFT, BACKTEST, TRY_NEW = "detectors.draft", "detectors.backtest", "detectors.try_new"
+# A backtest reads much from GitHub, so the detectors that change within this time share one.
 BACKTEST_DELAY = 60
 DISMISSALS = ("dismissed", "waived")
 
@@ -73,20 +73,23 @@ def attach(db: Db, lesson: Lesson, given: NewDetector, actor: str) -> None:
             )
     stored = _replace_pattern(db, lesson, Drafted(validate(detector), "person"), Cause("Pattern set.", actor))
     stored.ordered = given.level
-    regrade(db, lesson, actor)
+    regrade(db, lesson, actor, afresh=True)
     enqueue(db, DRAFT, lesson.id)  # counts the objections that it matches
 
 
-def store_draft(db: Db, lesson: Lesson, drafted: Drafted | None) -> None:
+def store_draft(
+    db: Db,
+    lesson: Lesson,
+    drafted: Drafted | None,
+    why_none: str = "Its sources no longer support the pattern.",
+) -> None:
     """Keep a drafted pattern, or withdraw the last one, unless a person has chosen or enforced a pattern."""
     stored = db.get(StoredDetector, lesson.id)
     if stored and is_settled(stored):
         return
     if drafted is None:
         if stored:
-            log_detector(
-                db, lesson, Cause("Its sources no longer support the pattern."), _pattern(stored), {}
-            )
+            log_detector(db, lesson, Cause(why_none), _pattern(stored), {})
             db.delete(stored)
         return
     if stored is None or stored.detector != drafted.detector:
@@ -96,7 +99,7 @@ def store_draft(db: Db, lesson: Lesson, drafted: Drafted | None) -> None:
 
 
 def is_settled(stored: StoredDetector) -> bool:
-    return stored.origin == "person" or stored.ordered is not None
+    return stored.origin == "person" or stored.ordered is not None or stored.level == "block"
 
 
 def note_objections(db: Db, lesson: Lesson, pulls: tuple[int, ...]) -> None:
@@ -122,7 +125,7 @@ def enforce(db: Db, lesson: Lesson, level: Level | None, actor: str) -> None:
     stored.ordered = level
     if level:
         stored.counted_from = db.now
-    regrade(db, lesson, actor)
+    regrade(db, lesson, actor, afresh=True)
     publish(db, lesson)
 
 
@@ -144,8 +147,8 @@ def require_detector(db: Db, lesson: Lesson) -> StoredDetector:
     raise NotFound(f"{lesson.label} has no detector.{later} `okl detector set {lesson.label}` gives it one.")
 
 
-def regrade(db: Db, lesson: Lesson, actor: str = "okl") -> None:
-    """Bring the level in line with the facts. Does nothing for a lesson without a detector."""
+def regrade(db: Db, lesson: Lesson, actor: str = "okl", afresh: bool = False) -> None:
+    """Bring the level of the lesson's detector, if it has one, in line with the facts."""
     if (stored := find_detector(db, lesson)) is None:
         return
     fates = dict(
@@ -161,7 +164,9 @@ def regrade(db: Db, lesson: Lesson, actor: str = "okl") -> None:
         passed_backtest=stored.outcome == "passed",
         objected_pulls=len(stored.pulls),
         let_through_pulls=stored.backtest["merged"]["places_hit"] if stored.backtest else 0,
-        by_model=stored.origin == "model",
+        failed_backtest=stored.outcome == "failed",
+        repeated=lesson.seen > 1,
+        blocks_already=stored.level == "block" and not afresh,
         ordered=cast(Level | None, stored.ordered),
         findings=sum(fates.values()),
         dismissed=sum(fates.get(fate, 0) for fate in DISMISSALS),

@@ -57,7 +57,9 @@ def _copy(db: Db, given: StoredDetector, lesson: Lesson, into: Lesson) -> None:
     copy.spec, copy.origin, copy.pulls = as_json(detector), given.origin, given.pulls
     copy.outcome, copy.backtest, copy.tested_at = given.outcome, given.backtest, given.tested_at
     # As an order, or drafting from the survivor's other sources could replace the pattern.
-    copy.ordered = given.ordered if given.level == "shadow" else given.level
+    # The reader's warning is no order: it looks at the pattern again beside those sources.
+    is_free = given.level == "shadow" or (given.origin == "model" and given.level == "warn")
+    copy.ordered = given.ordered if is_free else given.level
     copy.counted_from = db.now
     db.add(copy)
     db.flush()

@@ -3,12 +3,12 @@
 from typing import cast
 
 from msgspec.structs import replace
-from sqlalchemy import or_, select
+from sqlalchemy import Select, or_, select
 
 from okl.engine.gate.values import Detector, Level
 from okl.engine.lessons.values import LIVE
 from okl.platform.store.session import Db
-from okl.records.detectors.tables import StoredDetector
+from okl.records.detectors.tables import Drafting, StoredDetector
 from okl.records.lessons.tables import Lesson, Source
 from okl.records.repos.tables import Repo
 
@@ -35,6 +35,24 @@ def current_detectors(db: Db, repo_id: int) -> list[Detector]:
         if (stored.outcome != "failed" or stored.ordered)
         and (_survivor(db, lesson) if stored.outlives_merge else lesson).state in LIVE
     ]
+
+
+def undrafted_lessons() -> Select[Lesson]:
+    """Those that wait for the reader to write a pattern, or to look at it again. A person's pattern stays."""
+    is_open = (
+        StoredDetector.origin.not_in(("person", "ci"))
+        & StoredDetector.ordered.is_(None)
+        & (StoredDetector.level != "block")
+    )
+    return (
+        select(Lesson)
+        .outerjoin(Drafting)
+        .outerjoin(StoredDetector, StoredDetector.lesson_id == Lesson.id)
+        .where(Lesson.state.in_(LIVE), ~Lesson.void, (Lesson.seen > 1) | (Lesson.state == "active"))
+        .where((Lesson.seen > 0) | Lesson.example.is_not(None))
+        .where(Drafting.lesson_id.is_(None) | (Drafting.seen != Lesson.seen) | (Drafting.rounds > 0))
+        .where(StoredDetector.lesson_id.is_(None) | is_open)
+    )
 
 
 def _survivor(db: Db, lesson: Lesson) -> Lesson:

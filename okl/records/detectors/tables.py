@@ -1,11 +1,13 @@
 """Each lesson's detector, and what became of its findings."""
 
+from hashlib import sha256
 from typing import Any
 
 import msgspec
 from sqlalchemy import Index
 from sqlalchemy.orm import Mapped, mapped_column
 
+from okl.engine.detectors.values import Backtest
 from okl.engine.gate.values import Detector
 from okl.platform.store.base import Base, LessonId, RepoId
 
@@ -34,6 +36,15 @@ class StoredDetector(Base):
         return msgspec.convert(self.spec, Detector)
 
     @property
+    def revision(self) -> str:
+        """Names the pattern that someone was shown."""
+        return sha256(msgspec.json.encode(self.spec, order="sorted")).hexdigest()[:12]
+
+    @property
+    def result(self) -> Backtest | None:
+        return msgspec.convert(self.backtest, Backtest | None)
+
+    @property
     def outlives_merge(self) -> bool:
         """Its lesson was merged into one that has another detector, so it runs as long as that lesson does."""
         return bool(self.spec and self.spec.get("lesson_id"))
@@ -47,7 +58,8 @@ class Drafting(Base):
     lesson_id: Mapped[LessonId] = mapped_column(primary_key=True)
     seen: Mapped[int]  # the lesson's, when it was last asked about
     rounds: Mapped[int]  # answers so far; 0 once there is nothing more to ask
-    refused: Mapped[dict[str, Any] | None]  # the last pattern, if it could not be kept
+    # The last pattern, if it could not be kept. Empty if the reader said that there is none.
+    refused: Mapped[dict[str, Any] | None]
 
 
 class StoredFinding(Base):

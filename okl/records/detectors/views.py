@@ -3,7 +3,6 @@
 from collections import defaultdict
 from datetime import datetime
 
-import msgspec
 from msgspec import Struct
 from sqlalchemy import ColumnElement, func, select
 
@@ -35,6 +34,26 @@ class DetectorView(Struct, kw_only=True):
     tested_at: datetime | None
     # How many of its findings on pull requests met each fate. Those of `shadow` were never shown.
     findings: dict[str, int]
+
+
+class WouldHaveCaught(Struct, kw_only=True):
+    """Summed over the backtests of the detectors that warn or block."""
+
+    detectors: int
+    repeats: int  # review comments that repeated those detectors' lessons
+    caught: int
+    other_findings: int  # one for each detector and change that nobody objected to
+
+
+def would_have_caught(db: Db, repo_id: int) -> WouldHaveCaught:
+    shown = select(StoredDetector).where(StoredDetector.repo_id == repo_id, StoredDetector.level != "shadow")
+    results = [each.result or Backtest() for each in db.scalars(shown)]
+    return WouldHaveCaught(
+        detectors=len(results),
+        repeats=sum(each.later for each in results),
+        caught=sum(len(each.caught) for each in results),
+        other_findings=sum(each.merged.places_hit for each in results),
+    )
 
 
 def detectors_of(db: Db, repo_id: int) -> list[DetectorView]:
@@ -76,7 +95,7 @@ def _view(stored: StoredDetector, lesson: Lesson, findings: dict[str, int]) -> D
         origin=stored.origin,
         ordered=stored.ordered,
         pulls=stored.pulls,
-        backtest=msgspec.convert(stored.backtest, Backtest) if stored.backtest else None,
+        backtest=stored.result,
         tested_at=moment(stored.tested_at) if stored.tested_at else None,
         findings=findings,
     )

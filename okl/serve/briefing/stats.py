@@ -10,6 +10,7 @@ from okl.base.times import DAY
 from okl.engine.lessons.ids import lesson_label
 from okl.engine.lessons.values import LIVE
 from okl.platform.store.session import Db
+from okl.records.detectors.views import WouldHaveCaught, would_have_caught
 from okl.records.lessons.repeats import mentions
 from okl.records.lessons.signals import BRIEFING_FAILED
 from okl.records.lessons.tables import Lesson, Signal, Source
@@ -50,6 +51,7 @@ class Stats(Struct, kw_only=True):
     repeats_before: int
     repeats_after: int
     failed_briefings: int
+    would_have_caught: WouldHaveCaught
     repeated: Group
     failed: Group
     helpful: Group
@@ -75,6 +77,7 @@ def stats_of(db: Db, repo_id: int, limit: int = 10) -> Stats:
         outcomes={name: sum(getattr(s, name) for s in lessons) for name in ("helped", "irrelevant", "wrong")},
         repeats_before=sum(max(each.raised_before - 1, 0) for each in lessons),
         repeats_after=sum(each.raised_after for each in lessons),
+        would_have_caught=would_have_caught(db, repo_id),
         repeated=group(
             lambda s: s.raised_before > 1 or s.raised_after, lambda s: (s.raised_after, s.raised_before)
         ),

@@ -4,6 +4,7 @@ import pytest
 
 from okl.records.detectors.changes import BACKTEST_DELAY
 from tests.app.dashboard.surfer import PRINTING, SHOP, Surfer, near_miss, stranger_says, suspect_pair, words
+from tests.enforce.detectors.test_lifecycle import merge_code, raise_on
 from tests.learn.checkup.test_checkup import MARKED, look
 from tests.support.deliveries import ADVICE, Pull, merged_advice
 
@@ -118,6 +119,23 @@ def test_a_drafted_detector(okl):
 
     assert reversible(surfer, "detectors", "accept", level) == "warn"
     assert reversible(surfer, "detectors", "reject", level) == "shadow"
+
+
+def test_a_detector_that_has_earned_blocking_is_offered(okl):
+    merge_code(okl, range(100, 110))
+    for number in (1, 2, 3):
+        raise_on(okl, number)
+    okl.advance(BACKTEST_DELAY + 1)
+    surfer = Surfer(okl)
+
+    def level():
+        return okl.get("/lessons/L-1/detector")["level"]
+
+    assert "What would this have caught? 2 of 2 later review comments" in words(surfer.read("/lessons/L-1"))
+    surfer.post("/queue/decide", queue="blocking", key="L-1:another-pattern", verdict="accept")
+    assert level() == "warn"
+    assert reversible(surfer, "blocking", "accept", level) == "block"
+    assert reversible(surfer, "blocking", "reject", level) == "warn"
 
 
 def test_a_promotion_is_for_admins(okl):

@@ -32,9 +32,12 @@ def review_three_times(scene):
     return detector
 
 
-def test_a_point_raised_on_three_merges_holds_a_real_push(connected, checkout, monkeypatch, tmp_path):
+def test_a_point_raised_on_three_merges_and_enforced_holds_a_real_push(
+    connected, checkout, monkeypatch, tmp_path
+):
     connected.repo.push(CODE)
     lesson = review_three_times(connected)["lesson_id"]
+    connected.okl.post(f"/lessons/{lesson}/detector/enforce")
     port = free_port()
     web = uvicorn.Server(uvicorn.Config(create_app(connected.okl.service), port=port, log_config=None))
     (thread := threading.Thread(target=web.run)).start()
@@ -60,34 +63,19 @@ def test_a_point_raised_on_three_merges_holds_a_real_push(connected, checkout, m
         thread.join()
 
 
-def test_a_pattern_blocks_only_while_the_branch_is_free_of_it_and_no_waiver_has_merged(connected):
+def test_old_code_proves_nothing_but_what_is_merged_after_the_rule_does(connected):
     connected.repo.push(CODE | {f"tools/old{n}.py": "os.system('ls')\n" for n in range(3)})
     detector = review_three_times(connected)
-    assert (detector["level"], detector["backtest"]["outcome"]) == ("shadow", "failed")
+    assert (detector["level"], detector["backtest"]["outcome"]) == ("shadow", "inconclusive")
     pull = connected.repo.open_pull({".okl/config.toml": '[gate]\nexclude = ["tools/"]\n', "a.py": "x = 1\n"})
     assert not check_runs(connected.settle().repo, pull.head.sha)
     pull.merge()
-    assert connected.settle().advance(DAY).okl.get("/detectors", repo="acme/shop")[0]["level"] == "block"
+    assert connected.settle().advance(DAY).okl.get("/detectors", repo="acme/shop")[0]["level"] == "warn"
 
-    waiver = f"os.system('ls')  # okl: ignore {detector['lesson_id']} it needs a shell\n"
-    pull = connected.repo.open_pull({"b.py": waiver})
-    assert connected.settle().okl.get("/detectors", repo="acme/shop")[0]["level"] == "block"
-    pull.merge()
-    assert connected.settle().okl.get("/detectors", repo="acme/shop")[0]["level"] == "warn"
-
-
-def test_the_fix_that_merged_gives_the_pattern(connected):
-    pull = connected.repo.open_pull(
-        {"a.py": "def get(url):\n    reply = requests.get(url)\n    return reply\n"}
-    )
-    thread = pull.comment(
-        "Always set a timeout on requests, or a dead server hangs the worker for ever.", line=2
-    )
-    thread.reply("/okl remember", by="maya")
-    pull.push({"a.py": "def get(url):\n    reply = requests.get(url, timeout=5)\n    return reply\n"})
-    pull.merge()
-    (detector,) = connected.settle().okl.get("/detectors", repo="acme/shop")
-    assert (detector["pattern"], detector["origin"]) == ("requests.get($A)", "edit")
+    for number in range(2):
+        connected.repo.open_pull({f"unreviewed{number}.py": "os.system('ls')\n"}).merge()
+    backtest = connected.settle().advance(DAY).okl.get("/detectors", repo="acme/shop")[0]["backtest"]
+    assert (backtest["outcome"], backtest["merged"]["places_hit"]) == ("failed", 2)
 
 
 def test_a_companion_is_backtested_on_the_files_of_recent_merges(connected):

@@ -1,9 +1,11 @@
 """A detector's life in listen-only mode, where review hunks are all the code that okl sees."""
 
 import pytest
+from sqlalchemy import update
 
 from okl.base.times import DAY, MINUTE
 from okl.records.detectors.queries import current_detectors
+from okl.records.detectors.tables import StoredDetector
 from okl.records.repos.registry import repo_named
 from tests.support.deliveries import ADVICE, HUNK, Pull
 
@@ -34,7 +36,7 @@ def running(okl, repo="acme/shop"):
         return current_detectors(db, repo_named(db, repo).id)
 
 
-def test_a_draft_climbs_from_shadow_to_block_and_falls_when_its_pattern_is_accepted(okl_on_both):
+def test_a_draft_climbs_from_shadow_to_warn_and_falls_when_its_pattern_is_accepted(okl_on_both):
     okl = okl_on_both
     raise_on(okl, 1)
     okl.advance(MINUTE)
@@ -53,8 +55,8 @@ def test_a_draft_climbs_from_shadow_to_block_and_falls_when_its_pattern_is_accep
     raise_on(okl, 4, association="NONE")
     assert detector(okl)["level"] == "warn"
     raise_on(okl, 5)
-    assert (detector(okl)["level"], detector(okl)["pulls"]) == ("block", [1, 2, 5])
-    assert [each.level for each in running(okl)] == ["block"]
+    assert (detector(okl)["level"], detector(okl)["pulls"]) == ("warn", [1, 2, 5])
+    assert [each.level for each in running(okl)] == ["warn"]
 
     merge_code(okl, range(20, 23), "+os.system('ls')\n")
     okl.advance(DAY)
@@ -62,7 +64,7 @@ def test_a_draft_climbs_from_shadow_to_block_and_falls_when_its_pattern_is_accep
     assert not running(okl)
     history = okl.show(first["lesson_id"])["history"]
     levels = [change["after"]["level"] for change in history if "level" in change["after"]]
-    assert levels == ["warn", "block", "shadow"]
+    assert levels == ["warn", "shadow"]
 
 
 def test_nothing_is_drafted_before_the_merge(okl):
@@ -159,7 +161,8 @@ def earn_block(okl):
     for number in (1, 2, 3):
         raise_on(okl, number)
     okl.advance(DAY)
-    assert detector(okl)["level"] == "block"
+    assert "earned blocking" in detector(okl)["reason"]
+    okl.post(f"/lessons/{detector(okl)['lesson_id']}/detector/enforce")
     return detector(okl)["lesson_id"]
 
 
@@ -173,6 +176,16 @@ def test_being_objected_to_again_and_again_does_not_lower_a_detector(okl):
         raise_on(okl, number)
     okl.advance(DAY)
     assert (detector(okl)["level"], detector(okl)["pulls"]) == ("block", list(range(1, 17)))
+
+
+def test_one_that_came_to_block_in_an_older_store_goes_on_until_it_is_handed_back(okl):
+    lesson = earn_block(okl)
+    with okl.service.write() as db:
+        db.execute(update(StoredDetector).values(ordered=None))
+    raise_on(okl, 4)
+    okl.advance(DAY)
+    assert detector(okl)["level"] == "block"
+    assert okl.post(f"/lessons/{lesson}/detector/enforce", {"level": "auto"})["level"] == "warn"
 
 
 def blocking(okl):

@@ -175,7 +175,8 @@ def test_a_pattern_without_a_language_reads_code_but_not_prose():
 )
 def test_where_a_regex_may_match(changes, expected):
     text = "print(1)\n# print(2)\né = 'print(3)'\né = 'print(', print(4, file=stderr)\n"
-    assert [found.line for found in scan(replace(PRINT, **changes), "a.py", text)] == expected
+    blocks = scan(replace(PRINT, **changes), "a.py", text)
+    assert [line for found in blocks for line in range(found.line, found.end_line + 1)] == expected
 
 
 def test_a_regex_never_joins_lines():

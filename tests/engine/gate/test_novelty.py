@@ -125,4 +125,7 @@ def test_a_file_read_in_pieces_gives_what_it_gives_whole(detector, monkeypatch):
 
 def test_a_flood_of_matches_blocks_with_a_short_report():
     report = check_edit([replace(REGEX, within="anywhere")], "a.py", "", "eval(a)\n" * 30_000)
-    assert (report.verdict, len(report.findings)) == ("block", 1000) and "first 1,000" in report.notices[0]
+    assert (report.verdict, report.findings[-1].end_line) == (
+        "block",
+        1000,
+    ) and "first 1,000" in report.notices[0]

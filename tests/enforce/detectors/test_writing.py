@@ -1,0 +1,116 @@
+"""The reader writes detectors. It is scripted here, so this says nothing of their quality."""
+
+import msgspec
+import pytest
+
+from okl.base.times import DAY
+from okl.engine.detectors.history import CheckoutTrials
+from okl.local.detectors.history import History
+from tests.enforce.detectors.test_lifecycle import detector, merge_code, raise_on
+from tests.support.reader import Reader, scripted
+
+SCRIPT = {"We never call": {"title": "Use `subprocess.run()` instead of `os.system()`"}}
+WIDE = {"verdict": "new", "kind": "regex", "pattern": r"system\(", "language": "python"}
+NARROW = WIDE | {"pattern": r"\bos\.system\("}
+
+
+class Writer(Reader):
+    def next(self):
+        """The lessons of the next question about detectors."""
+        while (question := self.take()) and question["task"] != "detect":
+            self.give(scripted(SCRIPT, question))
+        return question and question["data"]["lessons_to_detect"]
+
+    def write(self, entry):
+        assert self.give({"detectors": [{"lesson": "L1", **entry}]}) is None
+
+
+@pytest.fixture
+def writer(okl):
+    for number in (1, 2, 3):
+        raise_on(okl, number)
+    return Writer(okl)
+
+
+def test_it_sees_wrong_matches_and_tries_again_and_only_a_maintainer_blocks(okl, writer):
+    merge_code(okl, range(10, 20))
+    merge_code(okl, range(20, 23), "+platform.system()\n")
+    assert "tried" not in writer.next()[0]
+    writer.write(WIDE)
+    assert [each["line"] for each in writer.next()[0]["tried"]["flagged"]] == ["platform.system()"] * 3
+    assert detector(okl)["level"] == "shadow"
+    writer.write(NARROW | {"wrong": ["f1"]})
+    assert writer.next() is None
+    assert okl.get("/reader", repo="acme/shop")["undrafted"] == 0
+    okl.advance(DAY)
+    found = detector(okl)
+    assert (found["origin"], found["level"], found["pattern"]) == ("model", "warn", NARROW["pattern"])
+    assert [each["pr"] for each in found["backtest"]["caught"]] == [2, 3]
+    past = okl.get("/stats", repo="acme/shop")["would_have_caught"]
+    assert past == {"detectors": 1, "repeats": 2, "caught": 2, "other_findings": 0}
+
+
+@pytest.mark.parametrize(("wrong", "levels"), [([], ["warn"]), (["f1"], [])])
+def test_findings_that_reviewers_overlooked_stand_only_on_the_readers_word(okl, writer, wrong, levels):
+    merge_code(okl, range(10, 20))
+    merge_code(okl, range(20, 23), "+os.system('ls')\n")
+    writer.next()
+    writer.write(NARROW)
+    writer.next()
+    writer.write({"verdict": "keep", "wrong": wrong})
+    assert writer.next() is None
+    okl.advance(DAY)
+    assert [each["level"] for each in okl.get("/detectors", repo="acme/shop")] == levels
+
+
+@pytest.mark.parametrize(
+    ("entry", "cause"),
+    [
+        ({"pattern": "elsewhere"}, "examples"),
+        ({"pattern": "(?<=a)b"}, "look-around"),
+        ({"kind": "frozen", "pattern": "docs/"}, "covers none"),
+    ],
+)
+def test_a_refused_pattern_comes_back_with_its_cause_for_three_rounds_in_all(okl, writer, entry, cause):
+    writer.next()
+    for _ in range(2):
+        writer.write(WIDE | entry)
+        assert cause in writer.next()[0]["tried"]["refused"]
+    writer.write(WIDE | entry)
+    assert writer.next() is None
+    assert detector(okl)["origin"] == "words"
+
+
+def test_an_answer_does_not_replace_what_a_maintainer_enforced_meanwhile(okl, writer):
+    writer.next()
+    okl.post(f"/lessons/{detector(okl)['lesson_id']}/detector/enforce")
+    writer.write(WIDE)
+    assert (detector(okl)["pattern"], writer.next()) == ("os.system($$$)", None)
+
+
+def test_a_checkouts_history_counts_only_peoples_own_lines_since_the_rule(okl, writer, checkout, monkeypatch):
+    def commit(files, *options, date="2090-01-01T00:00:00Z"):
+        monkeypatch.setenv("GIT_COMMITTER_DATE", date)
+        return checkout.commit(files, *options)
+
+    mistake = "os.system('ls')\n"
+    commit(
+        {"src/older.py": mistake, ".gitattributes": "src/api.py linguist-generated\n"},
+        date="2001-01-01T00:00:00Z",
+    )
+    commit({"src/bot.py": mistake}, "--author", "helper[bot] <helper@example.com>")
+    commit({"src/api.py": mistake, "src/made.py": f"# @generated\n{mistake}"})
+    commit({"src/objected.py": mistake})
+    checkout.git("commit", "--amend", "-m", "Add a job (#2)")
+    checkout.git("mv", "src/older.py", "src/moved.py")
+    commit({})
+    for number in range(10):
+        commit({f"src/part{number}.py": "total = add(1, 2)\n" * 30})
+    tip = commit({"src/naïve.py": mistake})
+    wanted = msgspec.convert(okl.get("/detectors/trials", repo="acme/shop"), CheckoutTrials)
+    found = msgspec.to_builtins(History(checkout.path, tip).backtest(wanted))
+    okl.post("/detectors/trials", {"repo": "acme/shop", "found": found})
+    okl.advance(DAY)
+    backtest = detector(okl)["backtest"]
+    assert (backtest["outcome"], backtest["commit"]) == ("passed", tip)
+    assert [hit["path"] for hit in backtest["merged"]["hits"]] == ["src/naïve.py"]
