@@ -83,7 +83,7 @@ def test_it_sends_nothing_before_a_yes_then_prints_the_rulebook_and_reads_nothin
     )
     assert (laptop.checkout / ".okl/config.toml").exists()
     assert LAZY in laptop.learn("--from", file, "--yes")
-    assert laptop.threads_read() == [4, 0]
+    assert laptop.threads_read() == [4, 0, 0]
 
 
 def test_it_offers_to_trust_the_main_reviewer(laptop):
