@@ -111,13 +111,14 @@ def take_from_checkout(db: Db, repo_id: int, found: CheckoutCounts) -> None:
         last = each.stored.result
         if since.hits and not (last and last.commit):
             _have_judged_again(db, each.stored)
-        place = {"commit": found.commit[:64], "until": min(found.until, db.now), "basis": each.basis}
-        _keep(
-            db,
-            each.lesson,
-            each.stored,
-            Backtest(merged=since, earlier=replace(counts.earlier, hits=()), **place),
+        backtest = Backtest(
+            merged=since,
+            earlier=replace(counts.earlier, hits=()),
+            commit=found.commit[:64],
+            until=min(found.until, db.now),
+            basis=each.basis,
         )
+        _keep(db, each.lesson, each.stored, backtest)
 
 
 def judged(stored: StoredDetector, counts: Backtest) -> Backtest:

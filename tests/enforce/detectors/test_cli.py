@@ -21,3 +21,27 @@ def test_a_maintainer_tries_sets_enforces_dismisses_and_removes_a_pattern(wired)
     assert okl("list").splitlines()[-1].split() == [lesson, "block", "waiting", "1", "print($$$)"]
     assert "Removed" in okl("remove", lesson)
     assert [each["lesson_id"] for each in json.loads(okl("list", "--json"))] == [wired.lesson]
+
+
+def test_a_frozen_path_and_a_required_line_hold_a_change(wired):
+    frozen, header = wired.record("Leave the legacy code"), wired.record("Name the licence", paths=["src/"])
+    wired.okl("detector", "set", frozen, "legacy/", "--kind", "frozen", "--level", "block")
+    wired.okl("detector", "set", header, "^# SPDX", "--kind", "required", "--level", "block")
+    wired.commit({"legacy/a.py": "a = 1\nb = 2\n", "src/bare.py": "a = 1\n", "src/good.py": "# SPDX\n"})
+    report = json.loads(wired.okl("gate", "--format", "json").stdout)
+    found = [(each["lesson_id"], each["path"], each["level"]) for each in report["findings"]]
+    assert found == [(frozen, "legacy/a.py", "block"), (header, "src/bare.py", "block")]
+    assert "1 finding in 1 of 2 files" in wired.okl("detector", "test", header).stdout
+
+
+def test_a_client_does_not_pass_a_kind_that_it_does_not_know(wired, tmp_path):
+    wired.write("a.py", "a = 1\n")
+    assert wired.okl("gate").returncode == 0
+    copies = [
+        file for file in (tmp_path / "client").rglob("*") if file.is_file() and b'"ast"' in file.read_bytes()
+    ]
+    for file in copies:
+        file.write_bytes(file.read_bytes().replace(b'"ast"', b'"new"'))
+    done = wired.okl("gate")  # the server answers that this copy is current
+    assert copies and done.returncode == 2
+    assert "older than the server" in done.stdout + done.stderr
