@@ -89,7 +89,7 @@ def _typed(content: object) -> str:
 
 
 def _texts(content: object) -> list[str]:
-    parts = content if isinstance(content, list) else [{"text": content}]
+    parts: list[Any] = content if isinstance(content, list) else [{"text": content}]
     return [part["text"] for part in parts if isinstance(part, dict) and isinstance(part.get("text"), str)]
 
 

@@ -5,6 +5,8 @@ import pytest
 from okl.base.times import DAY
 from okl.cli.demo.deliveries import PullStory, timeline
 from okl.learn.proposals import submit
+from tests.admin.exchange.test_round_trips import bring
+from tests.support.harness import InProcess
 
 RULE = {
     "title": "Use `datetime.now(UTC)` instead of `datetime.utcnow()`",
@@ -159,3 +161,23 @@ def test_the_queue_is_bounded(shop, monkeypatch):
     propose(shop)
     another = {"repo": "acme/shop", "lesson": {"title": "Keep prices in cents"}}
     assert "waiting" in shop.request("POST", "/proposals/record", another, shop.agent).text
+
+
+def test_a_counted_repeat_promotes_nothing_and_survives_an_export(shop_on_both, tmp_path):
+    shop = shop_on_both
+    lesson = propose(shop)["id"]
+    elsewhere = shop.record("Keep prices in cents", "acme/other")
+
+    def repeat(token, lesson_id=lesson, occasion="one"):
+        body = {"repo": "acme/shop", "lesson_id": lesson_id, "occasion": occasion, "was_briefed": True}
+        return shop.request("POST", "/proposals/repeat", body, token=token)
+
+    assert repeat(shop.token("reader", "acme/shop")).status_code == 403
+    assert repeat(shop.token("admin"), elsewhere).status_code == 404
+    assert [repeat(shop.agent, occasion=name).json()["count"] for name in ("one", "two", "two")] == [2, 3, 3]
+    assert (shop.states(), shop.show(lesson)["title"]) == (["quarantined"], RULE["title"])
+    shop.post(f"/proposals/{lesson}/accept", {"now": True})
+    exported = shop.request("GET", "/export", repo="acme/shop").text
+    with InProcess(tmp_path / "second") as second:
+        bring(second, export_json=exported)
+        assert second.get("/stats", repo="acme/shop")["failed_briefings"] == 2
