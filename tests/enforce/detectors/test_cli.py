@@ -28,7 +28,7 @@ def test_a_frozen_path_and_a_required_line_hold_a_change(wired):
     wired.okl("detector", "set", frozen, "legacy/", "--kind", "frozen", "--level", "block")
     wired.okl("detector", "set", header, "^# SPDX", "--kind", "required", "--level", "block")
     wired.commit({"legacy/a.py": "a = 1\nb = 2\n", "src/bare.py": "a = 1\n", "src/good.py": "# SPDX\n"})
-    report = json.loads(wired.okl("gate", "--format", "json").stdout)
+    report = json.loads(wired.okl("gate", "--base", "origin/main", "--format", "json").stdout)
     found = [(each["lesson_id"], each["path"], each["level"]) for each in report["findings"]]
     assert found == [(frozen, "legacy/a.py", "block"), (header, "src/bare.py", "block")]
     assert "1 finding in 1 of 2 files" in wired.okl("detector", "test", header).stdout
