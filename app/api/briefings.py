@@ -22,7 +22,7 @@ _MSGPACK = "application/vnd.msgpack"
 
 @post("/brief", status_code=200, sync_to_thread=True)
 def brief(request: OklRequest, data: JSONBody[serving.Request]) -> Briefing:
-    """The few lessons that apply to a task, files, a diff or an error, best first."""
+    """The lessons that apply to a task, files, a diff or an error, best first, and the rules in scope."""
     return serving.brief(request.service, request.user, data)
 
 

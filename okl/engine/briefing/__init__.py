@@ -1,1 +1,1 @@
-"""Choose the few lessons that apply to a task, a change or an error, and word them as cards."""
+"""Choose the lessons for a task, a change or an error, and word them as cards and lines."""

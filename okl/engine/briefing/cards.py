@@ -7,7 +7,7 @@ from okl.engine.briefing.page import DRIFTED, as_line, marked
 from okl.engine.briefing.values import Wording
 from okl.engine.lessons.values import Example
 
-_LONGEST_BODY, _LONGEST_CODE, _MOST_LINES, _MOST_LINKS, _MOST_PATTERNS = 560, 280, 5, 3, 4
+_LONGEST_BODY, _LONGEST_CODE, _MOST_LINES, _MOST_REPLACED, _MOST_PATTERNS = 560, 280, 5, 3, 4
 _PAUSE = re.compile(r"(?<=[.!?:])\s|(?<=[。！？])|\n")
 _TICKS = re.compile("`+")
 _KINDS = {"rule": "Convention", "defect": "Known defect", "decision": "Decision", "ci": "Known CI failure"}
@@ -100,12 +100,13 @@ def _fitting(lines: list[str]) -> list[str]:
 
 def _evidence(lesson: Wording, replaces: Sequence[str], is_abridged: bool) -> str:
     urls = list(dict.fromkeys(source.url for source in lesson.sources if source.url))
-    others = f" and {len(urls) - _MOST_LINKS} more" if len(urls) > _MOST_LINKS else ""
-    facts = [f"Evidence: {', '.join(f'<{url}>' for url in urls[:_MOST_LINKS])}{others}."] if urls else []
+    # A link costs as much as a rule's line, so only the latest is given.
+    others = f" and {len(urls) - 1} more" if len(urls) > 1 else ""
+    facts = [f"Evidence: <{urls[0]}>{others}."] if urls else []
     if not lesson.sources and not lesson.shared:
         facts.append("Recorded by a maintainer.")
     if replaces:
-        facts.append(f"It replaces {', '.join(replaces[-_MOST_LINKS:])}.")
+        facts.append(f"It replaces {', '.join(replaces[-_MOST_REPLACED:])}.")
     if is_abridged:
         facts.append(f"`okl show {lesson.id}` has the whole text.")
     return " ".join(facts)

@@ -19,7 +19,7 @@ from okl.engine.briefing.values import Briefed
 USUAL_LIMIT = 5
 _USUAL_CARDS, _MOST_RANKED = 3, 20
 _SHORTEST_LINE_TOKENS = 8
-_SHORTLISTED_FOR_EACH = 3
+_SHORTLISTED_FOR_EACH = 2
 
 
 def choose(index: Index, question: ParsedQuery, approved_only: bool = False) -> list[Briefed]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from okl.engine.briefing.index import Index, Mask
-from okl.engine.briefing.names import wanted_and_unwanted
+from okl.engine.briefing.names import contradicts
 from okl.engine.briefing.query_features import Probe
 from okl.engine.briefing.question import ParsedQuery
 from okl.engine.briefing.relevance import Likeness, like_files, like_passages, like_text
@@ -22,7 +22,7 @@ _CLOSELY = 2.0  # and for advice at the gate, or for an error
 _STANDS_OUT = 0.3
 _FEW_FOR_A_FOLDER = 3
 _LEVEL, _FAR_BEHIND = 1.0, 6.0
-_ACTIVE, _COVERED, _CONTRADICTED = 0.15, -1.0, -5.0
+_ACTIVE, _COVERED = 0.15, -1.0
 _CERTAIN = 100.0
 
 
@@ -85,19 +85,13 @@ def _mark_clear(
 
 
 def _like_error(index: Index, allowed: Mask, error: Probe) -> Iterator[Likeness]:
-    wanted, unwanted = wanted_and_unwanted(error.text)
     for each in like_text(index, allowed, error, "matches the error"):
         entry = index.entries[each.row]
         # Failures are told apart by fingerprint. Their words are much alike.
-        if each.relevance_margin >= _CLOSELY and not entry.fingerprints:
-            if wanted and _names(entry, unwanted) and not _names(entry, wanted):
-                _add(each, "names what the error rejects", _CONTRADICTED)
+        is_close = each.relevance_margin >= _CLOSELY and not entry.fingerprints
+        if is_close and not contradicts(f"{entry.title}\n{entry.body}", error.text):
             each.is_clear = True
             yield each
-
-
-def _names(entry: Entry, names: Iterable[str]) -> bool:
-    return any(name in entry.title or name in entry.body for name in names)
 
 
 def _in_scope(index: Index, question: ParsedQuery) -> Mask:

@@ -165,13 +165,17 @@ def _best(
     totals = parts.sum(axis=0)
     scores = np.where(relevance_margin >= 0, totals, -np.inf)
     best, probes = scores.max(axis=0), scores.argmax(axis=0)
-    for at in np.argsort(-best, kind="stable")[: min(_BEST_KEPT, np.isfinite(best).sum())].tolist():
-        probe = probes[at]
-        named = dict(zip(weighed, parts[:, probe, at].tolist(), strict=True))
-        margin, share = (
-            relevance_margin[probe, at],
-            1 / np.exp(totals[probe] - best[at], dtype=np.float64).sum(),
-        )
-        yield Likeness(
-            int(measures.rows[at]), float(best[at]), [matches[probe]], named, float(margin), float(share)
-        )
+    odds = np.exp(totals - totals.max(axis=1, keepdims=True).clip(min=-1e9))  # a probe may have no lesson
+    shares = odds / (odds.sum(axis=1, keepdims=True) + 1e-9)
+    leading = np.argsort(-best, kind="stable")[: min(_BEST_KEPT, np.isfinite(best).sum())]
+    at = probes[leading], leading
+    columns = (
+        measures.rows[leading],
+        best[leading],
+        at[0],
+        parts[:, *at].T,
+        relevance_margin[at],
+        shares[at],
+    )
+    for row, score, probe, its, margin, share in zip(*(each.tolist() for each in columns), strict=True):
+        yield Likeness(row, score, [matches[probe]], dict(zip(weighed, its, strict=True)), margin, share)

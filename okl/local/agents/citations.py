@@ -40,15 +40,15 @@ def checked(lessons: list[dict[str, Any]], root: str) -> list[dict[str, Any]]:
     kept = []
     for lesson in lessons:
         scope = [_fixed_part(pattern) for pattern in lesson.get("paths") or () if pattern[:1] != "!"]
-        # There are scores of lines, and git has time for only a few lessons.
-        is_line = lesson.get("form") == "line"
-        files = _inside(scope) if is_line else _cited_files(lesson, scope)
-        fates = {path: checkout.fate_of_path(path) for path in files}
-        if scope and all(fates.get(path) == "" for path in scope):
+        if scope and all(_is_inside(path) and checkout.fate_of_path(path) == "" for path in scope):
             continue
+        if lesson.get("form") == "line":  # there are scores of these, and git has time for only a few
+            kept.append(lesson)
+            continue
+        files = _cited_files(lesson, scope)
+        fates = {path: checkout.fate_of_path(path) for path in files}
         present = [fates[path] or path for path in files]
-        symbols = [] if is_line else _cited_symbols(lesson)
-        fates |= {name: checkout.fate_of_symbol(name, present) for name in symbols}
+        fates |= {name: checkout.fate_of_symbol(name, present) for name in _cited_symbols(lesson)}
         notes = [_note(old, new) for old, new in fates.items() if new is not None]
         card = marked(lesson["card"], f"In this checkout, {'; '.join(notes)}.") if notes else lesson["card"]
         kept.append(lesson | {"card": card})
@@ -78,13 +78,12 @@ def _spans(lesson: dict[str, Any]) -> list[str]:
 
 def _cited_files(lesson: dict[str, Any], scope: list[str]) -> list[str]:
     named = [span for span in _spans(lesson) if re.fullmatch(_FILE, span)]
-    return _inside([*scope, (lesson.get("example") or {}).get("path", ""), *named])
+    files = dict.fromkeys([*scope, (lesson.get("example") or {}).get("path", ""), *named])
+    return list(filter(_is_inside, files))[:_MOST_PER_LESSON]
 
 
-def _inside(paths: list[str]) -> list[str]:
-    files = dict.fromkeys(paths)
-    inside = [path for path in files if path and not os.path.isabs(path) and ".." not in path.split("/")]
-    return inside[:_MOST_PER_LESSON]
+def _is_inside(path: str) -> bool:
+    return bool(path) and not os.path.isabs(path) and ".." not in path.split("/")
 
 
 def _cited_symbols(lesson: dict[str, Any]) -> list[str]:
@@ -111,6 +110,7 @@ class _Checkout:
         self._memory = os.path.join(home(), "cache", f"names-{crc32(os.fsencode(root)):08x}.json")
         self._today = time.strftime("%Y-%m-%d")
         self._seen_in: dict[str, str] = {}
+        self._fates: dict[str, str | None] = {}
         with suppress(OSError, ValueError), open(self._memory, "rb") as file:
             self._seen_in = json.load(file).get(self._today, {})
 
@@ -118,7 +118,9 @@ class _Checkout:
         if os.path.lexists(os.path.join(self._root, path)):
             self._seen_in.pop(path, None)
             return None
-        return self._ask(path, lambda history: history.fate_of_path(path))
+        if path not in self._fates:  # many lessons share a scope
+            self._fates[path] = self._ask(path, lambda history: history.fate_of_path(path))
+        return self._fates[path]
 
     def fate_of_symbol(self, name: str, likely_files: list[str]) -> str | None:
         for path in filter(None, [self._seen_in.get(name), *likely_files]):

@@ -106,11 +106,11 @@ def test_an_error_is_ranked_on_its_cause_and_not_on_what_every_run_prints():
     assert ids(index, error="fatal: the checkout is no safe directory in the global git config") == ["L-1"]
 
 
-def test_the_lesson_that_agrees_with_an_error_comes_before_one_that_it_rejects():
-    against = {"title": "Use `open_session` for a session"}
-    agrees = {"title": "Handlers get their connection from `open_scoped_session`, which closes it for them"}
-    error = "api.py:3: error: use `open_scoped_session`, not `open_session`"
-    assert ids(index_of([against, agrees]), error=error)[0] == "L-2"
+@pytest.mark.parametrize("quote", ["`", "'", ""])
+def test_a_lesson_that_asks_for_what_an_error_rejects_is_left_out(quote):
+    titles = ["Use open_session for a session", "Use `open_scoped_session`", "Never use `open_session`"]
+    error = f"error: get a session with {quote}open_scoped_session{quote}, not {quote}open_session{quote}"
+    assert set(ids(index_of([{"title": title} for title in titles]), error=error)) == {"L-2", "L-3"}
 
 
 def test_a_lesson_for_one_language_is_not_briefed_for_its_relative():

@@ -48,7 +48,8 @@ def test_a_moved_folder_is_followed(cards, checkout):
 def test_a_lesson_is_dropped_only_when_all_its_scope_is_gone(cards, checkout):
     checkout.git("rm", "-r", "lib/tax")
     checkout.commit()
-    assert cards(paths=["lib/tax/*.py"]) == []
+    assert cards(paths=["lib/tax/*.py"]) == cards(paths=["lib/tax/*.py"], form="line") == []
+    assert cards(paths=["lib/tax/*.py", "*.sql"], form="line") == ["card"]
     assert "`lib/tax` no longer exists" in cards(paths=["lib/tax/*.py", "*.sql"])[0]
     assert "no longer exists" in cards(example={"path": "lib/tax/rates.py", "before": "x"})[0]
 
