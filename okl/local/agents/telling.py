@@ -75,7 +75,7 @@ class Teller:
         for path in new:  # only now, so that a place is asked about again after an outage
             self._conversation.first_showing(_place(path), _PLACE)
 
-    def _tell(self, about: str = "", **request: object) -> bool:
+    def _tell(self, about: str = "", /, **request: object) -> bool:
         conversation = self._conversation
         listed = set(conversation.shown(_LINE))
         lines_left = min(_LINES_AT_ONCE, max(_LINES_IN_A_CONVERSATION - len(listed), _LINES_AFTER_THAT))
