@@ -19,7 +19,17 @@ OWN, OTHER = "acme/shop", "acme/vault"
 MARK = "zanzibar"
 DIGEST = "0" * 64
 DIFF = "--- a/a.py\n+++ b/a.py\n@@ -0,0 +1 @@\n+os.system(command)\n"
-QUEUES = ["unsure", "waiting", "proposals", "outdated", "conflicts", "duplicates", "detectors", "promotions"]
+QUEUES = [
+    "unsure",
+    "waiting",
+    "proposals",
+    "outdated",
+    "conflicts",
+    "duplicates",
+    "detectors",
+    "blocking",
+    "promotions",
+]
 OPEN = ("/healthz", "/sign-in", "/static/")
 
 
@@ -72,6 +82,7 @@ def arguments(okl, repo, lesson):
             "sources": [1],
             "settings": {},
             "dossiers": [],
+            "found": {"commit": "a" * 40, "until": 0, "counts": {}},
             "replies": "silent",
         },
         **dict.fromkeys(("url", "address"), okl.github_url),
