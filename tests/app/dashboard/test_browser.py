@@ -118,7 +118,7 @@ def test_try_it_shows_the_gate_the_briefing_and_why(tab):
     tab.get_by_label("Error or CI log").fill("collecting\nError: the shell exited with code 127\n")
     tab.keyboard.press("Control+Enter")
     results = tab.locator("#results")
-    for text in ("Gate block", "job.py:1", "Why it ranked", "meaning", "exited with code 127"):
+    for text in ("Gate block", "job.py:1", "resembles the change to", "exited with code 127"):
         expect(results).to_contain_text(text)
 
 
