@@ -84,6 +84,8 @@ def arguments(okl, repo, lesson):
             "dossiers": [],
             "found": {"commit": "a" * 40, "until": 0, "counts": {}},
             "replies": "silent",
+            "attempt": {"lease": "mine"},
+            "occasion": DIGEST,
         },
         **dict.fromkeys(("url", "address"), okl.github_url),
         **{"changes": {"title": "Mine"}, "lesson": {"title": "Mine"}},

@@ -139,6 +139,7 @@ def test_an_admin_runs_the_service(okl):
         "check_runs": False,
         "release_branches": "",
         "approved_only": False,
+        "review": False,
     }
     surfer.do("/operations/erase-person", login="reviewer1", confirm="Reviewer1")
     assert okl.get("/status")["review_comments"] == 0

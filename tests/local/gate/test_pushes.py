@@ -223,6 +223,8 @@ def test_a_backport_answers_only_for_its_own_lines(wired, options, since):
     wired.git("push", "--no-verify", "origin", "main")
     assert held(wired.okl("gate", f"{fix}~..{fix}")) == ["fix.py:1"]
     wired.git("switch", "release")
+    # On the same parent and in the same second, the pick would be the very commit that main has.
+    wired.commit({"VERSION": "1.0\n"})
     wired.git("cherry-pick", *options, fix)
     assert not held(wired.push("--dry-run", "origin", "release"))
     assert not held(wired.okl("gate", "origin/release..release"))
