@@ -76,8 +76,8 @@ def finish(db: Db, lease: Lease) -> None:
             _release(db, [row], run_at=at, queued_at=db.now, timer=timer, attempts=0, error=None)
 
 
-def postpone(db: Db, lease: Lease, at: float) -> None:
-    _release(db, _held(db, lease), run_at=at, attempts=Job.attempts - 1)
+def postpone(db: Db, lease: Lease, at: float, cause: str | None = None) -> None:
+    _release(db, _held(db, lease), run_at=at, attempts=Job.attempts - 1, error=cause)
 
 
 def fail(db: Db, lease: Lease, error: str) -> None:

@@ -69,8 +69,9 @@ class Worker:
         try:
             self._call(lease)
         except Later as later:
+            cause = clean_code(str(later.__cause__))[:1000] if later.__cause__ else None
             with self.service.write() as db:
-                leases.postpone(db, lease, later.at)
+                leases.postpone(db, lease, later.at, cause)
         except Exception as error:  # whatever a job raises must not stop the worker
             if len(lease.keys) > 1:
                 for job_id, key in lease.keys.items():
