@@ -8,13 +8,14 @@ from msgspec import Struct
 from msgspec.structs import asdict
 from sqlalchemy import select
 
+from okl.base.fields import pull_number_in
 from okl.engine.briefing.index import Index, Mask
 from okl.engine.briefing.model import load_model
 from okl.engine.briefing.query_features import Probe, task_probe
 from okl.engine.briefing.relevance import NEAR
 from okl.engine.briefing.signals import measure
 from okl.platform.store.session import Db
-from okl.records.lessons.tables import Lesson
+from okl.records.lessons.tables import Lesson, Source
 from okl.records.lessons.views import LessonView, views_of
 from okl.records.repos.tables import Repo
 from okl.serve.briefing.indexes import current_index
@@ -62,9 +63,13 @@ def search(
         if among is not None:
             allowed &= np.array([entry.number in among for entry in index.entries], bool)
         scores = _scores(index, probe, allowed)
-        named = re.fullmatch(r"[Ll]-([0-9]{1,15})", text.strip())
-        if named and (row := index.rows.get(int(named[1]))) is not None and allowed[row]:
-            scores = {int(named[1]): _NAMED}
+        named = {
+            number: _NAMED + nearness
+            for number, nearness in _named(db, repo, text).items()
+            if (row := index.rows.get(number)) is not None and allowed[row]
+        }
+        # A bare number may also be a word, such as a status code.
+        scores = scores | named if text.strip().isdigit() else named or scores
     best = sorted(scores, key=lambda number: (-scores[number], number))[:limit]
     lessons = sorted(
         db.scalars(select(Lesson).where(Lesson.id.in_(best))), key=lambda each: best.index(each.id)
@@ -73,6 +78,17 @@ def search(
         Found(**asdict(view if lesson.repo_id == repo.id else as_shared(view)), score=scores[lesson.id])
         for lesson, view in zip(lessons, views_of(db, lessons), strict=True)
     ]
+
+
+def _named(db: Db, repo: Repo, text: str) -> dict[int, float]:
+    """The lesson with this number, and then those of the pull request with it."""
+    named: dict[int, float] = {}
+    if (pr := pull_number_in(text)) is not None:
+        sources = select(Source.lesson_id).filter_by(repo_id=repo.id, pr=pr)
+        named = {number: 0 for number in db.scalars(sources) if number}
+    if label := re.fullmatch(r"(?:[Ll]-?)?([0-9]{1,15})", text.strip()):
+        named[int(label[1])] = 1
+    return named
 
 
 def _scores(index: Index, probe: Probe, allowed: Mask) -> dict[int, float]:
