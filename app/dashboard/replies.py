@@ -14,6 +14,7 @@ from sqlalchemy import select
 
 from app.dashboard.request import PageRequest
 from app.dashboard.templating import templates
+from okl.admin.github.status import trouble_of
 from okl.admin.triage.decisions import UndoReceipt
 from okl.base.errors import Unavailable
 from okl.base.times import DAY, MINUTE
@@ -40,7 +41,6 @@ class Notice(Struct, array_like=True):
 
     text: str
     undo: list[UndoReceipt] = []
-    secret: str = ""
 
 
 def page(
@@ -59,6 +59,7 @@ def page(
         repo=repo,
         base=repo and repo_path(repo),
         curates=bool(visitor and repo and visitor.curates(repo.id)),
+        trouble=_trouble(request, repo) if visitor and repo else None,
         notice=_notice(request) if visitor else None,
         **values,
     )
@@ -68,11 +69,13 @@ def page(
 def done(
     request: PageRequest, notice: str | Notice = "", to: str = "", cookies: Iterable[Cookie] = ()
 ) -> Reply:
-    """Go on to `to`, or back. Our script posts forms itself, so that a refusal loses nothing typed."""
+    """Go on to the form's `back`, to `to`, or back. Our script posts forms, so a refusal loses nothing typed."""
     notice = Notice(notice[:_LONGEST_NOTICE]) if isinstance(notice, str) else notice
     if notice.text:
         sealed = encrypt(request.service.settings, msgspec.json.encode(notice).decode())
         cookies = [*cookies, request.cookie("notice", sealed, MINUTE)]
+    if request.method == "POST" and request.text("back"):
+        to = own_path(request.text("back"))
     to = to or own_path(re.sub(r"^https?://[^/]*", "", request.headers.get("referer", "")))
     if is_from_script(request):
         return Response({"location": to}, headers=HEADERS, cookies=list(cookies))
@@ -102,13 +105,18 @@ def repo_path(repo: Repo) -> str:
 
 
 def last_repo(request: PageRequest) -> Repo | None:
-    """The one that this browser showed last, or else the first that its visitor reaches."""
+    """The one that this browser showed last, or else the first that its visitor reaches, and GitHub knows if any."""
     reader, remembered = request.visitor.reading, request.recall("repo")
-    repos = select(Repo).order_by(Repo.id).limit(1)
+    repos = select(Repo).order_by(Repo.github_id.is_(None), Repo.id).limit(1)
     repos = repos if reader.repo_ids is None else repos.where(Repo.id.in_(reader.repo_ids))
     number = int(remembered) if re.fullmatch(r"[0-9]{1,15}", remembered) else 0
     with request.service.read() as db:
         return db.scalar(repos.where(Repo.id == number)) or db.scalar(repos)
+
+
+def _trouble(request: PageRequest, repo: Repo) -> str | None:
+    with request.service.read() as db:
+        return trouble_of(db, repo.id)
 
 
 def _notice(request: PageRequest) -> Notice | None:

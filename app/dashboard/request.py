@@ -1,8 +1,9 @@
 """A browser's request: who sent it, from where, and what they typed."""
 
 import hmac
+import re
 from functools import partial
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_type_hints
 from urllib.parse import urlsplit
 
 import litestar
@@ -10,6 +11,7 @@ import msgspec
 from anyio import to_thread
 from litestar.datastructures import Cookie, MultiDict
 
+from app.dashboard.complaints import complaint
 from app.request import OklRequest
 from okl.admin.sessions.signing_in import Visitor, visitor_of
 from okl.base.errors import Forbidden, Invalid
@@ -22,6 +24,7 @@ from okl.records.repos.tables import Repo
 T = TypeVar("T", bound=msgspec.Struct)
 
 REPO = "/r/{owner:str}/{name:str}"
+PageNumber = Annotated[int, msgspec.Meta(ge=1, le=10**6)]
 # For `opt=`, on the pages that sign people in.
 NO_SESSION = {"no_session": True}
 get = partial(litestar.get, sync_to_thread=True)
@@ -63,7 +66,11 @@ class PageRequest(OklRequest):
         try:
             return msgspec.convert(typed | given, kind, strict=False)
         except msgspec.ValidationError as error:
-            raise Invalid(f"That is not valid: {str(error).replace('$.', '')}.") from None
+            # It ends "at `$.name`" or "required field `name`", unless it is a struct's own check.
+            if not (field := re.search(r"(at `\$\.|required field `)(\w+)[^`]*`$", str(error))):
+                raise Invalid(str(error)) from None
+            hint = get_type_hints(kind, include_extras=True).get(field[2], Any)
+            raise Invalid(complaint(field[2], hint, field[2] not in typed | given)) from None
 
     def repo(self, db: Db, role: Role = "reader") -> Repo:
         name = "{owner}/{name}".format_map(self.path_params)

@@ -15,8 +15,10 @@ from app.dashboard.pages import (
     overview,
     queue,
     repo_settings,
+    rulebook,
     setup,
     sign_in,
+    tokens,
     trial,
 )
 from app.dashboard.request import PageRequest, admit
@@ -24,7 +26,20 @@ from app.dashboard.templating import STATIC
 from app.request import NO_TOKEN
 from okl.base.times import DAY
 
-_PAGES = (curation, exchange, lessons, operations, overview, queue, repo_settings, setup, sign_in, trial)
+_PAGES = (
+    curation,
+    exchange,
+    lessons,
+    operations,
+    overview,
+    queue,
+    repo_settings,
+    rulebook,
+    setup,
+    sign_in,
+    tokens,
+    trial,
+)
 
 
 def dashboard_routers() -> list[Router]:

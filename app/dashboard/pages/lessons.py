@@ -1,13 +1,13 @@
 """Find lessons, and show one."""
 
 from datetime import datetime
-from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 from sqlalchemy import select
 
 from app.dashboard.replies import Reply, page
 from app.dashboard.request import REPO, PageRequest, get
+from okl.base.fields import pull_number_in
 from okl.engine.lessons.values import Kind, State
 from okl.platform.store.session import Db
 from okl.records.detectors.changes import find_detector
@@ -27,6 +27,7 @@ from okl.records.repos.tables import Repo
 from okl.serve.briefing.entries import shared_with
 from okl.serve.briefing.search import MOST_FOUND, search
 from okl.serve.briefing.tables import Showing
+from okl.serve.lessons.comments import remarks_of
 from okl.serve.lessons.detail import LessonDetail, detail_of
 
 PAGE_SIZE = 30
@@ -36,21 +37,23 @@ class LessonQuery(Struct):
     q: str = ""
     state: State | None = None
     kind: Kind | None = None
-    pr: Annotated[int, Meta(ge=0, le=2**62)] | None = None
+    pr: str = ""
     cursor: str | None = None
 
 
 @get(f"{REPO}/lessons")
 def listing(request: PageRequest) -> Reply:
-    asked = request.read(LessonQuery, pr=request.text("pr").strip().removeprefix("#") or None)
-    only = LessonFilter(states=[asked.state] if asked.state else (), kind=asked.kind, pr=asked.pr)
+    asked = request.read(LessonQuery)
+    pr = pull_number_in(asked.pr)
+    only = LessonFilter(states=[asked.state] if asked.state else (), kind=asked.kind, pr=pr)
     with request.service.read() as db:
         repo = request.repo(db)
-        found = (
-            _search(db, repo, asked, only)
-            if asked.q
-            else list_lessons(db, repo.id, only, asked.cursor, PAGE_SIZE)
-        )
+        if asked.pr and pr is None:
+            found = LessonPage([], None, "Name a pull request by its number or its address.")
+        elif asked.q:
+            found = _search(db, repo, asked, only)
+        else:
+            found = list_lessons(db, repo.id, only, asked.cursor, PAGE_SIZE)
         return page(request, "lessons", repo, asked=asked, found=found, states=state_counts(db, repo.id))
 
 
@@ -67,7 +70,8 @@ def show(request: PageRequest) -> Reply:
             "lesson",
             db.get_one(Repo, lesson.repo_id),
             lesson=detail,
-            sources=_by_pull(detail),
+            sources=_by_pull(detail)[::-1],
+            remarks=remarks_of(db, lesson.repo_id, detail.sources),
             timeline=_timeline(detail),
             briefed=showing.times if showing else 0,
             detector=detector_view(db, lesson) if find_detector(db, lesson) else None,

@@ -1,16 +1,15 @@
-"""Jobs, workers, deliveries and tokens. For admins."""
+"""Jobs, workers and deliveries. For admins."""
 
 from litestar import Router
 
-from app.dashboard.replies import Notice, Reply, done, page
+from app.dashboard.replies import Reply, done, page
 from app.dashboard.request import PageRequest, get, post
 from app.dashboard.templating import counted
-from app.request_types import NewTokenRequest, RetryRequest
+from app.request_types import RetryRequest
 from okl.admin.erasure.person import erase_person
 from okl.admin.github.status import rate_limits
 from okl.base.errors import Invalid
 from okl.platform.jobs.overview import failed_jobs, queue_counts, retry_failed, workers
-from okl.records.access.tokens import issue_token, list_tokens, revoke_token
 from okl.records.inbox.overview import recent_deliveries
 
 
@@ -44,31 +43,4 @@ def erase(request: PageRequest) -> Reply:
     )
 
 
-@get("/tokens")
-def tokens(request: PageRequest) -> Reply:
-    with request.service.read() as db:
-        return page(request, "tokens", tokens=list_tokens(db))
-
-
-@post("/tokens")
-def issue(request: PageRequest) -> Reply:
-    repos = request.text("repos").replace(",", " ").split()
-    if repos and "everywhere" in request.sent:
-        raise Invalid("Either name repositories or tick “every repository”, not both.")
-    everywhere = "everywhere" in request.sent or (request.text("role") == "admin" and not repos)
-    asked = request.read(NewTokenRequest, repos=None if everywhere else repos)
-    with request.service.write() as db:
-        secret = issue_token(db, asked.name, asked.role, asked.repos)
-    return done(
-        request, Notice(f"Copy the token for {asked.name} now. It is shown this once.", secret=secret)
-    )
-
-
-@post("/tokens/revoke")
-def revoke(request: PageRequest) -> Reply:
-    with request.service.write() as db:
-        revoke_token(db, name := request.text("name"))
-    return done(request, f"Revoked {name}, and ended its sessions.")
-
-
-routes = [Router("/", route_handlers=[show, retry, erase, tokens, issue, revoke], opt={"role": "admin"})]
+routes = [Router("/", route_handlers=[show, retry, erase], opt={"role": "admin"})]

@@ -1,59 +1,72 @@
-"""The way in, the list of repositories, and each one's overview."""
+"""Whether okl is worth keeping, and the things behind each figure."""
 
-from app.dashboard.replies import Reply, done, last_repo, page, repo_path
-from app.dashboard.request import REPO, PageRequest, get
+from typing import Literal
+
+from msgspec import Struct
+
+from app.dashboard.replies import Reply, page
+from app.dashboard.request import REPO, PageNumber, PageRequest, get
 from okl.admin.insights import figures
-from okl.admin.triage.queues import queue_sizes
+from okl.base.text.sanitise import clean_code
 from okl.learn.ci.summary import frequent_failures
-from okl.learn.github.backfill import progress_of
-from okl.learn.reader.progress import reader_progress
-from okl.records.access.principal import visible_repos
-from okl.records.lessons.listing import state_counts, waiting_authors
-from okl.remote.github.manifest import SET_UP_PAGE
+from okl.serve.briefing.stats import RECENT_DAYS, stats_of
 
-_MOST_REPOS = 30
-_DAYS = 30
-
-
-@get("/")
-def home(request: PageRequest) -> Reply:
-    if repo := last_repo(request):
-        return done(request, to=repo_path(repo))
-    return done(request, to=SET_UP_PAGE if request.visitor.is_admin else "/repos")
+PAGE_SIZE = 100
+_FIRST_FEW = 5
+_LISTS = {
+    "repeats": figures.repeats,
+    "findings": figures.findings,
+    "briefings": figures.briefings,
+    "failures": figures.failures,
+}
 
 
-@get("/repos")
-def repositories(request: PageRequest) -> Reply:
-    wanted = request.text("q").strip().lower()
-    with request.service.read() as db:
-        found = [repo for repo in visible_repos(db, request.visitor.reading) if wanted in repo.name.lower()]
-        rows = [(repo, state_counts(db, repo.id)) for repo in found[:_MOST_REPOS]]
-    return page(request, "repos", rows=rows, more=len(found) - len(rows))
+class CountedQuery(Struct):
+    what: Literal["repeats", "findings", "briefings", "failures"] = "repeats"
+    which: str = ""
+    page: PageNumber = 1
 
 
-@get(REPO)
+class GroupQuery(Struct):
+    group: Literal["still_repeated", "stopped", "too_early", "failed", "repeated"] = "repeated"
+    page: PageNumber = 1
+
+
+@get(f"{REPO}/overview")
 def overview(request: PageRequest) -> Reply:
     with request.service.read() as db:
         repo = request.repo(db)
-        curates = request.visitor.curates(repo.id)
         return page(
             request,
             "overview",
             repo,
-            days=_DAYS,
-            states=state_counts(db, repo.id),
-            queues=queue_sizes(db, request.visitor.acting, repo.id) if curates else {},
-            waiting=waiting_authors(db, repo.id),
-            briefings=figures.briefings_given(db, repo.id, _DAYS),
-            growth=figures.growth(db, repo.id),
-            repeated=figures.most_repeated(db, repo.id),
-            repeats=figures.repeats(db, repo.id),
-            fates=figures.finding_fates(db, repo.id),
-            frequent=frequent_failures(db, repo, days=_DAYS, limit=5),
-            flaky=frequent_failures(db, repo, days=_DAYS, limit=5, flaky=True),
-            reading=reader_progress(db, repo.id),
-            backfill=progress_of(db, repo),
+            stats=stats_of(db, repo.id, _FIRST_FEW),
+            repeats=figures.repeats_over_time(db, repo),
+            frequent=frequent_failures(db, repo, days=RECENT_DAYS, limit=_FIRST_FEW),
+            flaky=frequent_failures(db, repo, days=RECENT_DAYS, limit=_FIRST_FEW, flaky=True),
         )
 
 
-routes = [home, repositories, overview]
+@get(f"{REPO}/overview/points")
+def points(request: PageRequest) -> Reply:
+    asked = request.read(GroupQuery)
+    with request.service.read() as db:
+        repo = request.repo(db)
+        group = getattr(stats_of(db, repo.id, end := asked.page * PAGE_SIZE), asked.group)
+    return page(
+        request, "points", repo, asked=asked, items=group.items[end - PAGE_SIZE :], more=group.count > end
+    )
+
+
+@get(f"{REPO}/overview/counted")
+def counted(request: PageRequest) -> Reply:
+    asked = request.read(CountedQuery, which=clean_code(request.text("which")))
+    end = asked.page * PAGE_SIZE
+    with request.service.read() as db:
+        repo = request.repo(db)
+        rows = _LISTS[asked.what](db, repo, asked.which, slice(end - PAGE_SIZE, end + 1))
+    more = len(rows) > PAGE_SIZE
+    return page(request, "counted", repo, asked=asked, rows=rows[:PAGE_SIZE], more=more, days=RECENT_DAYS)
+
+
+routes = [overview, points, counted]

@@ -1,5 +1,7 @@
 """One repository's settings, whom it trusts, and how it is followed."""
 
+from msgspec.structs import asdict
+
 from app.dashboard.replies import Reply, done, page
 from app.dashboard.request import REPO, PageRequest, get, post
 from app.request_types import BackfillRequest
@@ -9,12 +11,14 @@ from okl.admin.github.status import github_status
 from okl.base.errors import Invalid
 from okl.base.times import seconds
 from okl.learn.github.backfill import progress_of, start_backfill
+from okl.learn.reader.progress import reader_progress
 from okl.platform.store.session import Db
+from okl.providers.settings import has_model
 from okl.records.access.principal import Principal
-from okl.records.repos.settings import change_settings, settings_of
+from okl.records.repos.settings import RepoSettings, change_settings, settings_of
 from okl.records.repos.tables import Repo
 from okl.records.repos.trust import checked_login, trusted_reviewers
-from okl.records.reviews.people import trust_reviewer
+from okl.records.reviews.people import has_write_access, trust_reviewer
 from okl.remote.github.connection import linked_repo
 
 
@@ -31,30 +35,32 @@ def show(request: PageRequest) -> Reply:
             listed=sorted(trusted_reviewers(db, repo, "file")),
             github=github_status(db, Principal(request.visitor.name, "reader", frozenset([repo.id]))),
             backfill=progress_of(db, repo),
+            reading=reader_progress(db, repo.id),
+            without_effect=_without_effect(repo),
         )
 
 
 @post(f"{REPO}/settings")
 def save(request: PageRequest) -> Reply:
-    changes = {
-        "replies": request.text("replies"),
-        "check_runs": "check_runs" in request.sent,
-        "approved_only": "approved_only" in request.sent,
-        "review": "review" in request.sent,
-        "release_branches": request.text("release_branches").strip(),
-    }
+    ticked = {name: name in request.sent for name in ("check_runs", "approved_only", "review")}
     with request.service.write() as db:
-        change_settings(db, request.repo(db, "maintainer"), changes)
-    return done(request, "The settings were saved.")
+        repo = request.repo(db, "maintainer")
+        change_settings(db, repo, asdict(request.read(RepoSettings, **ticked)))
+    return done(request, " ".join(["The settings were saved.", *_without_effect(repo)]))
 
 
 @post(f"{REPO}/trust")
 def trust(request: PageRequest) -> Reply:
     trusted = request.text("trusted") != "false"
     with request.service.write() as db:
-        trust_reviewer(
-            db, request.repo(db, "maintainer"), login := checked_login(request.text("login")), trusted
-        )
+        repo, login = request.repo(db, "maintainer"), checked_login(request.text("login"))
+        trust_reviewer(db, repo, login, trusted)
+        if not trusted and login in trusted_reviewers(db, repo, "file"):
+            return done(
+                request, f"{login} is off this list, but still trusted: `.okl/config.toml` names them."
+            )
+        if not trusted and has_write_access(db, repo, login):
+            return done(request, f"{login} is off this list, but still trusted: they have write access.")
     return done(request, f"{login} is {'now' if trusted else 'no longer'} trusted, in past threads too.")
 
 
@@ -90,6 +96,16 @@ def erase(request: PageRequest) -> Reply:
         raise Invalid(f"Type {name} to confirm. Nothing was erased.")
     erase_repo(request.service, repo.id)
     return done(request, f"{name} was erased. It stays out until an admin runs `okl github add`.", "/repos")
+
+
+def _without_effect(repo: Repo) -> list[str]:
+    """What is switched on, and cannot happen."""
+    settings, notes = settings_of(repo), []
+    if (settings.posts or settings.review) and not repo.connected:
+        notes.append("Nothing will be posted: okl has no credentials that may write to this repository.")
+    if settings.review and not has_model():
+        notes.append("Nothing will be reviewed: this server has no reader.")
+    return notes
 
 
 def _linked(request: PageRequest, db: Db) -> Repo:

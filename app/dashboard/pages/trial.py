@@ -1,6 +1,8 @@
 """Try a task, a diff or a log. Nothing of it is stored, and it counts as no briefing."""
 
 import io
+import re
+from collections import Counter
 
 from app.dashboard.replies import Reply, page
 from app.dashboard.request import REPO, PageRequest, get, post
@@ -9,6 +11,8 @@ from okl.enforce.gate.serving import GateRequest, check_diff
 from okl.engine.ci.explain import explain
 from okl.records.repos.tables import Repo
 from okl.serve.briefing import serving
+
+_MOST_LINES, _WIDEST = 3, 200
 
 
 @get(f"{REPO}/try")
@@ -23,17 +27,26 @@ def run(request: PageRequest) -> Reply:
     if not (request.text("task").strip() or diff.strip() or log.strip() or paths):
         raise Invalid("Give a task, a diff, a log or some paths to try.")
     # A diff's last line may be a single space, so it goes on unstripped.
-    asked = request.read(serving.Request, repo=repo.name, diff=diff, paths=paths, explain=True, log=False)
+    asked = request.read(serving.Request, repo=repo.name, diff=diff, paths=paths, log=False)
+    briefing, typed = serving.brief(service, reader, asked), f"{diff}\n{log}".split("\n")
     return page(
         request,
         "trial",
         repo,
-        briefing=serving.brief(service, reader, asked),
+        briefing=briefing,
+        matched={lesson.id: _matched_lines(lesson.reason, typed) for lesson in briefing.lessons},
         gate=check_diff(service, reader, GateRequest(repo.name, diff, advice=False))
         if diff.strip()
         else None,
         explained=explain(io.BytesIO(log.encode())) if log.strip() else None,
     )
+
+
+def _matched_lines(reason: str, typed: list[str]) -> list[str]:
+    """The lines with the most of the words that a lesson's reason quotes."""
+    quoted = set(re.findall(r"`(\w+)`", reason))
+    shared = {line: len(quoted.intersection(re.findall(r"\w+", line))) for line in typed} if quoted else {}
+    return [line[:_WIDEST] for line, count in Counter(shared).most_common(_MOST_LINES) if count]
 
 
 def _repo(request: PageRequest) -> Repo:

@@ -5,7 +5,8 @@ const busy = () => document.querySelector("form[aria-busy]");
 
 function complain(form, text) {
   const problem = Object.assign(document.createElement("p"), { className: "problem", role: "alert" });
-  problem.textContent = text;
+  const code = (name) => Object.assign(document.createElement("code"), { textContent: name });
+  problem.append(...text.split(/`([^`]+)`/).map((part, place) => (place % 2 ? code(part) : part)));
   problem.dataset.passing = "";
   if (form.matches(".inline")) form.parentElement.append(problem);
   else form.append(problem);
@@ -26,6 +27,12 @@ function show(results) {
   if (place.getBoundingClientRect().top > innerHeight / 2) place.scrollIntoView();
 }
 
+// A trial's last verdict was of other input.
+function refuse(form, text) {
+  if (form.id === "trial") document.getElementById("results").replaceChildren();
+  complain(form, text);
+}
+
 document.addEventListener("submit", async (event) => {
   const form = event.target;
   if (form.method !== "post" || "page" in form.dataset) return;
@@ -37,7 +44,7 @@ document.addEventListener("submit", async (event) => {
   if (!answer.location) {
     form.ariaBusy = null;
     if (answer.results) show(answer.results);
-    else complain(form, answer.detail ?? UNANSWERED);
+    else refuse(form, answer.detail ?? UNANSWERED);
   } else if (answer.location === location.pathname + location.search) {
     location.reload();
   } else {

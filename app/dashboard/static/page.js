@@ -50,6 +50,10 @@ async function poll() {
 }
 setTimeout(poll, POLL_MILLISECONDS);
 
+// A reload returns to where the form was, which on a phone is far below.
+if (document.getElementById("new-token")) history.scrollRestoration = "manual";
+addEventListener("load", () => document.getElementById("new-token")?.scrollIntoView({ block: "center" }));
+
 // On a phone these scroll sideways.
 for (const here of document.querySelectorAll("nav [aria-current]")) {
   here.parentElement.scrollLeft = here.offsetLeft - here.parentElement.clientWidth / 3;

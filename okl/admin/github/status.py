@@ -12,6 +12,7 @@ from okl.records.access.principal import Principal
 from okl.records.repos.settings import settings_of
 from okl.records.repos.tables import Repo
 from okl.remote.github.connection import install_url, stored_connection
+from okl.remote.github.errors import CONNECT_AGAIN
 from okl.remote.github.tables import FollowedRepo, Installation
 
 
@@ -61,6 +62,18 @@ def github_status(db: Db, principal: Principal) -> GitHubStatus:
         accounts=tuple(map(_account_status, db.scalars(accounts.order_by(Installation.account)))),
         repos=tuple(_repo_status(repo, link) for repo, link in db.execute(links.order_by(Repo.name))),
     )
+
+
+def trouble_of(db: Db, repo_id: int) -> str | None:
+    """What keeps okl from following a repository. An account's problem may name another, so it is not quoted."""
+    its_own = select(FollowedRepo, Installation).join(Installation).where(FollowedRepo.repo_id == repo_id)
+    for link, account in db.execute(its_own):
+        if (account.problem or "").endswith(CONNECT_AGAIN):
+            return "GitHub refuses okl's credentials, so okl cannot read or post here."
+        if account.suspended:
+            return "The App is suspended on GitHub, so okl cannot read or post here."
+        return link.problem and f"okl cannot read all of this repository. {link.problem}"
+    return None
 
 
 def rate_limits(db: Db) -> list[AccountStatus]:

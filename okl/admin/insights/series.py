@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date
-from itertools import accumulate
 from typing import Literal
 
 from msgspec import Struct
@@ -22,7 +21,7 @@ class Series(Struct, frozen=True):
     lines: dict[str, list[int]]
 
 
-def series_of(counts: Iterable[Count], names: Sequence[str], *, running: bool = False) -> Series | None:
+def series_of(counts: Iterable[Count], names: Sequence[str]) -> Series | None:
     """From the first count to the last, with the empty periods between. Lines of zeros are left out."""
     if not (dated := [(int(day), name, count) for day, name, count in counts if name in names]):
         return None
@@ -33,7 +32,7 @@ def series_of(counts: Iterable[Count], names: Sequence[str], *, running: bool = 
     lines = {name: [0] * len(starts) for name in names}
     for day, name, count in dated:
         lines[name][places[_start(day, period)]] += count
-    shown = {name: list(accumulate(line)) if running else line for name, line in lines.items() if any(line)}
+    shown = {name: line for name, line in lines.items() if any(line)}
     return Series(period, starts, shown)
 
 

@@ -3,7 +3,9 @@ from okl.cli.output import counted, print_json, print_table, say
 from okl.cli.rendering import Json
 
 _GROUPS = {
-    "repeated": ("Raised more than once", ("raised_before", "raised_after", "shown")),
+    "still_repeated": ("Still being repeated", ("raised_before", "raised_after", "shown")),
+    "stopped": ("Stopped since agents were told", ("raised_before", "merged_since", "shown")),
+    "too_early": ("Raised more than once; too early to tell", ("raised_before", "merged_since", "shown")),
     "failed": ("Briefed, and the agent still had to be corrected", ("shown", "failed")),
     "helpful": ("Reported to have helped", ("shown", "helped")),
     "never_useful": ("Shown, but never reported useful", ("shown", "irrelevant", "wrong")),
@@ -42,6 +44,7 @@ def _print_totals(repo: str, stats: Json) -> None:
     say("Outcomes: " + ", ".join(f"{count:,} {name}" for name, count in stats["outcomes"].items()))
     say(f"Briefings that failed, so that a person corrected the agent: {stats['failed_briefings']:,}")
     say(f"Repeats: {stats['repeats_before']:,} before going live, {stats['repeats_after']:,} after")
+    say("Gate findings: " + ", ".join(f"{count:,} {fate}" for fate, count in stats["findings"].items()))
     if (past := stats.get("would_have_caught")) and past["detectors"]:
         say(
             f"{counted(past['detectors'], 'detector')} would have saved {past['caught']:,} of "

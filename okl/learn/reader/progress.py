@@ -3,10 +3,11 @@
 from collections.abc import Collection
 
 from msgspec import Struct
+from sqlalchemy import select
 
 from okl.learn.checkup.waiting import unchecked_lessons
 from okl.learn.reader.tables import ReaderState
-from okl.learn.reader.waiting import MOST_FAILURES, count, unread_threads, untidy_lessons
+from okl.learn.reader.waiting import IS_THREAD, MOST_FAILURES, count, unread_threads, untidy_lessons
 from okl.platform.store.session import Db
 from okl.providers.settings import describe, has_model, model_settings
 from okl.records.detectors.queries import undrafted_lessons
@@ -17,6 +18,7 @@ class ReaderProgress(Struct, kw_only=True):
     """`reader` is the server's own. `given_up` threads had three unusable answers; `okl learn` tries them again."""
 
     reader: str | None
+    read: int
     unread: int
     untidy: int
     unchecked: int
@@ -31,6 +33,7 @@ def reader_progress(db: Db, repo_id: int) -> ReaderProgress:
     state = db.get(ReaderState, repo_id)
     return ReaderProgress(
         reader=describe(model_settings()) if has_model() else None,
+        read=count(db, select(Source).where(Source.repo_id == repo_id, IS_THREAD, ~Source.unread)),
         unread=count(db, unread_threads().where(Source.repo_id == repo_id)),
         untidy=count(db, untidy_lessons().where(Lesson.repo_id == repo_id)),
         unchecked=count(db, unchecked_lessons().where(Lesson.repo_id == repo_id)),

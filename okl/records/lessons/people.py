@@ -4,9 +4,10 @@ from sqlalchemy import ColumnElement, Text, cast, exists, select
 from sqlalchemy.orm import aliased
 
 from okl.platform.store.session import Db
-from okl.records.lessons.evidence import ACTIONS
+from okl.records.lessons.evidence import ACTIONS, ON_ITS_PULL
 from okl.records.lessons.history import OKL
 from okl.records.lessons.tables import Lesson, Signal, Source
+from okl.records.reviews.tables import Pull
 
 _ITS = aliased(Source)
 _BY_A_PERSON = Signal.kind.in_(ACTIONS) & (Signal.person != OKL)
@@ -18,6 +19,20 @@ IS_DECIDED: ColumnElement[bool] = (
     | (cast(Lesson.edited, Text) != "[]")
     | exists().where(Signal.lesson_id == Lesson.id, _BY_A_PERSON)
     | exists().where(_ITS.lesson_id == Lesson.id, Signal.source_id == _ITS.id, _BY_A_PERSON)
+)
+_APPROVAL = Signal.kind == "approve"
+_ITS_THREADS = (
+    select(Source.id).join(Pull, ON_ITS_PULL).where(Source.lesson_id == Lesson.id).correlate(Lesson)
+)
+# A person recorded or approved it. An approval in a thread that has not merged does not count yet.
+IS_APPROVED: ColumnElement[bool] = Lesson.recorded_by.is_not(None) | (
+    (Lesson.state == "active")
+    & (
+        exists().where(_APPROVAL, Signal.lesson_id == Lesson.id)
+        | _ITS_THREADS.join(Signal, Signal.source_id == Source.id)
+        .where(_APPROVAL, Pull.state == "merged")
+        .exists()
+    )
 )
 
 

@@ -12,6 +12,8 @@ from okl.platform.jobs.registry import Later
 SECONDARY_LIMIT_PAUSE = MINUTE
 # Where our clock is ahead of GitHub's, the reset seems to have passed already.
 _SHORTEST_PAUSE = 5
+# Ends every refusal of the credentials, and so tells a stored one from an outage.
+CONNECT_AGAIN = "Connect again with `okl github connect`."
 
 
 class RateLimited(Unavailable, Later):
@@ -52,7 +54,7 @@ def error_for(request: str, status: int, headers: Mapping[str, str], body: str, 
         return RateLimited(at)
     text = f"GitHub answered {status} to {request}" + (f": {message}" if message else "")
     if status == 401:
-        return CredentialsRefused(f"{text}. Connect again with `okl github connect`.")
+        return CredentialsRefused(f"{text}. {CONNECT_AGAIN}")
     if status in (404, 410):
         return NotFound(text)
     if status in (403, 451):

@@ -14,7 +14,8 @@ from okl.engine.briefing.values import Citation, Entry
 from okl.engine.lessons.values import COVERED, Draft, Example
 from okl.platform.store.session import Db, chunks
 from okl.records.lessons.evidence import ON_ITS_PULL, pull_state
-from okl.records.lessons.tables import Lesson, Signal, Source
+from okl.records.lessons.people import IS_APPROVED
+from okl.records.lessons.tables import Lesson, Source
 from okl.records.proofs.queries import drifted_lessons
 from okl.records.repos.tables import Repo
 from okl.records.reviews.tables import Pull
@@ -71,25 +72,12 @@ def work_out(db: Db, numbers: Sequence[int]) -> list[Held]:
         ).all()
     )
     drifted = drifted_lessons(db, lessons[0].repo_id)
-    approved = _approved(db, numbers)
+    approved = set(db.scalars(select(Lesson.id).where(Lesson.id.in_(numbers), IS_APPROVED)))
     held = [_own(lesson, sources[lesson.id]) for lesson in lessons]
     for entry, _ in held:
         entry.merit, entry.drifted = float(merits.get(entry.number, 0)), entry.number in drifted
-        entry.approved |= entry.number in approved and entry.state == "active"
+        entry.approved |= entry.number in approved
     return held
-
-
-def _approved(db: Db, numbers: Sequence[int]) -> set[int]:
-    """An approval in a thread that has not merged does not count yet."""
-    approval = Signal.kind == "approve"
-    own = select(Signal.lesson_id).where(approval, Signal.lesson_id.in_(numbers))
-    in_threads = (
-        select(Source.lesson_id)
-        .join(Signal, Signal.source_id == Source.id)
-        .join(Pull, ON_ITS_PULL)
-        .where(approval, Source.lesson_id.in_(numbers), Pull.state == "merged")
-    )
-    return set(db.scalars(own.union(in_threads)))
 
 
 def shared_with(repo: Repo) -> ColumnElement[bool]:

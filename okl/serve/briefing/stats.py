@@ -1,24 +1,32 @@
 """Whether briefings work: what was shown, what came of it, and which points came up again."""
 
+from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Callable
 
 from msgspec import Struct
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, case, func, select
 
 from okl.base.times import DAY
 from okl.engine.lessons.ids import lesson_label
 from okl.engine.lessons.values import LIVE
 from okl.platform.store.session import Db
+from okl.records.detectors.tables import StoredFinding
 from okl.records.detectors.views import WouldHaveCaught, would_have_caught
 from okl.records.lessons.repeats import mentions
 from okl.records.lessons.signals import BRIEFING_FAILED
 from okl.records.lessons.tables import Lesson, Signal, Source
+from okl.records.reviews.tables import Pull
 from okl.serve.briefing.tables import LoggedBriefing, ReportedOutcome, Showing
 
 RECENT_DAYS = 30
 # Before this many showings, having had no good report says little.
 _FAIR_TRIAL = 5
+# Where this many repeats were due, chance alone brings none about one time in twenty.
+_TELLING_SILENCE = 3
+FATES = ("fixed", "dismissed", "waived", "ignored", "open")
+# A finding that a push removed is open until the merge settles it.
+FATE = case((StoredFinding.fate.in_(FATES), StoredFinding.fate), else_="open").label("settled")
 
 
 class LessonStats(Struct, kw_only=True):
@@ -28,6 +36,9 @@ class LessonStats(Struct, kw_only=True):
     # On how many pull requests it was raised before it went live, and on how many more since.
     raised_before: int
     raised_after: int
+    # How many pull requests merged before it went live, and since.
+    merged_before: int
+    merged_since: int
     shown: int  # as a card
     briefed: bool  # as a card or a line
     helped: int
@@ -52,7 +63,13 @@ class Stats(Struct, kw_only=True):
     repeats_after: int
     failed_briefings: int
     would_have_caught: WouldHaveCaught
+    # What became of the gate's findings on pull requests, of those that people saw.
+    findings: dict[str, int]
+    # Each repeated lesson is in one of the three groups that follow.
     repeated: Group
+    still_repeated: Group
+    stopped: Group
+    too_early: Group
     failed: Group
     helpful: Group
     never_shown: Group
@@ -68,7 +85,8 @@ def stats_of(db: Db, repo_id: int, limit: int = 10) -> Stats:
         members = sorted(filter(belongs, lessons), key=weight, reverse=True)
         return Group(len(members), members[:limit])
 
-    recent = (LoggedBriefing.repo_id == repo_id) & (LoggedBriefing.at > db.now - RECENT_DAYS * DAY)
+    recent = recent_briefings(db, repo_id)
+    fates = select(FATE, func.count()).where(StoredFinding.repo_id == repo_id, StoredFinding.shown)
     channels = select(LoggedBriefing.channel, func.count()).where(recent).group_by(LoggedBriefing.channel)
     return Stats(
         live_lessons=len(lessons),
@@ -78,9 +96,11 @@ def stats_of(db: Db, repo_id: int, limit: int = 10) -> Stats:
         repeats_before=sum(max(each.raised_before - 1, 0) for each in lessons),
         repeats_after=sum(each.raised_after for each in lessons),
         would_have_caught=would_have_caught(db, repo_id),
-        repeated=group(
-            lambda s: s.raised_before > 1 or s.raised_after, lambda s: (s.raised_after, s.raised_before)
-        ),
+        findings=dict.fromkeys(FATES, 0) | dict(db.execute(fates.group_by("settled")).all()),
+        repeated=group(_trend, _times_raised),
+        still_repeated=group(lambda s: _trend(s) == "still_repeated", _times_raised),
+        stopped=group(lambda s: _trend(s) == "stopped", _times_raised),
+        too_early=group(lambda s: _trend(s) == "too_early", _times_raised),
         failed_briefings=sum(each.failed for each in lessons),
         failed=group(lambda s: s.failed, lambda s: (s.failed,)),
         helpful=group(lambda s: s.helped, lambda s: (s.helped,)),
@@ -89,9 +109,19 @@ def stats_of(db: Db, repo_id: int, limit: int = 10) -> Stats:
     )
 
 
+def in_use(repo_id: int) -> ColumnElement[bool]:
+    return (Lesson.repo_id == repo_id) & Lesson.state.in_(LIVE) & ~Lesson.void
+
+
+def recent_briefings(db: Db, repo_id: int) -> ColumnElement[bool]:
+    return (LoggedBriefing.repo_id == repo_id) & (LoggedBriefing.at > db.now - RECENT_DAYS * DAY)
+
+
 def lesson_stats(db: Db, repo_id: int) -> list[LessonStats]:
     """For each live lesson, oldest first."""
-    live = (Lesson.repo_id == repo_id) & Lesson.state.in_(LIVE) & ~Lesson.void
+    live = in_use(repo_id)
+    merged = select(Pull.merged_at).filter_by(repo_id=repo_id, state="merged")
+    merges = sorted(at or 0 for at in db.scalars(merged))
     each = mentions(live).c
     counts = select(each.lesson_id, func.count().filter(~each.late), func.count().filter(each.late))
     raised = {
@@ -114,6 +144,8 @@ def lesson_stats(db: Db, repo_id: int) -> list[LessonStats]:
             state=state,
             raised_before=raised.get(number, (0, 0))[0],
             raised_after=raised.get(number, (0, 0))[1],
+            merged_before=bisect(merges, live_at or db.now),
+            merged_since=len(merges) - bisect(merges, live_at or db.now),
             shown=shown.get(number, 0),
             briefed=number in shown,
             helped=outcomes[number]["helped"],
@@ -121,10 +153,24 @@ def lesson_stats(db: Db, repo_id: int) -> list[LessonStats]:
             wrong=outcomes[number]["wrong"],
             failed=failed.get(number, 0),
         )
-        for number, title, state in db.execute(
-            select(Lesson.id, Lesson.title, Lesson.state).where(live).order_by(Lesson.id)
+        for number, title, state, live_at in db.execute(
+            select(Lesson.id, Lesson.title, Lesson.state, Lesson.live_at).where(live).order_by(Lesson.id)
         )
     ]
+
+
+def _trend(lesson: LessonStats) -> str | None:
+    """Silence says that a point stopped only if agents were told, and it had its chances to come up."""
+    if lesson.raised_after:
+        return "still_repeated"
+    if lesson.raised_before < 2:
+        return None
+    due = lesson.raised_before / max(lesson.merged_before, lesson.raised_before) * lesson.merged_since
+    return "stopped" if lesson.briefed and due >= _TELLING_SILENCE else "too_early"
+
+
+def _times_raised(lesson: LessonStats) -> tuple[int, int]:
+    return lesson.raised_after, lesson.raised_before
 
 
 def _never_useful(lesson: LessonStats) -> bool:

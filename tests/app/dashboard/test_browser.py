@@ -64,7 +64,7 @@ def test_signing_in_with_the_printed_link_the_command_and_a_token(tab, okl):
     for link in (printed, okl.cli("dashboard").stdout.strip()):
         tab.goto(link)
         tab.get_by_role("button", name="Continue").click()
-        expect(tab.get_by_role("heading", name="Overview")).to_be_visible()
+        expect(tab.get_by_role("heading", name="Rulebook")).to_be_visible()
         assert tab.evaluate("document.cookie") == ""
         and_load(tab, tab.get_by_role("button", name="Sign out").click)
     tab.goto(printed)
@@ -121,6 +121,38 @@ def test_try_it_shows_the_gate_the_briefing_and_why(tab):
     for text in ("Gate block", "job.py:1", "resembles the change to", "exited with code 127"):
         expect(results).to_contain_text(text)
 
+    and_load(tab, results.get_by_role("link").first.click)
+    tab.go_back()
+    expect(results).to_contain_text("Gate block")
+    expect(tab.get_by_label("Task")).to_have_value(re.compile("^Call os.system"))
+    tab.get_by_label("Diff").fill("not a diff")
+    tab.get_by_role("button", name="Try it").click()
+    expect(results).to_be_empty()
+
+
+def test_a_rule_is_edited_approved_and_dropped_where_it_stands(tab, okl):
+    okl.send(*merged_advice(1, repo=(repo := "acme/book")))
+    sign_in(tab, f"/r/{repo}")
+    tab.get_by_role("link", name="Edit").click()
+    tab.get_by_label("Title").fill("Run commands without a shell")
+    and_load(tab, tab.get_by_role("button", name="Save").click)
+    expect(tab.locator(".rules .title")).to_have_text("Run commands without a shell")
+    for button, state in (("Approve", "active"), ("Drop", "disabled")):
+        and_load(tab, tab.get_by_role("button", name=button).click)
+        assert (okl.states(repo), tab.url) == ([state], f"{okl.url}/r/{repo}")
+
+
+def test_a_new_token_is_in_view_on_a_phone_and_outlasts_a_reload(tab):
+    tab.set_viewport_size({"width": 390, "height": 500})
+    sign_in(tab, "/tokens")
+    tab.get_by_label("Name").fill("phone")
+    tab.get_by_label("acme/shop").check()
+    and_load(tab, tab.get_by_role("button", name="Create the token").click)
+    expect(tab.locator(".secret")).to_be_in_viewport()
+    secret = tab.locator(".secret").inner_text()
+    tab.reload()
+    expect(tab.locator(".secret")).to_have_text(secret)
+
 
 def test_rules_are_imported_after_a_preview(tab, okl):
     okl.token("reader", "acme/rules")
@@ -134,12 +166,15 @@ def test_rules_are_imported_after_a_preview(tab, okl):
 
 
 def test_charts_are_drawn_and_no_page_is_wider_than_a_phone(tab, okl):
-    okl.send(*merged_advice(1, PRINTING, path=f"src/{'long' * 30}.py"))
+    okl.send(*merged_advice(1, PRINTING, path=f"src/{'long' * 30}.py"), *merged_advice(2, PRINTING))
     tab.set_viewport_size({"width": 360, "height": 740})
-    sign_in(tab, SHOP)
+    sign_in(tab, f"{SHOP}/overview")
     wait_until(lambda: tab.evaluate("Object.keys(Chart.instances).length"))
     tab.get_by_role("button", name="Switch between light and dark").click()
-    own = [SHOP + ending for ending in ("", "/queue", "/lessons", "/try", "/settings")]
+    own = [
+        SHOP + ending
+        for ending in ("", "/overview", "/overview/counted", "/queue", "/lessons", "/try", "/settings")
+    ]
     for path in [*own, "/lessons/L-1", "/lessons/L-1/edit", "/operations", "/tokens", "/setup"]:
         assert tab.goto(path).ok
         root = tab.evaluate("[document.documentElement.scrollWidth, document.documentElement.dataset.theme]")

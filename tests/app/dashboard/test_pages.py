@@ -6,6 +6,7 @@ from okl.platform.jobs.tables import Job
 from tests.app.dashboard.surfer import PRINTING, SHOP, Surfer, inputs, words
 from tests.learn.github.talk import review
 from tests.support.deliveries import REPEATS, merged_advice
+from tests.support.harness import TOKEN
 
 
 def test_a_lesson_is_curated_in_every_way_that_the_command_line_can(okl):
@@ -77,9 +78,13 @@ def test_lessons_are_searched_filtered_and_paged(okl, monkeypatch):
 
     assert (found(), found(cursor="3")) == (["L-4", "L-3"], ["L-2", "L-1"])
     assert found(state="candidate") == found(pr="#7") == found(q="logger.info") == ["L-1"]
+    for pull in ("7", "#7", "PR 7", "pr #7", "https://github.com/acme/shop/pull/7/files"):
+        assert found(pr=pull) == found(q=pull) == ["L-1"], pull
+    assert found(q="3") == found(q="l3") == ["L-3"]
+    assert found(pr="last week") == found(pr="9" * 30) == []
     assert found(kind="defect") == found(q="close", kind="defect") == ["L-3"]
     assert sorted(found(q="close") + found(q="close", cursor="2")) == ["L-2", "L-3", "L-4"]
-    for bad in ({"state": "happy"}, {"pr": "9" * 30}, {"cursor": "-1"}):
+    for bad in ({"state": "happy"}, {"cursor": "-1"}):
         assert surfer.get(f"{SHOP}/lessons", **bad).status_code == 400
 
 
@@ -126,9 +131,14 @@ def test_an_admin_runs_the_service(okl):
     assert okl.get("/jobs/failed") == []
 
     assert surfer.post("/tokens", name="ci", role="agent").status_code == 400
-    surfer.do("/tokens", name="ci", role="agent", repos="acme/shop, acme/blog")
+    assert "no repository named" in surfer.post("/tokens", name="ci", role="agent", repos="acme/shpo").text
+    okl.record("Close files", "acme/blog")
+    surfer.do("/tokens", name="ci", role="agent", repos=["acme/shop", "acme/blog"])
     [secret] = [word for word in words(surfer.read("/tokens")).split() if word.startswith("okl_")]
     assert okl.get("/whoami", token=secret)["repos"] == ["acme/blog", "acme/shop"]
+    assert secret in surfer.read("/tokens")
+    surfer.do("/sign-in", token=TOKEN)
+    surfer.arrive()
     assert secret not in surfer.read("/tokens")
     surfer.do("/tokens/revoke", name="ci")
     assert okl.get("/tokens") == []
@@ -183,8 +193,8 @@ def test_odd_input_in_any_field_is_never_a_server_error(okl_on_both):
     okl = okl_on_both
     okl.record("Close files")
     surfer = Surfer(okl)
-    names = "q cursor pr page queue title reason other login name repos task diff error key receipts pattern"
-    pages = [f"{SHOP}/lessons", f"{SHOP}/queue", "/repos", "/sign-in/link"]
+    names = "q which cursor pr page queue title reason other login name repos task diff error key receipts pattern"
+    pages = [SHOP, f"{SHOP}/overview/counted", f"{SHOP}/lessons", f"{SHOP}/queue", "/repos", "/sign-in/link"]
     forms = [f"{SHOP}/{ending}" for ending in ("lessons", "try", "trust")] + ["/tokens", "/queue/undo"]
     forms += [f"/lessons/L-1/{ending}" for ending in ("disable", "retire", "link", "detector", "undo")]
     for odd in ("a\0b", "9" * 40, "[" * 5000):
