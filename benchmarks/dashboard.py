@@ -58,7 +58,13 @@ def fill(service: Service, count: int) -> None:
 def main(count: int) -> None:
     base = f"/r/{REPO}"
     filters = ["", f"?cursor={count // 50}", "?state=active", "?kind=ci", "?pr=7"]
-    paths = [*(f"{base}/lessons{each}" for each in filters), "/lessons/L-7", f"{base}/queue", base]
+    paths = [
+        *(f"{base}/lessons{each}" for each in filters),
+        "/lessons/L-7",
+        f"{base}/queue",
+        base,
+        f"{base}/overview",
+    ]
     with TemporaryDirectory() as home:
         service = build_service(load_settings({"OKL_HOME": home}))
         migrate(service.engine)

@@ -15,7 +15,7 @@ from app.dashboard.markup import diff_lines, inline, prose
 from app.dashboard.request import PageRequest
 from okl.base.fields import web_address
 from okl.base.text.languages import LANGUAGES
-from okl.base.times import DAY, HOUR, MINUTE
+from okl.base.times import DAY, HOUR, MINUTE, moment
 from okl.engine.lessons.values import Kind
 
 STATIC = Path(__file__).with_name("static")
@@ -31,8 +31,8 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def when(moment: datetime) -> Markup:
-    ago = (datetime.now(UTC) - moment).total_seconds()
+def when(at: datetime) -> Markup:
+    ago = (datetime.now(UTC) - at).total_seconds()
     if abs(ago) < MINUTE:
         text = "just now"
     elif abs(ago) < 14 * DAY:
@@ -41,9 +41,9 @@ def when(moment: datetime) -> Markup:
         )
         text = ("{} ago" if ago > 0 else "in {}").format(counted(int(abs(ago) // size), unit))
     else:
-        text = f"{moment.day} {moment:%b %Y}"
-    exact = f"{moment:%Y-%m-%d %H:%M} UTC"
-    return Markup('<time datetime="{}" title="{}">{}</time>').format(moment.isoformat(), exact, text)
+        text = f"{at.day} {at:%b %Y}"
+    exact = f"{at:%Y-%m-%d %H:%M} UTC"
+    return Markup('<time datetime="{}" title="{}">{}</time>').format(at.isoformat(), exact, text)
 
 
 def plain(value: object) -> str:
@@ -78,6 +78,7 @@ templates.filters |= {
     "inline": inline,
     "json": lambda value: msgspec.json.encode(value).decode(),
     "longest": lambda texts: max(texts, key=len),
+    "moment": moment,
     "number": "{:,}".format,
     "plain": plain,
     "prose": prose,

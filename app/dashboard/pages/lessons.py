@@ -20,6 +20,7 @@ from okl.records.lessons.listing import (
     list_lessons,
     state_counts,
 )
+from okl.records.lessons.people import IS_APPROVED
 from okl.records.lessons.tables import Lesson
 from okl.records.lessons.views import SourceView
 from okl.records.proofs.queries import proof_view
@@ -73,7 +74,8 @@ def show(request: PageRequest) -> Reply:
             sources=_by_pull(detail)[::-1],
             remarks=remarks_of(db, lesson.repo_id, detail.sources),
             timeline=_timeline(detail),
-            briefed=showing.times if showing else 0,
+            showing=showing,
+            approved=db.scalar(select(IS_APPROVED).where(Lesson.id == lesson.id)),
             detector=detector_view(db, lesson) if find_detector(db, lesson) else None,
             proof=proof_view(db, lesson.repo_id, lesson),
         )

@@ -17,12 +17,13 @@ _LISTS = {
     "repeats": figures.repeats,
     "findings": figures.findings,
     "briefings": figures.briefings,
+    "backtests": figures.backtests,
     "failures": figures.failures,
 }
 
 
 class CountedQuery(Struct):
-    what: Literal["repeats", "findings", "briefings", "failures"] = "repeats"
+    what: Literal["repeats", "findings", "briefings", "backtests", "failures"] = "repeats"
     which: str = ""
     page: PageNumber = 1
 

@@ -6,11 +6,11 @@ from msgspec import Struct
 
 from app.dashboard.replies import Reply, done, last_repo, page, repo_path
 from app.dashboard.request import REPO, PageNumber, PageRequest, get
-from okl.admin.insights.rulebook import rules_by_place, selection_sizes
+from okl.admin.insights.rulebook import held_back_by_trust, rules_by_place, selection_sizes
 from okl.learn.github.backfill import progress_of
 from okl.learn.reader.progress import reader_progress
 from okl.records.access.principal import visible_repos
-from okl.records.lessons.listing import state_counts, waiting_authors
+from okl.records.lessons.listing import state_counts
 from okl.remote.github.manifest import SET_UP_PAGE
 
 PAGE_SIZE = 200
@@ -51,7 +51,7 @@ def rulebook(request: PageRequest) -> Reply:
             sizes=sizes,
             places=rules_by_place(db, repo.id, asked.show, (asked.page - 1) * PAGE_SIZE, PAGE_SIZE),
             more=sizes[asked.show] > asked.page * PAGE_SIZE,
-            waiting=waiting_authors(db, repo.id),
+            waiting=held_back_by_trust(db, repo.id),
             reading=reader_progress(db, repo.id),
             backfill=progress_of(db, repo),
         )

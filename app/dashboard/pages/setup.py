@@ -12,6 +12,7 @@ from app.request_types import ConnectAppRequest
 from okl.admin.github import connecting
 from okl.admin.github.app_creation import finish_app, start_app
 from okl.admin.github.status import GitHubStatus, github_status
+from okl.admin.insights.rulebook import held_back_by_trust
 from okl.base.errors import Invalid
 from okl.base.fields import repo_name_in
 from okl.engine.lessons.values import LIVE
@@ -20,7 +21,6 @@ from okl.learn.reader.progress import reader_progress
 from okl.platform.jobs.overview import queue_counts
 from okl.providers.settings import describe, has_model, model_settings
 from okl.records.access.principal import require_repo, visible_repos
-from okl.records.lessons.listing import waiting_authors
 from okl.records.lessons.tables import Lesson
 from okl.remote.github.addresses import GITHUB
 from okl.remote.github.manifest import SET_UP_CALLBACK, SET_UP_PAGE
@@ -52,7 +52,7 @@ def show(request: PageRequest) -> Reply:
             followed=followed,
             reader=describe(model_settings()) if has_model() else None,
             readings={repo.name: reader_progress(db, repo.id) for repo in repos},
-            waiting={repo.name: authors for repo in repos if (authors := waiting_authors(db, repo.id))},
+            waiting={repo.name: authors for repo in repos if (authors := held_back_by_trust(db, repo.id))},
             lessons=db.scalars(latest).all(),
             pending=queue_counts(db).pending,
             public_url=db.settings.public_url,

@@ -19,3 +19,9 @@ document.addEventListener("click", async (event) => {
     form.elements.title.focus();
   }
 });
+
+// Any other decision reloads the page, which would take unsaved words with it.
+document.addEventListener("input", (event) => event.target.closest(".editor")?.classList.add("changed"));
+addEventListener("beforeunload", (event) => {
+  if (document.querySelector(".editor.changed:not([hidden], [aria-busy])")) event.preventDefault();
+});

@@ -1,4 +1,4 @@
-"""The things behind the overview's counts, newest first. The counts themselves are those of `okl stats`."""
+"""The things behind the overview's counts. The counts themselves are those of `okl stats`."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -12,7 +12,7 @@ from okl.base.times import DAY, moment
 from okl.learn.ci.results import family_of
 from okl.learn.ci.tables import CiFailure
 from okl.platform.store.session import Db
-from okl.records.detectors.tables import StoredFinding
+from okl.records.detectors.tables import StoredDetector, StoredFinding
 from okl.records.lessons.repeats import mentions
 from okl.records.lessons.tables import Lesson
 from okl.records.repos.tables import Repo
@@ -68,6 +68,22 @@ def findings(db: Db, repo: Repo, which: str, part: slice) -> list[Counted]:
             note=" · ".join(filter(None, [each.path and f"{each.path}:{each.line}", fate, each.note])),
         )
         for each, lesson, fate in db.execute(rows.slice(part.start, part.stop))
+    ]
+
+
+def backtests(db: Db, repo: Repo, _: str, part: slice) -> list[Counted]:
+    rows = select(StoredDetector, Lesson).join(Lesson).order_by(Lesson.seen.desc(), Lesson.id)
+    rows = rows.where(StoredDetector.repo_id == repo.id, StoredDetector.level != "shadow")
+    return [
+        Counted(
+            at=moment(each.tested_at or each.counted_from),
+            title=lesson.title,
+            lessons=[lesson.label],
+            note=f"saved {len(result.caught)} of {result.later} · other findings: {result.merged.places_hit}"
+            if (result := each.result)
+            else "not tried yet",
+        )
+        for each, lesson in db.execute(rows.slice(part.start, part.stop))
     ]
 
 

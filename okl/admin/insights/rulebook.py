@@ -11,6 +11,7 @@ from okl.engine.lessons.validation import revision_of
 from okl.engine.lessons.values import COVERED, LIVE
 from okl.platform.store.session import Db
 from okl.records.detectors.tables import StoredDetector
+from okl.records.lessons.listing import WaitingAuthor, state_counts, waiting_authors
 from okl.records.lessons.outdated import outdated_lessons
 from okl.records.lessons.people import IS_APPROVED
 from okl.records.lessons.repeats import mentions
@@ -75,6 +76,13 @@ def rules_by_place(db: Db, repo_id: int, selection: str, skip: int, limit: int) 
         # A rule for several places stands once, where it has the most company.
         grouped.setdefault(max(_places(lesson), key=sharing.__getitem__), []).append(row)
     return grouped
+
+
+def held_back_by_trust(db: Db, repo_id: int) -> list[WaitingAuthor]:
+    """Whose lessons wait, where more of them wait than are in use."""
+    authors, states = waiting_authors(db, repo_id), state_counts(db, repo_id)
+    in_use = sum(states.get(state, 0) for state in LIVE)
+    return authors if sum(each.lessons for each in authors) > in_use else []
 
 
 def _places(lesson: Lesson) -> list[str]:

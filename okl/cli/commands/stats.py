@@ -4,8 +4,11 @@ from okl.cli.rendering import Json
 
 _GROUPS = {
     "still_repeated": ("Still being repeated", ("raised_before", "raised_after", "shown")),
-    "stopped": ("Stopped since agents were told", ("raised_before", "merged_since", "shown")),
-    "too_early": ("Raised more than once; too early to tell", ("raised_before", "merged_since", "shown")),
+    "stopped": ("Stopped since agents were told", ("raised_before", "raised_after", "merged_since")),
+    "too_early": (
+        "Raised more than once; too early to tell",
+        ("raised_before", "raised_after", "merged_since"),
+    ),
     "failed": ("Briefed, and the agent still had to be corrected", ("shown", "failed")),
     "helpful": ("Reported to have helped", ("shown", "helped")),
     "never_useful": ("Shown, but never reported useful", ("shown", "irrelevant", "wrong")),

@@ -74,7 +74,7 @@ def _write(db: Db, rows: Sequence[dict[str, Any]]) -> None:
     db.connection().execute(
         first.on_conflict_do_update(index_elements=["repo_id", "lesson_id"], set_=again),
         [
-            {"repo_id": repo_id, "lesson_id": number, "times": times, "last_at": db.now}
+            {"repo_id": repo_id, "lesson_id": number, "times": times, "first_at": db.now, "last_at": db.now}
             for (repo_id, number), times in sorted(shown.items())
             if number in lessons
         ],

@@ -36,7 +36,9 @@ class LessonStats(Struct, kw_only=True):
     # On how many pull requests it was raised before it went live, and on how many more since.
     raised_before: int
     raised_after: int
-    # How many pull requests merged before it went live, and since.
+    # Since agents were first told or, if no briefing is known, since it went live: on how many pull requests
+    # it was raised, and how many merged before and since.
+    raised_since: int
     merged_before: int
     merged_since: int
     shown: int  # as a card
@@ -122,11 +124,14 @@ def lesson_stats(db: Db, repo_id: int) -> list[LessonStats]:
     live = in_use(repo_id)
     merged = select(Pull.merged_at).filter_by(repo_id=repo_id, state="merged")
     merges = sorted(at or 0 for at in db.scalars(merged))
-    each = mentions(live).c
-    counts = select(each.lesson_id, func.count().filter(~each.late), func.count().filter(each.late))
-    raised = {
-        number: (before, after) for number, before, after in db.execute(counts.group_by(each.lesson_id))
-    }
+    each = (mentioned := mentions(live)).c
+    its_showing = (Showing.repo_id == repo_id) & (Showing.lesson_id == Lesson.id)
+    told_at = func.coalesce(Showing.first_at, Lesson.live_at)
+    sides = ~each.late, each.late, each.late & (each.at > told_at)
+    counts = select(Lesson.id, *(func.count().filter(side) for side in sides))
+    counts = counts.join_from(Lesson, mentioned, each.lesson_id == Lesson.id)
+    counts = counts.outerjoin(Showing, its_showing).group_by(Lesson.id)
+    raised = defaultdict(lambda: [0, 0, 0], {number: times for number, *times in db.execute(counts)})
     shown = dict(db.execute(select(Showing.lesson_id, Showing.times).where(Showing.repo_id == repo_id)).all())
     outcomes: defaultdict[int, Counter[str]] = defaultdict(Counter)
     reported = (ReportedOutcome.lesson_id, ReportedOutcome.outcome)
@@ -142,10 +147,11 @@ def lesson_stats(db: Db, repo_id: int) -> list[LessonStats]:
             id=lesson_label(number),
             title=title,
             state=state,
-            raised_before=raised.get(number, (0, 0))[0],
-            raised_after=raised.get(number, (0, 0))[1],
-            merged_before=bisect(merges, live_at or db.now),
-            merged_since=len(merges) - bisect(merges, live_at or db.now),
+            raised_before=raised[number][0],
+            raised_after=raised[number][1],
+            raised_since=raised[number][2],
+            merged_before=bisect(merges, told or db.now),
+            merged_since=len(merges) - bisect(merges, told or db.now),
             shown=shown.get(number, 0),
             briefed=number in shown,
             helped=outcomes[number]["helped"],
@@ -153,24 +159,28 @@ def lesson_stats(db: Db, repo_id: int) -> list[LessonStats]:
             wrong=outcomes[number]["wrong"],
             failed=failed.get(number, 0),
         )
-        for number, title, state, live_at in db.execute(
-            select(Lesson.id, Lesson.title, Lesson.state, Lesson.live_at).where(live).order_by(Lesson.id)
+        for number, title, state, told in db.execute(
+            select(Lesson.id, Lesson.title, Lesson.state, told_at)
+            .outerjoin(Showing, its_showing)
+            .where(live)
+            .order_by(Lesson.id)
         )
     ]
 
 
 def _trend(lesson: LessonStats) -> str | None:
     """Silence says that a point stopped only if agents were told, and it had its chances to come up."""
-    if lesson.raised_after:
+    if lesson.raised_since:
         return "still_repeated"
-    if lesson.raised_before < 2:
+    if lesson.raised_before < 2 and not lesson.raised_after:
         return None
-    due = lesson.raised_before / max(lesson.merged_before, lesson.raised_before) * lesson.merged_since
+    raised = lesson.raised_before + lesson.raised_after
+    due = raised / max(lesson.merged_before, raised) * lesson.merged_since
     return "stopped" if lesson.briefed and due >= _TELLING_SILENCE else "too_early"
 
 
 def _times_raised(lesson: LessonStats) -> tuple[int, int]:
-    return lesson.raised_after, lesson.raised_before
+    return lesson.raised_since, lesson.raised_before + lesson.raised_after
 
 
 def _never_useful(lesson: LessonStats) -> bool:

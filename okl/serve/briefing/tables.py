@@ -41,6 +41,7 @@ class Showing(Base):
     repo_id: Mapped[RepoId] = mapped_column(primary_key=True)
     lesson_id: Mapped[LessonId] = mapped_column(primary_key=True, index=True)
     times: Mapped[int]
+    first_at: Mapped[float | None]  # None in a row from before this was kept
     last_at: Mapped[float]
 
 

@@ -47,6 +47,9 @@ def test_points_that_come_back_and_those_that_stop_are_told_apart(okl_on_both):
     okl.send(*merged_advice(1), *merged_advice(2, REPEATS[1]))
     okl.send(*merged_advice(3, PRINTING), *merged_advice(4, PRINTING))
 
+    def merge(numbers):
+        okl.send(*now(okl, [Pull("acme/shop", number).merge() for number in numbers]))
+
     def trends():
         stats = okl.get("/stats", repo="acme/shop")
         found = {name: [each["id"] for each in stats[name]["items"]] for name in TRENDS}
@@ -58,17 +61,23 @@ def test_points_that_come_back_and_those_that_stop_are_told_apart(okl_on_both):
     assert trends() == [[], [], ["L-1", "L-2"]]
     okl.ahead += 10 * DAY
     okl.send(*now(okl, merged_advice(5, REPEATS[2])))
-    okl.send(*now(okl, [Pull("acme/shop", number).merge() for number in range(6, 12)]))
+    merge(range(6, 12))
     assert trends() == [["L-1"], [], ["L-2"]], "no agent has been told"
-    okl.post("/brief", {"repo": "acme/shop", "task": "Replace print() with logger.info()"})
+    okl.ahead += DAY
+    for task in ("Replace print() with logger.info()", "Call os.system to run a command through the shell"):
+        okl.post("/brief", {"repo": "acme/shop", "task": task})
     write_log(okl.service)
+    assert trends() == [[], [], ["L-1", "L-2"]], "what came before the briefing says nothing of it"
+    okl.ahead += DAY
+    okl.send(*now(okl, merged_advice(12)))
+    merge(range(13, 30))
     assert trends() == [["L-1"], ["L-2"], []]
 
     page = (surfer := Surfer(okl)).read(OVERVIEW)
-    assert [sum(line) for line in charts(page)[0]["lines"].values()] == [2, 1]
-    for link, count in (("2 before", 2), ("1 after", 1), ("Briefings 1", 1)):
+    assert [sum(line) for line in charts(page)[0]["lines"].values()] == [2, 2]
+    for link, count in (("2 before", 2), ("2 after", 2), ("Briefings 2", 2)):
         assert follow(surfer, page, link).count("data-counted") == count
-    assert "#5" in follow(surfer, page, "1 after")
+    assert "#5" in follow(surfer, page, "2 after")
 
 
 def test_a_recorded_rule_that_is_raised_once_was_said_twice(okl):
@@ -91,6 +100,7 @@ def test_findings_on_github_reach_the_overview(connected, okl):
     assert findings == {"fixed": 1, "dismissed": 0, "waived": 0, "ignored": 1, "open": 0}
     page = (surfer := Surfer(okl)).read(OVERVIEW)
     fixed, ignored = follow(surfer, page, "Caught and fixed 1"), follow(surfer, page, "Merged all the same")
+    assert "No shells" in follow(surfer, page, "would have saved")
     assert "b.py:1" in fixed and "a.py" not in fixed and "a.py:1" in ignored
 
 

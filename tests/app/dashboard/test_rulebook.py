@@ -37,6 +37,7 @@ def test_a_decision_returns_to_the_rulebook_and_never_to_another_site(okl):
     sent = {name: inputs(page, name)[0] for name in ("revision", "back")}
     assert surfer.do("/lessons/L-1/approve", **sent).json()["location"] == f"{SHOP}?show=unapproved"
     assert listed(surfer, show="unapproved") == []
+    assert "/approve" not in surfer.read("/lessons/L-1")
     assert surfer.do("/lessons/L-1/disable", back="//elsewhere.example").json()["location"] == "/"
 
 
@@ -51,4 +52,5 @@ def test_it_offers_to_trust_reviewers_when_most_lessons_wait(okl):
 def test_a_lesson_shows_each_reviewers_own_words_as_text(okl):
     okl.send(*merged_advice(1), *merged_advice(2, f"{REPEATS[1]} `<script>` zebras agree."))
     page = Surfer(okl).read("/lessons/L-1").partition("What reviewers said")[2]
+    assert "/lessons/L-1/approve" in Surfer(okl).read("/lessons/L-1")
     assert "&lt;script&gt;</code> zebras agree." in page and page.count('<li class="stack">') == 2
