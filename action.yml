@@ -6,11 +6,11 @@ branding:
 
 inputs:
   url:
-    description: The okl server's address.
-    required: true
+    description: The okl server's address. Leave it out to use the committed rulebook.
+    default: ""
   token:
-    description: A token with the reader role for this repository.
-    required: true
+    description: A token with the reader role for this repository. With none, as on a fork, the rulebook is used.
+    default: ""
   range:
     description: The commits to check, as BASE..TIP. By default, those of the pull request, merge group or push.
     default: ""
@@ -36,7 +36,7 @@ runs:
         # In a container the tool cache is mounted elsewhere, so this Python cannot find libpython by itself.
         export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         "$PYTHON" -I -m venv "$RUNNER_TEMP/okl"
-        "$RUNNER_TEMP/okl/bin/pip" install --quiet ast-grep-py google-re2 msgspec pathspec
+        "$RUNNER_TEMP/okl/bin/pip" install --quiet ast-grep-py google-re2 msgspec numpy pathspec
         "$RUNNER_TEMP/okl/bin/pip" install --quiet --no-deps "$GITHUB_ACTION_PATH"
 
     - name: Check

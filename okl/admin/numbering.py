@@ -4,7 +4,9 @@ Those numbers live on: lesson ids in comments, waivers and rule files, and versi
 """
 
 from sqlalchemy import Connection, delete, func, insert, select, text, update
+from sqlalchemy.dialects.postgresql import REGCLASS
 
+from okl.platform.store.session import Db
 from okl.platform.store.tables import SiteValue
 from okl.records.lessons.tables import Lesson
 from okl.records.repos.tables import Organisation, Repo
@@ -23,6 +25,18 @@ def skip_lost_numbers(connection: Connection, backup_age: float) -> int:
     return _skip_ids(connection, Lesson, gap) + 1
 
 
+def skip_lesson_ids(db: Db, last: int) -> None:
+    """Give no new lesson a number up to `last`, which another store has reached."""
+    name = Lesson.__tablename__
+    if db.dialect == "postgresql":
+        sequence = func.pg_get_serial_sequence(name, "id")
+        reached = db.scalar(select(func.pg_sequence_last_value(sequence.cast(REGCLASS))))
+    else:
+        reached = db.scalar(text("SELECT seq FROM sqlite_sequence WHERE name = :name"), {"name": name})
+    if last > (reached or 0):
+        _set_last_id(db.connection(), name, last)
+
+
 def _skip_ids(connection: Connection, table: type[Repo | Lesson], gap: int) -> int:
     # The last restore's skip is noted, since it shows in no row until the next one is made.
     name, noted = table.__tablename__, f"restore.last_id.{table.__tablename__}"
@@ -30,6 +44,11 @@ def _skip_ids(connection: Connection, table: type[Repo | Lesson], gap: int) -> i
     last = max(connection.scalar(select(func.max(table.id))) or 0, skipped_to) + gap
     connection.execute(delete(SiteValue).where(SiteValue.name == noted))
     connection.execute(insert(SiteValue).values(name=noted, value=str(last)))
+    _set_last_id(connection, name, last)
+    return last
+
+
+def _set_last_id(connection: Connection, name: str, last: int) -> None:
     if connection.dialect.name == "postgresql":
         connection.execute(select(func.setval(func.pg_get_serial_sequence(name, "id"), last)))
     else:
@@ -37,4 +56,3 @@ def _skip_ids(connection: Connection, table: type[Repo | Lesson], gap: int) -> i
         connection.execute(
             text("INSERT INTO sqlite_sequence VALUES (:name, :last)"), {"name": name, "last": last}
         )
-    return last

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from okl.base.errors import Invalid, NotFound, OklError
 from okl.cli.asking import agrees
-from okl.cli.output import say
+from okl.cli.output import counted, say
+from okl.engine.rulebook.names import RULEBOOK_FILE
 from okl.local import git
 from okl.local.agents.briefings import refresh_snapshots
 from okl.local.agents.hosts import CLAUDE, HOSTS, Host
@@ -20,6 +21,8 @@ from okl.local.agents.install.plan import Plan
 from okl.local.client.config import CONFIG_FILE, Config
 from okl.local.client.http import Client
 from okl.local.gate import hook as pre_push
+from okl.local.rulebook.compiled import parsed
+from okl.local.rulebook.finding import NOT_MERGED, only_rulebook
 
 Commands = dict[str, Callable[[], None]]
 
@@ -106,6 +109,10 @@ def _carry_out(plan: Plan, personal: Plan, dry_run: bool) -> None:
 
 
 def _get_started(config: Config, first_steps: Commands) -> None:
+    if (content := only_rulebook(config)) is not None:
+        rules = counted(len(parsed(content).live), "rule")
+        say(f"\nThe hooks and the gate use the {rules} of {RULEBOOK_FILE}." if content else f"\n{NOT_MERGED}")
+        return
     try:
         summary = Client(config, timeout=5).get("/repo", repo=config.repo)
     except NotFound:

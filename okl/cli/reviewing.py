@@ -12,7 +12,7 @@ from okl.engine.review.values import Review, not_reviewed
 from okl.local.client.config import Config
 from okl.local.gate.changes import CheckoutChange
 from okl.local.gate.review.reviewing import review_changes
-from okl.local.gate.review.rules import rules_for_review
+from okl.local.gate.review.rules import committed_review_rules, rules_for_review
 from okl.local.gate.review.switch import review_pushes
 from okl.local.reader.choices import chosen_reader, remember_reader
 from okl.local.reader.named import reader_named
@@ -29,8 +29,9 @@ def reviewed(find_changes: Callable[[], list[CheckoutChange]], repo: str | None,
         if not any(change.files for change in changes):
             return Review(notices=("There are no changes to review.",))
         reader = _agreed_reader(Config(repo=repo).repo, named)
-        with any_server(repo) as client:
-            rules = rules_for_review(client)
+        if (rules := committed_review_rules(Config(repo=repo), changes)) is None:
+            with any_server(repo) as client:
+                rules = rules_for_review(client)
         print(f"okl review sends {_WHAT_IS_SENT}, to {describe(reader)}.", file=sys.stderr)
         return review_changes(changes, rules, reader)
     except OklError as error:

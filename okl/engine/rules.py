@@ -11,3 +11,4 @@ class Rules(msgspec.Struct, frozen=True, omit_defaults=True):
     proofs: tuple[Proof, ...]
     notice: str | None = None  # that these are only a copy, or that the server does not know the repository
     known: bool = True
+    committed: bool = False  # they come from the rulebook in git

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
 Folder = str | os.PathLike[str] | None
+_DEFAULT_BRANCHES = ("HEAD", "main", "master", "trunk", "develop")
 
 
 class GitError(Invalid):
@@ -84,6 +85,18 @@ def _located(*question: str, cwd: Folder) -> "Path":
 def commit_of(revision: str, cwd: Folder = None) -> str | None:
     """The commit that a branch, tag or id stands for, if this repository has it."""
     return ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}", cwd=cwd)
+
+
+def default_branches(cwd: Folder = None) -> list[str]:
+    """The full name of the ref that follows the remote's default branch, then that of the local one."""
+    places = ("refs/remotes/upstream", "refs/remotes/origin", "refs/heads")
+    names = [f"{place}/{branch}" for place in places for branch in _DEFAULT_BRANCHES]
+    listed = run("for-each-ref", "--format=%(refname) %(symref)", "refs/heads", *names, cwd=cwd)
+    known = {line.split()[0]: line.split()[-1] for line in listed.splitlines()}
+    if (first := next((known[name] for name in names if name in known), None)) is None:
+        return []
+    local = f"refs/heads/{first.split('/', 3)[-1]}"
+    return [first, local] if local in known and local != first else [first]
 
 
 def listed_paths(*args: str, cwd: Folder = None) -> list[str]:

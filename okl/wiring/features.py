@@ -27,6 +27,7 @@ TABLES = (
 JOBS = (
     "okl.admin.erasure.remains",
     "okl.admin.exchange.jobs",
+    "okl.admin.rulebook.jobs",
     "okl.admin.sessions.jobs",
     "okl.enforce.checks.jobs",
     "okl.enforce.detectors.jobs",

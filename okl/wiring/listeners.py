@@ -1,5 +1,6 @@
 """Who listens to each event, in the order in which they are called."""
 
+from okl.admin.rulebook import jobs as rulebook
 from okl.admin.sessions import jobs as sessions
 from okl.enforce.checks import jobs as checks
 from okl.enforce.detectors import jobs as detectors
@@ -67,6 +68,7 @@ GITHUB_EVENTS: dict[str, list[Handler]] = {
         Handler(sync.branch_pushed),
         Handler(proofs.pushed),
         Handler(checkup.pushed),
+        Handler(rulebook.pushed),
     ],
     "repository": [
         Handler(installations.repository_deleted, "deleted"),
@@ -111,6 +113,7 @@ OWN_EVENTS: dict[type, list[Listener]] = {
         lessons.follow_pull,
         proofs.merged,
         checkup.merged,
+        rulebook.merged,
         reader.read_history,
     ],
     RepoTransferred: [lessons.stop_sharing],

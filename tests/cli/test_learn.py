@@ -76,14 +76,40 @@ def test_it_sends_nothing_before_a_yes_then_prints_the_rulebook_and_reads_nothin
     unasked = laptop.learn("--from", file, "--yes")
     refused = laptop.learn("--from", file, "--with", "command", typed="n\n")
     assert "4 threads unread" in unasked and "about 2,000 tokens" in refused and laptop.threads_read() == []
-    printed = laptop.learn("--from", file, "--with", "command", typed="y\ny\n")
+    printed = laptop.learn("--from", file, "--with", "command", typed="y\ny\ny\n")
     assert (
         re.search(rf"PRs +Id +Rule\n3 +L-\d+ +{LAZY}.*\n1 +L-1 +Run programs", printed)
         and "3 calls" in printed
     )
+    assert "`okl export rulebook`" in unasked and "okl serve" in unasked and "okl serve" not in printed
     assert (laptop.checkout / ".okl/config.toml").exists()
+    assert LAZY in (laptop.checkout / ".okl/rulebook.toml").read_text()
     assert LAZY in laptop.learn("--from", file, "--yes")
     assert laptop.threads_read() == [4, 0, 0]
+
+
+def test_it_goes_on_from_the_committed_rulebook_when_the_store_is_lost(laptop):
+    def commit():
+        person = ["-c", "user.name=T", "-c", "user.email=t@example.com", "-c", "commit.gpgsign=false"]
+        for arguments in (["add", "."], ["commit", "-m", "Rulebook"]):
+            subprocess.run(["git", *person, *arguments], cwd=laptop.checkout, check=True, capture_output=True)
+
+    rulebook, options = laptop.checkout / ".okl/rulebook.toml", ("--yes", "--with", "command")
+    history = (file := laptop.recording(*REMARKS[:2], ADVICE)).read_text()
+    laptop.learn("--from", file, *options, "--export")
+    rulebook.write_text(before := rulebook.read_text().replace("Run programs", "Start programs"))
+    export = subprocess.run(
+        [OKL, "export", "rulebook"], env=laptop.env, cwd=laptop.checkout, capture_output=True
+    )
+    assert b"would undo them" in export.stderr and rulebook.read_text() == before
+    commit()
+    shutil.rmtree(laptop.folder / "okl")
+    laptop.log.write_text("")
+    file.write_text("\n".join([history, *map(json.dumps, merged_advice(4, REMARKS[2]))]))
+    laptop.learn("--from", file, *options)
+    assert sum(laptop.threads_read()) == 1
+    assert "Start programs" in (after := rulebook.read_text()) and "seen = 3" in after
+    assert re.findall(r"\[L-\d+\]", after) == re.findall(r"\[L-\d+\]", before)
 
 
 def test_it_offers_to_trust_the_main_reviewer(laptop):

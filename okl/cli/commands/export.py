@@ -11,23 +11,31 @@ _PATIENCE_SECONDS = 600
 
 
 def command(
-    format: Literal["json", "agents", "claude", "cursor", "copilot"] = "json",
+    format: Literal["json", "rulebook", "agents", "claude", "cursor", "copilot"] = "json",
     *,
     output: Path | None = None,
     budget: int = 12_000,
     repo: RepoOption = None,
 ) -> None:
-    """Export all lessons as JSON, or write the active ones into agents' rule files.
+    """Export all lessons as JSON, write the rulebook under .okl/, or write the active lessons into agents' rule files.
 
     Parameters
     ----------
     format
-        json imports again without loss; agents keeps a block in AGENTS.md; the rest write path-scoped files.
+        json imports again without loss; rulebook serves clones that have no server;
+        agents keeps a block in AGENTS.md; the rest write path-scoped files.
     output
         The file for json (by default, standard output) or agents; for the rest, the repository's folder.
     budget
         The most bytes of rules to write. The most severe and most repeated lessons go first.
     """
+    if format == "rulebook":
+        from okl.cli.committing import export_rulebook
+        from okl.cli.servers import any_server
+
+        with any_server(repo) as client:
+            export_rulebook(client, output)
+        return
     client = connect(repo, _PATIENCE_SECONDS)
     try:
         if format != "json":

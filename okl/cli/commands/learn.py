@@ -24,6 +24,10 @@ def command(
     yes: Annotated[
         bool, Parameter(help="Ask nothing. Use a reader only if one is named, or was chosen before.")
     ] = False,
+    export: Annotated[
+        bool | None,
+        Parameter(help="Write the rulebook under .okl/. By default, if one is there or you agree."),
+    ] = None,
     repo: RepoOption = None,
     url: Annotated[
         str | None, Parameter(help="GitHub's address. By default, that of the git remote.")
@@ -43,4 +47,4 @@ def command(
         return learn_from_conversations(reader, yes, repo)
     from okl.cli.learning.run import Options, learn
 
-    return learn(Options(file, reader, yes, repo, url), init.command)
+    return learn(Options(file, reader, yes, repo, url, export), init.command)

@@ -1,6 +1,8 @@
 from okl.cli.options import JsonOption, LessonArgument, connect, lesson_route
 from okl.cli.output import print_json, say
 from okl.cli.rendering import Json, print_outcome, print_wording
+from okl.local.rulebook.compiled import parsed
+from okl.local.rulebook.finding import only_rulebook
 
 _CHECKED_BY = {
     None: "No detector was checking for it",
@@ -24,7 +26,14 @@ def command(lesson: LessonArgument, /, *, history: bool = False, json: JsonOptio
     history
         Also list every change, with the numbers that `okl undo` takes.
     """
-    found = connect().get(lesson_route(lesson))
+    client = connect()
+    if client.config.has_rulebook and not (json or history) and (content := only_rulebook(client.config)):
+        from okl.local.rulebook.lookup import described
+
+        for line in described(parsed(content), lesson).split("\n"):
+            say(line)
+        return
+    found = client.get(lesson_route(lesson))
     if json:
         print_json(found)
         return

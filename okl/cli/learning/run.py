@@ -4,8 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from okl.base.errors import Invalid
+from okl.base.errors import Conflict, Invalid, NotFound
 from okl.cli.asking import agrees
+from okl.cli.committing import export_rulebook, hand_in_rulebook
 from okl.cli.learning.backtesting import Backtests
 from okl.cli.learning.checking import send_evidence
 from okl.cli.learning.choosing import Readers
@@ -15,6 +16,7 @@ from okl.cli.learning.rulebook import print_rulebook
 from okl.cli.output import counted, say
 from okl.cli.replaying import opened, print_trouble, send_recordings, wait_with_progress
 from okl.cli.servers import TemporaryClient, any_server
+from okl.engine.rulebook.names import RULEBOOK_FILE
 from okl.local.client.config import CONFIG_FILE
 from okl.local.client.http import Client
 from okl.providers.settings import ModelSettings
@@ -28,14 +30,16 @@ class Options(NamedTuple):
     yes: bool
     repo: str | None
     url: str | None
+    export: bool | None
 
 
 def learn(options: Options, init: Callable[[], None]) -> int:
     readers = Readers(options.reader, options.yes)
     with any_server(options.repo) as client:
         finished = (_from_file if options.file else _from_github)(client, readers, options)
+        exported = finished is not None and _offer_export(client, options)
     if finished is not None:
-        _offer_init(client, options, init)
+        _offer_init(client, options, init, exported)
     return 1 if finished is False else 0
 
 
@@ -47,7 +51,9 @@ def _from_github(client: Client, readers: Readers, options: Options) -> bool | N
     if not options.yes and (reader or fetch.connects) and not agrees("Go ahead?"):
         say("Nothing was fetched or sent." + " `okl learn --with none` uses no reader." * bool(reader))
         return None
+    hand_in_rulebook(client, repo)
     fetch.run()
+    hand_in_rulebook(client, repo)
     _offer_trust(client, repo, options.yes)
     if reader and not readers.agrees_to_a_large_job(client, repo):
         reader = None
@@ -57,7 +63,9 @@ def _from_github(client: Client, readers: Readers, options: Options) -> bool | N
 def _from_file(client: Client, readers: Readers, options: Options) -> bool:
     assert options.file
     with opened(options.file) as file:
+        hand_in_rulebook(client, options.repo)
         result = send_recordings(client, file)
+    hand_in_rulebook(client, options.repo)
     print_trouble(result)
     found = [summary["name"] for summary in result["repos"]]
     if not (names := [name for name in found if (options.repo or name).lower() == name.lower()]):
@@ -117,11 +125,37 @@ def _offer_trust(client: Client, repo: str, yes: bool) -> None:
     wait_with_progress(client)
 
 
-def _offer_init(client: Client, options: Options, init: Callable[[], None]) -> None:
+def _offer_export(client: Client, options: Options) -> bool:
+    """Says whether a rulebook was written."""
+    config = client.config
+    if options.export:
+        export_rulebook(client)
+        return True
+    if options.export is False or config.root is None or config.is_about_another_repo:
+        return False
+    try:
+        if not (config.has_rulebook or client.get("/rulebook", repo=config.repo)):
+            return False
+    except (Invalid, NotFound):  # the recording was of some other repository
+        return False
+    say()
+    if not config.has_rulebook:
+        if options.yes:
+            say(f"`okl export rulebook` writes {RULEBOOK_FILE}, which serves every clone with no server.")
+        if options.yes or not agrees(f"Write {RULEBOOK_FILE}, to serve every clone with no server?", True):
+            return False
+    try:
+        export_rulebook(client)
+    except Conflict as error:
+        say(str(error), "yellow")
+    return True
+
+
+def _offer_init(client: Client, options: Options, init: Callable[[], None], exported: bool) -> None:
     root = client.config.root
     if root is None or Path(root, CONFIG_FILE).exists():
         return
-    if isinstance(client, TemporaryClient):
+    if isinstance(client, TemporaryClient) and not exported:
         say("\nAgents are briefed from a running okl: `okl serve` starts one with these lessons.")
     if options.yes:
         say("Next, `okl init` briefs this checkout's coding agents and gates its pushes.")

@@ -3,13 +3,13 @@
 from sqlalchemy import select
 
 from okl.engine.lessons.values import LIVE
-from okl.engine.review.values import ReviewRule
+from okl.engine.review.values import LONGEST_REASON, ReviewRule
 from okl.platform.store.session import Db
 from okl.records.lessons.tables import Lesson, Source
 from okl.records.repos.tables import Repo
 from okl.serve.briefing.entries import shared_with
 
-_MOST_RULES, _LONGEST_REASON = 2000, 600
+_MOST_RULES = 2000
 
 
 def review_rules(db: Db, repo: Repo) -> list[ReviewRule]:
@@ -26,7 +26,7 @@ def review_rules(db: Db, repo: Repo) -> list[ReviewRule]:
         ReviewRule(
             id=lesson.label,
             title=lesson.title,
-            reason=lesson.body[:_LONGEST_REASON] if lesson.body != lesson.title else "",
+            reason=lesson.body[:LONGEST_REASON] if lesson.body != lesson.title else "",
             paths=tuple(lesson.paths),
             language=lesson.language,
             url=(url or None) if lesson.repo_id == repo.id else None,

@@ -9,6 +9,7 @@ DetectorKind = Literal["ast", "regex", "companion", "frozen", "required"]
 Level = Literal["shadow", "warn", "block"]
 Within = Literal["anywhere", "code", "comments"]
 Verdict = Literal["pass", "warn", "block"]
+_LONGEST_FIX = 600
 
 
 class Detector(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -32,6 +33,12 @@ class Detector(Struct, frozen=True, kw_only=True, omit_defaults=True):
     fix: str = ""
     url: str | None = None
     formerly: tuple[str, ...] = ()  # the lessons that it came from by merges; waivers may name them
+
+
+def fix_of(reason: str, after: str | None) -> str:
+    """A detector's `fix`, from its lesson's body and example."""
+    fix = "\n".join(filter(None, [reason, after and f"For example: {after.strip()}"]))
+    return fix if len(fix) <= _LONGEST_FIX else f"{fix[:_LONGEST_FIX]}…"
 
 
 class Finding(Struct, frozen=True, kw_only=True):

@@ -1,4 +1,4 @@
-"""Inline waivers: `okl: ignore L-42 the reason`."""
+"""Inline waivers: `okl: ignore L-42 the reason`. A rule that a person added to the rulebook goes by its name."""
 
 import re
 
@@ -6,7 +6,9 @@ from okl.engine.gate.matching import Match
 from okl.engine.gate.source import SourceText
 from okl.engine.gate.values import Detector
 
-_WAIVER = re.compile(r"\bokl: ?ignore +((?:L-\d+[, ]*+)++)((?:(?!okl:).){0,300})", re.IGNORECASE)
+_WAIVER = re.compile(
+    r"\bokl: ?ignore +((?:L-\d+[, ]*+)++|[a-z][a-z0-9-]*+)((?:(?!okl:).){0,300})", re.IGNORECASE
+)
 _COMMENT_ONLY = re.compile(r"\W*+okl:", re.IGNORECASE)
 
 
@@ -15,7 +17,9 @@ def reason_in(line: str, detector: Detector) -> str | None:
     for waiver in _WAIVER.finditer(line):
         reason = waiver[2].strip(" \t:-–—*/#}>")
         named = set(waiver[1].upper().replace(",", " ").split())
-        if named & {detector.lesson_id, *detector.formerly} and any(map(str.isalnum, reason)):
+        if named & set(map(str.upper, (detector.lesson_id, *detector.formerly))) and any(
+            map(str.isalnum, reason)
+        ):
             return reason
     return None
 

@@ -7,6 +7,7 @@ from msgspec import Struct
 from okl.engine.gate.values import Report, Unchecked
 
 COULD_NOT_REVIEW = 2
+LONGEST_REASON = 600
 
 
 class ReviewRule(Struct, frozen=True, kw_only=True):

@@ -1,4 +1,4 @@
-"""Briefings for a checkout: from the server or else the snapshot, and checked against the files."""
+"""Briefings for a checkout: from the server or else the snapshot and the rulebook, and checked against the files."""
 
 from __future__ import annotations
 
@@ -17,7 +17,6 @@ from okl.local.client.http import Client
 from okl.local.client.snapshot import (
     SNAPSHOT,
     forget_snapshots,
-    read_snapshot,
     refresh_snapshot,
     snapshot_path,
     snapshot_tag,
@@ -41,16 +40,18 @@ class Briefings:
     def __init__(self, config: Config, channel: str, patience: float) -> None:
         self.config = config
         self.outage = ""
+        self.refused = False  # it answered, but not to this token
+        self.is_missed = False  # the committed rulebook does not make up for the outage
         self._channel = channel
         self._patience = patience
 
     def ask(self, **request: object) -> dict[str, Any]:
-        """`lessons` and `notices`, as in the API. Raises Unavailable with no server and no snapshot."""
+        """`lessons` and `notices`, as in the API. Raises Unavailable with nothing to brief from."""
         root = self.config.root
         request |= {"repo": self.config.repo, "branch": current_branch(root), "channel": self._channel}
         reply = self.from_server(lambda: self._brief(request))
-        if reply is None:
-            reply = self._from_snapshot(request)
+        if reply is None or (reply.get("revision") == "" and self.config.has_rulebook):
+            reply = self._without_server(request)
         elif reply.get("revision"):
             _refresh_later(self.config, reply["revision"])
         if root and reply["lessons"]:
@@ -66,7 +67,7 @@ class Briefings:
         except (Invalid, TooLarge):
             raise
         except OklError as error:
-            self.outage = str(error)
+            self.outage, self.refused = str(error), not isinstance(error, Unavailable)
         except TimeoutError:
             self.outage = f"The okl server at {self.config.url} did not answer in {self._patience:g} s."
         return None
@@ -83,18 +84,27 @@ class Briefings:
             forget_snapshots(self.config)
         return reply
 
-    def _from_snapshot(self, request: dict[str, object]) -> dict[str, Any]:
+    def _without_server(self, request: dict[str, object]) -> dict[str, Any]:
         if self._channel == "hook" and _snapshot_size(self.config) > hook_seconds() * _BYTES_FOR_EACH_SECOND:
             raise Unavailable(f"{self.outage} The snapshot is too large to read within OKL_HOOK_SECONDS.")
-        if (stored := read_snapshot(self.config, SNAPSHOT)) is None:
-            raise Unavailable(f"{self.outage} There is no snapshot on this machine either.")
         # Starting a thread for each core takes NumPy longer than the ranking does.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        from okl.local.rulebook.compiled import lessons_at_hand
+        from okl.local.rulebook.finding import NOT_MERGED, committed_rulebook
+
+        lessons, confirmed_at = lessons_at_hand(self.config, rulebook := committed_rulebook(self.config))
+        if lessons is None:
+            raise Unavailable(f"{self.outage} There is no snapshot on this machine either.")
         from okl.engine.briefing.offline import brief_offline
 
-        reply = brief_offline(stored[0], request)
-        when = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(stored[1]))
-        return reply | {"notices": [f"{self.outage} Used the snapshot of {when}.", *reply["notices"]]}
+        reply, notices = brief_offline(lessons, request), [NOT_MERGED] * (rulebook == b"")
+        self.is_missed = confirmed_at is not None or (self.refused and self.config.has_token)
+        if confirmed_at is not None:
+            when = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(confirmed_at))
+            notices = [f"{self.outage} Used the snapshot of {when}."]
+        elif self.is_missed:
+            notices.append(f"{self.outage} Used the committed rulebook.")
+        return reply | {"notices": [*notices, *reply["notices"]]}
 
 
 def _mark_drift(config: Config, root: str, lessons: list[dict[str, Any]]) -> None:

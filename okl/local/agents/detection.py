@@ -15,14 +15,18 @@ from okl.engine.gate.values import Detector, Finding, Report, Unchecked, joined,
 from okl.engine.rules import Rules
 from okl.local.agents.briefings import Briefings
 from okl.local.agents.edits import LARGEST_FILE, FileEdit, text_of
-from okl.local.gate.rules import load_rules, stored_rules
+from okl.local.gate.committed import committed_rules
+from okl.local.gate.rules import fetch_rules, rules_without_server
 
 
 def rules_for(server: Briefings) -> Rules:
-    rules = server.from_server(lambda: load_rules(server.config)) or stored_rules(server.config)
-    if rules is None:
-        raise Unavailable(f"No detector could be run on this change. {server.outage}")
-    return rules
+    if rules := server.from_server(lambda: fetch_rules(server.config)):
+        return rules if rules.known else committed_rules(server.config, None) or rules
+    committed = committed_rules(server.config, None)
+    try:
+        return rules_without_server(server.config, committed, server.outage, server.refused)
+    except Unavailable:
+        raise Unavailable(f"No detector could be run on this change. {server.outage}") from None
 
 
 def findings_in(edits: dict[str, FileEdit], root: str, server: Briefings) -> Report:
@@ -32,9 +36,7 @@ def findings_in(edits: dict[str, FileEdit], root: str, server: Briefings) -> Rep
     settings = gate_settings(text_of(os.path.join(root, SETTINGS_FILE)))
     watched = settings.watched(FileDiff(path, []) for path in edits)
     report = joined([_check(rules.detectors, file.path, edits[file.path], root) for file in watched])
-    if notice := rules.notice or (server.outage and f"{server.outage} Used the snapshot."):
-        report = replace(report, notices=(notice,))
-    return report
+    return replace(report, notices=(rules.notice,)) if rules.notice else report
 
 
 def for_the_agent(report: Report) -> str:

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from okl.base.errors import NotFound, OklError, Unavailable
 from okl.base.home import home
+from okl.engine.rulebook.names import RULEBOOK_FILE
 from okl.local.agents.briefings import refresh_snapshots
 from okl.local.agents.deadline import hook_seconds
 from okl.local.agents.hosts import HOSTS, Host
@@ -21,6 +22,8 @@ from okl.local.agents.trials import try_hooks, try_mcp, try_pre_push
 from okl.local.client.config import Config
 from okl.local.client.http import Client
 from okl.local.gate import hook as pre_push
+from okl.local.rulebook.compiled import parsed
+from okl.local.rulebook.finding import NOT_MERGED, only_rulebook
 
 _ABOUT_THE_REPO = "`okl import` or `okl github connect` adds it; `okl init --repo` corrects its name."
 _ON_THE_PATH = "Mend the faults above, and put the folder of this `okl` first on the agent's PATH."
@@ -35,9 +38,12 @@ class Checkup(Struct):
 
 def examine(config: Config, run_adapted: bool) -> Iterator[Checkup]:
     client = Client(config, timeout=10)
-    access = _access(client)
+    content = only_rulebook(config)
+    access = [] if content is not None and not config.has_token else _access(client)
     yield from access
-    if all(checkup.status != "fault" for checkup in access):
+    if content is not None:
+        yield _attempt("Rulebook", partial(_rulebook, content), "Correct the file on the default branch.")
+    elif all(checkup.status != "fault" for checkup in access):
         yield _attempt("Repository", lambda: _repository(client), _ABOUT_THE_REPO)
         for name, check in {
             "GitHub": _github,
@@ -56,6 +62,14 @@ def _attempt(name: str, check: Callable[[], Checkup], remedy: str) -> Checkup:
         return check()
     except (OklError, OSError) as error:
         return Checkup(name, "fault", str(error), remedy)
+
+
+def _rulebook(content: bytes) -> Checkup:
+    if not content:
+        return Checkup("Rulebook", "warning", NOT_MERGED, "Merge it.")
+    return Checkup(
+        "Rulebook", "ok", f"{RULEBOOK_FILE}: {len(parsed(content).live):,} in use, with no server."
+    )
 
 
 def _access(client: Client) -> list[Checkup]:

@@ -47,8 +47,9 @@ _AFTER_MENDING = (
 
 
 def patience(config: Config) -> float:
-    """Seconds to wait for the server. A snapshot needs some of the hook's time."""
-    return hook_seconds() * (0.75 if snapshot_tag(config, SNAPSHOT) is None else 0.4)
+    """Seconds to wait for the server. A snapshot or a rulebook needs some of the hook's time."""
+    has_a_copy = config.has_rulebook or snapshot_tag(config, SNAPSHOT) is not None
+    return hook_seconds() * (0.4 if has_a_copy else 0.75)
 
 
 class Responder:
@@ -153,7 +154,7 @@ class Responder:
 
     def _lessons(self, **request: object) -> list[dict[str, Any]]:
         reply = self._briefings.ask(**request)
-        if self._briefings.outage:
+        if self._briefings.is_missed:
             if self._strict_refusal(""):
                 raise OklError(self._briefings.outage)
             self._warn(_WARNED, " ".join(reply["notices"]))

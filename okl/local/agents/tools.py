@@ -1,4 +1,4 @@
-"""The MCP server. Each tool is a client of the HTTP API, and none can do more than propose."""
+"""The MCP server. Each tool asks the HTTP API or reads the committed rulebook, and none can do more than propose."""
 
 import functools
 from collections.abc import Callable
@@ -19,6 +19,9 @@ from okl.local.agents.checkout import current_branch, inside, work_in_progress
 from okl.local.agents.places import wired_root
 from okl.local.client.config import Config, checkout_root
 from okl.local.client.http import Client
+from okl.local.rulebook.compiled import parsed
+from okl.local.rulebook.finding import only_rulebook
+from okl.local.rulebook.lookup import as_code, described, found_by
 
 _PATIENCE_SECONDS = 10
 _INSTRUCTIONS = (
@@ -74,6 +77,8 @@ class _Tools:
     def search(self, query: str, limit: Annotated[int, Field(ge=1, le=50)] = 10) -> str:
         """Find lessons by their words, as before recording one that may exist."""
         client = self._client()
+        if content := only_rulebook(client.config):
+            return "\n".join(found_by(parsed(content), query, limit)) or "No lesson matches."
         reply = client.get(
             "/search", repo=client.config.repo, q=query, state=LIVE, limit=limit, for_agent="true"
         )
@@ -83,6 +88,8 @@ class _Tools:
     def show(self, lesson_id: LessonId) -> str:
         """One lesson in full, with its example and sources."""
         client = self._client()
+        if content := only_rulebook(client.config):
+            return described(parsed(content), lesson_id)
         lesson = client.get(f"/lessons/{quote(lesson_id, safe='')}")
         return _described(lesson, current_branch(client.config.root))
 
@@ -169,12 +176,8 @@ def _described(lesson: dict[str, Any], branch: str | None) -> str:
     if lesson["paths"]:
         parts.append(f"Applies to: {', '.join(lesson['paths'])}")
     if example := lesson["example"]:
-        parts.append(f"Wrong, in {example['path']}:\n\n{_as_code(example['before'])}")
-        parts += [f"Right:\n\n{_as_code(example['after'])}"] if example["after"] else []
+        parts.append(f"Wrong, in {example['path']}:\n\n{as_code(example['before'])}")
+        parts += [f"Right:\n\n{as_code(example['after'])}"] if example["after"] else []
     if links := [source["url"] for source in sources if source["url"] and source["pull"] == "merged"]:
         parts.append(f"Sources: {' '.join(links[-10:])}")
     return "\n\n".join(filter(None, parts))
-
-
-def _as_code(text: str) -> str:
-    return "\n".join(f"    {line}" for line in text.splitlines())

@@ -7,6 +7,7 @@ from binascii import crc32
 
 from okl.base.errors import Invalid, Unauthenticated
 from okl.base.home import home, write_private
+from okl.engine.rulebook.names import RULEBOOK_FILE
 from okl.local.client.logins import read_logins
 
 DEFAULT_PORT = 8700
@@ -19,6 +20,7 @@ class Config:
     def __init__(self, cwd: str | None = None, repo: str | None = None) -> None:
         self.root = checkout_root(cwd or os.getcwd())
         self.table = _read_table(self.root)
+        self._named = repo
         self._repo = repo or os.environ.get("OKL_REPO") or self.table.get("repo")
         default, self._tokens = read_logins()
         # The user chose this one. A checkout's config is written by whoever can commit to it.
@@ -40,8 +42,37 @@ class Config:
         )
 
     @property
+    def has_token(self) -> bool:
+        """Without one, no server is set up for this checkout."""
+        try:
+            return bool(self.token)
+        except Unauthenticated:
+            return False
+
+    @property
+    def has_rulebook(self) -> bool:
+        """A quick guess, from the working tree."""
+        return self.root is not None and os.path.isfile(os.path.join(self.root, RULEBOOK_FILE))
+
+    @property
+    def is_about_another_repo(self) -> bool:
+        """`--repo` names one that is neither the checkout's nor its rulebook's."""
+        if self._named is None:
+            return False
+        own = self.table.get("repo"), (remote_of(self.root) or ("", None))[1], self._rulebooks_repo()
+        return self._named.lower() not in (str(each).lower() for each in own)
+
+    def _rulebooks_repo(self) -> str | None:
+        if not (self.root and self.has_rulebook):
+            return None
+        from okl.engine.rulebook.reading import read_rulebook, text_in
+
+        with open(os.path.join(self.root, RULEBOOK_FILE), "rb") as file:
+            return read_rulebook(text_in(file.read())).repo
+
+    @property
     def repo(self) -> str:
-        self._repo = self._repo or (remote_of(self.root) or ("", None))[1]
+        self._repo = self._repo or (remote_of(self.root) or ("", None))[1] or self._rulebooks_repo()
         if not self._repo:
             raise Invalid("Which repository? Pass --repo owner/name, set OKL_REPO, or work in its checkout.")
         return str(self._repo)

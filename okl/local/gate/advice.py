@@ -1,4 +1,4 @@
-"""Ask the server, or else the snapshot, which lessons without a detector a change resembles."""
+"""Ask the server, or else the snapshot and the rulebook, which lessons without a detector a change resembles."""
 
 from typing import Any
 
@@ -7,24 +7,26 @@ from okl.engine.gate.advice import advice_in
 from okl.engine.gate.values import Report
 from okl.local.client.config import Config
 from okl.local.client.http import Client
-from okl.local.client.snapshot import SNAPSHOT, read_snapshot
+from okl.local.gate.changes import CheckoutChange
+from okl.local.gate.committed import rulebook_for
+from okl.local.rulebook.compiled import lessons_at_hand
 
 _PATIENCE = 2
 
 
-def ask_for_advice(config: Config, query: dict[str, Any], offline: bool) -> Report:
+def ask_for_advice(config: Config, query: dict[str, Any], change: CheckoutChange, offline: bool) -> Report:
     try:
         if offline:
-            return Report(advice=advice_in(_from_snapshot(config, query)))
+            return Report(advice=advice_in(_without_server(config, query, change)))
         reply = Client(config, _PATIENCE).post("/brief", query | {"repo": config.repo})
         return Report(advice=advice_in(reply["lessons"]))
     except OklError as error:
         return Report(notices=(f"Lessons without a detector were not compared. {error}",))
 
 
-def _from_snapshot(config: Config, query: dict[str, Any]) -> Any:
-    if (stored := read_snapshot(config, SNAPSHOT)) is None:
+def _without_server(config: Config, query: dict[str, Any], change: CheckoutChange) -> Any:
+    if (lessons := lessons_at_hand(config, rulebook_for(config, change))[0]) is None:
         raise Unavailable("There is no snapshot of them on this machine.")
     from okl.engine.briefing.offline import brief_offline
 
-    return brief_offline(stored[0], query)["lessons"]
+    return brief_offline(lessons, query)["lessons"]

@@ -14,7 +14,6 @@ from okl.local.versions import Commit, StagingArea, Version, WorkingTree, decode
 LARGEST_DIFF = 200_000_000
 _PATCH = ("--patch", "--unified=0", "--find-renames", "-l5000", "--full-index")
 _MARK_AS_NEW = ("--literal-pathspecs", "add", "-N", "--pathspec-from-file=-", "--pathspec-file-nul")
-_DEFAULT_BRANCHES = ("HEAD", "main", "master", "trunk", "develop")
 
 
 class CheckoutChange(NamedTuple):
@@ -62,11 +61,7 @@ class CheckoutChange(NamedTuple):
 
 def default_branch(root: Path) -> str | None:
     """The full name of the ref that follows the remote's default branch, or else of the local one."""
-    places = ("refs/remotes/upstream", "refs/remotes/origin", "refs/heads")
-    names = [f"{place}/{branch}" for place in places for branch in _DEFAULT_BRANCHES]
-    listed = git.run("for-each-ref", "--format=%(refname) %(symref)", *names, cwd=root)
-    known = {line.split()[0]: line.split()[-1] for line in listed.splitlines()}
-    return next((known[name] for name in names if name in known), None)
+    return next(iter(git.default_branches(root)), None)
 
 
 def read_diff(diff: bytes) -> list[FileDiff]:

@@ -20,6 +20,7 @@ from okl.local.client.config import Config
 from okl.local.gate.accepted import picked_commits
 from okl.local.gate.advice import ask_for_advice
 from okl.local.gate.changes import CheckoutChange, changed_since, default_branch, working_tree
+from okl.local.gate.committed import check_own_version
 from okl.local.gate.rules import load_rules
 from okl.local.gate.scopes import rescoped
 from okl.local.versions import Commit
@@ -40,7 +41,7 @@ def check_changes(config: Config, changes: Sequence[CheckoutChange]) -> Report:
     changes = [change for change in changes if change.files]
     if not changes:
         return Report(notices=notices or ("There are no changes to check.",))
-    rules = load_rules(config)
+    rules = load_rules(config, changes[0])
     if not rules.known:
         raise NotFound(rules.notice)
     reports = [Report(notices=(*notices, rules.notice) if rules.notice else notices)]
@@ -50,11 +51,11 @@ def check_changes(config: Config, changes: Sequence[CheckoutChange]) -> Report:
         file for chosen, files in zip(settings, watched, strict=True) if chosen.advice for file in files
     ]
     # The server ranks while the detectors run.
-    asking = Thread(target=lambda: reports.append(_advice(config, rules, advised)), daemon=True)
+    asking = Thread(target=lambda: reports.append(_advice(config, rules, advised, changes[0])), daemon=True)
     asking.start()
     checked = [_check(change, files, rules) for change, files in zip(changes, watched, strict=True)]
     asking.join()
-    return joined(reports + checked)
+    return joined([*reports, *checked, *map(check_own_version, changes)])
 
 
 def check_change(change: CheckoutChange, rules: Rules) -> Report:
@@ -62,9 +63,10 @@ def check_change(change: CheckoutChange, rules: Rules) -> Report:
     return _check(change, settings_for(change).watched(change.files), rules)
 
 
-def _advice(config: Config, rules: Rules, files: list[FileDiff]) -> Report:
+def _advice(config: Config, rules: Rules, files: list[FileDiff], change: CheckoutChange) -> Report:
     query = advice_query(files, rules.detectors)
-    return ask_for_advice(config, query, offline=rules.notice is not None) if query else Report()
+    offline = rules.committed or rules.notice is not None
+    return ask_for_advice(config, query, change, offline) if query else Report()
 
 
 def settings_for(change: CheckoutChange) -> GateSettings:

@@ -5,14 +5,12 @@ from typing import cast
 from msgspec.structs import replace
 from sqlalchemy import Select, or_, select
 
-from okl.engine.gate.values import Detector, Level
+from okl.engine.gate.values import Detector, Level, fix_of
 from okl.engine.lessons.values import LIVE
 from okl.platform.store.session import Db
 from okl.records.detectors.tables import Drafting, StoredDetector
 from okl.records.lessons.tables import Lesson, Source
 from okl.records.repos.tables import Repo
-
-_LONGEST_FIX = 600
 
 
 def current_detectors(db: Db, repo_id: int) -> list[Detector]:
@@ -75,7 +73,7 @@ def runnable(stored: StoredDetector, lesson: Lesson) -> Detector:
         level=cast(Level, stored.level),
         paths=detector.paths or tuple(lesson.paths),
         title=lesson.title,
-        fix=_fix(lesson),
+        fix=fix_of(lesson.body, (lesson.example or {}).get("after")),
     )
 
 
@@ -83,9 +81,3 @@ def _borrowed(stored: StoredDetector, lesson: Lesson) -> Detector:
     """A shared lesson's pattern was never tried on this repository's code, so it does not block here."""
     detector = runnable(stored, lesson)
     return replace(detector, level="warn") if detector.level == "block" else detector
-
-
-def _fix(lesson: Lesson) -> str:
-    after = (lesson.example or {}).get("after")
-    fix = "\n".join(filter(None, [lesson.body, after and f"For example: {after.strip()}"]))
-    return fix if len(fix) <= _LONGEST_FIX else f"{fix[:_LONGEST_FIX]}…"

@@ -12,7 +12,7 @@ from okl.local.client.config import Config
 from okl.local.client.http import Client
 from okl.local.gate.changes import CheckoutChange
 from okl.local.gate.review.reviewing import review_changes
-from okl.local.gate.review.rules import rules_for_review
+from okl.local.gate.review.rules import committed_review_rules, rules_for_review
 from okl.local.reader.named import reader_named
 from okl.providers.settings import model_settings
 
@@ -25,7 +25,9 @@ def review_push(config: Config, changes: Sequence[CheckoutChange], name: str, ga
     try:
         reader = reader_named(name, model_settings())
         reader = replace(reader, timeout=min(reader.timeout, _SECONDS_FOR_A_QUESTION))
-        report = review_changes(changes, rules_for_review(Client(config, _SECONDS_FOR_THE_SERVER)), reader)
+        if (rules := committed_review_rules(config, changes)) is None:
+            rules = rules_for_review(Client(config, _SECONDS_FOR_THE_SERVER))
+        report = review_changes(changes, rules, reader)
     except Exception as error:
         report = not_reviewed(str(error) or type(error).__name__)
     said = {(found.lesson_id, found.path) for found in (*gate.findings, *gate.waived)}

@@ -1,0 +1,1 @@
+"""Export the rulebook, and follow the committed one."""

@@ -1,0 +1,1 @@
+"""The committed rulebook: its two files, read and written."""

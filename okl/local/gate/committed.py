@@ -1,0 +1,73 @@
+"""The committed rulebook's detectors for a change. They come from its base, so it cannot loosen them."""
+
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from okl.base.errors import Invalid, TooLarge
+from okl.engine.gate.values import Detector, Report, Unchecked, report_of
+from okl.engine.rulebook.names import RULEBOOK_FILE
+from okl.engine.rules import Rules
+from okl.local import git
+from okl.local.client.config import Config
+from okl.local.gate.changes import CheckoutChange, default_branch
+from okl.local.rulebook.compiled import as_detectors, parsed
+from okl.local.rulebook.finding import NOT_MERGED, committed_rulebook
+from okl.local.versions import Commit
+
+
+def rulebook_for(config: Config, change: CheckoutChange | None) -> bytes | None:
+    """A range names its base. Other work builds on a branch that its author may have pushed to already."""
+    if change is None or not change.bases:
+        return committed_rulebook(config)
+    is_range = isinstance(change.after, Commit) and change.ref is None
+    default = [] if is_range else list(filter(None, [default_branch(change.after.root)]))
+    if default and default[0].startswith("refs/heads/") and _holds_part_of(change, default[0]):
+        default = []
+    return committed_rulebook(config, [*default, *change.bases])
+
+
+def committed_rules(config: Config, change: CheckoutChange | None) -> Rules | None:
+    """Raises Invalid if the rulebook is broken."""
+    if (content := rulebook_for(config, change)) is None:
+        return None
+    try:
+        return Rules(as_detectors(config.root, content), (), None if content else NOT_MERGED, committed=True)
+    except (Invalid, TooLarge) as error:
+        if change and (mended := _own_version(change)):  # or nobody could push the repair
+            with suppress(Invalid, TooLarge):
+                notice = f"{error} Used this change's repair."
+                return Rules(as_detectors(config.root, mended), (), notice, committed=True)
+        raise
+
+
+def with_committed(snapshot: Rules, committed: Rules) -> Rules:
+    """Nobody can say which of the two is newer, so the stricter counts."""
+    kept: dict[object, Detector] = {}
+    for each in sorted((*snapshot.detectors, *committed.detectors), key=lambda each: each.level != "block"):
+        kept.setdefault((each.lesson_id, each.pattern, each.paths), each)
+    return replace(snapshot, detectors=tuple(kept.values()), known=True, committed=True)
+
+
+def check_own_version(change: CheckoutChange) -> Report:
+    """A broken rulebook would leave every clone unchecked, so the change that breaks it is held."""
+    try:
+        if content := _own_version(change):
+            parsed(content)
+    except (Invalid, TooLarge) as error:
+        reason = str(error).removeprefix(f"{RULEBOOK_FILE}, ")
+        return report_of([], [Unchecked(path=RULEBOOK_FILE, reason=reason, level="block")])
+    return Report()
+
+
+def _own_version(change: CheckoutChange) -> bytes | None:
+    if change.given or not any(file.path == RULEBOOK_FILE for file in change.files):
+        return None
+    content = change.after.content(RULEBOOK_FILE)
+    return b"\n" if content == b"" else content
+
+
+def _holds_part_of(change: CheckoutChange, branch: str) -> bool:
+    root = change.after.root
+    fork = git.ask("merge-base", branch, change.tip, cwd=root)
+    return bool(fork and git.run("rev-list", "-1", fork, "--not", *change.bases, "--", cwd=root))

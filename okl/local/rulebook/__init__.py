@@ -1,0 +1,1 @@
+"""The committed rulebook in a checkout."""

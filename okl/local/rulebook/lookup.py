@@ -1,0 +1,41 @@
+"""Show and search the rules of a committed rulebook."""
+
+from okl.base.errors import NotFound
+from okl.base.text.words import words
+from okl.engine.rulebook.names import RULEBOOK_FILE
+from okl.engine.rulebook.values import Rulebook, WrittenRule
+
+
+def described(book: Rulebook, name: str) -> str:
+    wanted = {name.strip().upper(), f"L-{name.strip().upper().removeprefix('L')}"}
+    for key, rule in book.live.items():
+        if not wanted.isdisjoint(each.upper() for each in (key, *rule.formerly)):
+            return "\n\n".join(filter(None, _parts(key, rule)))
+    raise NotFound(f"{RULEBOOK_FILE} has no rule {name[:60]} on the default branch.")
+
+
+def found_by(book: Rulebook, query: str, limit: int) -> list[str]:
+    """Those that share most words with the query, a line each."""
+    asked = set(words(query))
+
+    def shared(key: str) -> tuple[int, int]:
+        rule = book.rules[key]
+        return len(asked & set(words(f"{rule.title} {rule.reason}"))), len(asked & set(words(rule.title)))
+
+    keys = sorted((key for key in book.live if shared(key)[0]), key=shared, reverse=True)
+    return [f"{key} ({book.rules[key].state}): {book.rules[key].title}" for key in keys[:limit]]
+
+
+def as_code(text: str) -> str:
+    return "\n".join(f"    {line}" for line in text.splitlines())
+
+
+def _parts(key: str, rule: WrittenRule) -> list[str]:
+    raised = f" Merged pull requests that raised it: {rule.seen}." if rule.seen else ""
+    parts = [f"## {rule.title}", f"{key} is {rule.state}, in {RULEBOOK_FILE}.{raised}", rule.reason]
+    if scope := ", ".join(filter(None, [*rule.paths, rule.language])):
+        parts.append(f"Applies to: {scope}")
+    if example := rule.example:
+        parts.append(f"Wrong{example.path and f', in {example.path}'}:\n\n{as_code(example.before)}")
+        parts += [f"Right:\n\n{as_code(example.after)}"] if example.after else []
+    return [*parts, f"Sources: {' '.join(rule.sources)}" * bool(rule.sources)]
