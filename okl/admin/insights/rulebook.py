@@ -18,7 +18,7 @@ from okl.records.lessons.repeats import mentions
 from okl.records.lessons.tables import Lesson
 
 EVERYWHERE = "Everywhere"
-_ENFORCING = select(StoredDetector.lesson_id).where(StoredDetector.level != "shadow")
+_ENFORCING = select(StoredDetector.lesson_id).where(StoredDetector.level != "shadow").correlate(None)
 
 
 class RuleRow(Struct, kw_only=True):
@@ -59,7 +59,8 @@ def rules_by_place(db: Db, repo_id: int, selection: str, skip: int, limit: int) 
     shown = Lesson.id.in_([lesson.id for lesson in lessons])
     raised = mentions(shown).c
     last = dict(db.execute(select(raised.lesson_id, func.max(raised.at)).group_by(raised.lesson_id)).all())
-    levels = dict(db.execute(_ENFORCING.add_columns(StoredDetector.level).join(Lesson).where(shown)).all())
+    detectors = select(Lesson.id, StoredDetector.level).join(StoredDetector).where(shown, which["enforced"])
+    levels = dict(db.execute(detectors).all())
     approved = set(db.scalars(select(Lesson.id).where(shown, IS_APPROVED)))
     outdated = set(db.scalars(select(Lesson.id).where(shown, which["outdated"])))
     sharing = Counter(place for lesson in lessons for place in _places(lesson))

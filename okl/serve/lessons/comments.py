@@ -1,6 +1,7 @@
 """What reviewers said, in their own words, in the threads behind a lesson."""
 
 from collections.abc import Sequence
+from textwrap import dedent
 
 from msgspec import Struct
 from sqlalchemy import select
@@ -10,12 +11,13 @@ from okl.records.lessons.views import SourceView
 from okl.records.reviews.tables import Comment
 
 _LINES_ABOVE = 4  # as many as GitHub shows
+_WIDEST = 400
 
 
 class Remark(Struct):
     body: str
     path: str
-    code: str  # the end of the hunk, as lines of a diff
+    code: list[tuple[str, str]]  # the hunk's last lines, each with its + or -
 
 
 def remarks_of(db: Db, repo_id: int, sources: Sequence[SourceView]) -> dict[int, Remark]:
@@ -33,4 +35,8 @@ def remarks_of(db: Db, repo_id: int, sources: Sequence[SourceView]) -> dict[int,
 
 
 def _remark(comment: Comment) -> Remark:
-    return Remark(comment.body, comment.path, "\n".join(comment.diff_hunk.split("\n")[1:][-_LINES_ABOVE:]))
+    lines = comment.diff_hunk.split("\n")[1:][-_LINES_ABOVE:]
+    code = dedent("\n".join(line[1:_WIDEST] for line in lines)).split("\n")
+    return Remark(
+        comment.body, comment.path, [(line[:1], text) for line, text in zip(lines, code, strict=False)]
+    )
