@@ -18,11 +18,9 @@ _PATIENCE_SECONDS = 600
 def hand_in_rulebook(client: Client, repo: str | None = None) -> None:
     """Before fetching, it keeps the rules' numbers. After, it spares the reader the threads that were read."""
     root = client.config.root
-    if root and (files := on_default_branch(Path(root))):
-        named = read_rulebook(files.rulebook).repo
-        if (repo or named).lower() == named.lower():
-            body = {"repo": named, "committed": msgspec.to_builtins(files)}
-            Client(client.config, _PATIENCE_SECONDS).post("/rulebook/follow", body)
+    if root and not client.config.is_about_another_repo and (files := on_default_branch(Path(root))):
+        body = {"repo": repo or read_rulebook(files.rulebook).repo, "committed": msgspec.to_builtins(files)}
+        Client(client.config, _PATIENCE_SECONDS).post("/rulebook/follow", body)
 
 
 def export_rulebook(client: Client, folder: Path | None = None) -> None:

@@ -12,7 +12,8 @@ from okl.records.followed.entries import Entry
 def entry_of(key: str, rule: WrittenRule, account: Account | None, lesson_id: int | None) -> Entry:
     detector = None
     if written := rule.detector:
-        detector = NewDetector(**asdict(written) | {"paths": list(written.paths) or None})
+        detector = NewDetector(**asdict(written))
+        detector.paths = list(written.paths) or None
         if account and written.level == account.detector == "shadow":
             detector.level = None  # nobody put it there, so it may still earn a level
     return Entry(

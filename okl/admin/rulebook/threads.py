@@ -38,16 +38,18 @@ def adopt(db: Db, ledger: Ledger, lessons: dict[str, Lesson], sources: dict[str,
     for name, lesson in homes.items():
         if (source := sources.get(name)) is None or source.reading or source.pinned:
             continue
-        changed |= {source.lesson_id, lesson and lesson.id}
+        changed |= {source.lesson_id, lesson.id if lesson else None}
         source.lesson_id = lesson.id if lesson else None
         if name in unread:
             source.pinned = True
         else:
             _take_as_read(db, source, teaches=lesson is not None)
     refresh(db, changed)
-    for lesson in lessons.values():
-        if lesson.id in changed and not unread and db.get(Drafting, lesson.id) is None:
-            db.add(Drafting(lesson_id=lesson.id, seen=lesson.seen, rounds=0))
+    for key, lesson in lessons.items():
+        was_read = key in ledger.rules and unread.isdisjoint(ledger.rules[key].threads)
+        if was_read and lesson.id in changed and db.get(Drafting, lesson.id) is None:
+            # The reader has been asked for its pattern. If there is none, that was the answer.
+            db.add(Drafting(lesson_id=lesson.id, seen=lesson.seen, rounds=0, refused={}))
     return homes.keys() & sources.keys()
 
 

@@ -14,7 +14,7 @@ def detectors_in(book: Rulebook) -> tuple[Detector, ...]:
             detector,
             lesson_id=key,
             title=rule.title,
-            fix=fix_of(rule.reason, rule.example and rule.example.after),
+            fix=fix_of(rule.reason, rule.example.after if rule.example else None),
             url=next(iter(rule.sources), None),
             formerly=rule.formerly,
         )

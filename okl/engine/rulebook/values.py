@@ -59,6 +59,7 @@ class WrittenRule(_Table, frozen=True, kw_only=True):
 
     @property
     def draft(self) -> Draft:
+        shown = self.example
         return Draft(
             title=self.title,
             body=self.reason,
@@ -66,7 +67,7 @@ class WrittenRule(_Table, frozen=True, kw_only=True):
             severity=self.severity,
             paths=self.paths,
             language=self.language,
-            example=self.example and Example(self.example.path, self.example.before, self.example.after),
+            example=Example(shown.path, shown.before, shown.after) if shown else None,
         )
 
 

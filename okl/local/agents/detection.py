@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -15,14 +16,16 @@ from okl.engine.gate.values import Detector, Finding, Report, Unchecked, joined,
 from okl.engine.rules import Rules
 from okl.local.agents.briefings import Briefings
 from okl.local.agents.edits import LARGEST_FILE, FileEdit, text_of
-from okl.local.gate.committed import committed_rules
-from okl.local.gate.rules import fetch_rules, rules_without_server
+from okl.local.gate.rules import fetch_rules, rules_in_git, rules_without_server
+
+if TYPE_CHECKING:
+    from okl.local.gate.changes import CheckoutChange
 
 
-def rules_for(server: Briefings) -> Rules:
+def rules_for(server: Briefings, change: "CheckoutChange | None" = None) -> Rules:
     if rules := server.from_server(lambda: fetch_rules(server.config)):
-        return rules if rules.known else committed_rules(server.config, None) or rules
-    committed = committed_rules(server.config, None)
+        return rules if rules.known else rules_in_git(server.config, change) or rules
+    committed = rules_in_git(server.config, change)
     try:
         return rules_without_server(server.config, committed, server.outage, server.refused)
     except Unavailable:

@@ -19,7 +19,9 @@ def findings_of(turn: Turn, server: Briefings) -> list[Finding]:
     if not any(turn.touched(file.path) for file in change.files):
         return []
     # The user's files stay in the change: one of them may be the companion that the agent's file needs.
-    found = [each for each in check_change(change, rules_for(server)).findings if turn.touched(each.path)]
+    found = [
+        each for each in check_change(change, rules_for(server, change)).findings if turn.touched(each.path)
+    ]
     old_paths = {file.path: file.old_path or file.path for file in change.files}
     return [
         finding

@@ -2,10 +2,8 @@
 
 from contextlib import suppress
 
-from msgspec.structs import replace
-
 from okl.base.errors import Invalid, TooLarge
-from okl.engine.gate.values import Detector, Report, Unchecked, report_of
+from okl.engine.gate.values import Report, Unchecked, report_of
 from okl.engine.rulebook.names import RULEBOOK_FILE
 from okl.engine.rules import Rules
 from okl.local import git
@@ -39,14 +37,6 @@ def committed_rules(config: Config, change: CheckoutChange | None) -> Rules | No
                 notice = f"{error} Used this change's repair."
                 return Rules(as_detectors(config.root, mended), (), notice, committed=True)
         raise
-
-
-def with_committed(snapshot: Rules, committed: Rules) -> Rules:
-    """Nobody can say which of the two is newer, so the stricter counts."""
-    kept: dict[object, Detector] = {}
-    for each in sorted((*snapshot.detectors, *committed.detectors), key=lambda each: each.level != "block"):
-        kept.setdefault((each.lesson_id, each.pattern, each.paths), each)
-    return replace(snapshot, detectors=tuple(kept.values()), known=True, committed=True)
 
 
 def check_own_version(change: CheckoutChange) -> Report:

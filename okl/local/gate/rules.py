@@ -1,16 +1,21 @@
 """A repository's detectors and proofs: from the server, or else from the last copy and the committed rulebook."""
 
+from __future__ import annotations
+
 import time
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from okl.base.errors import OklError, Unavailable
+from okl.engine.gate.values import Detector
 from okl.engine.rules import Rules
 from okl.local.client.config import Config
 from okl.local.client.http import Client
 from okl.local.client.snapshot import GATE_SNAPSHOT, read_snapshot, refresh_snapshot
-from okl.local.gate.changes import CheckoutChange
-from okl.local.gate.committed import committed_rules, with_committed
+
+if TYPE_CHECKING:
+    from okl.local.gate.changes import CheckoutChange
 
 _PATIENCE_WITH_A_COPY, _PATIENCE = 3, 20
 
@@ -20,9 +25,9 @@ def load_rules(config: Config, change: CheckoutChange | None = None) -> Rules:
     try:
         rules = fetch_rules(config)
     except (OklError, OSError) as error:
-        committed = committed_rules(config, change) if change else None
+        committed = rules_in_git(config, change) if change else None
         return rules_without_server(config, committed, str(error), not isinstance(error, Unavailable))
-    return rules if rules.known or not change else committed_rules(config, change) or rules
+    return rules if rules.known or not change else rules_in_git(config, change) or rules
 
 
 def fetch_rules(config: Config) -> Rules:
@@ -40,11 +45,25 @@ def rules_without_server(config: Config, committed: Rules | None, outage: str, r
     if (stored := read_snapshot(config, GATE_SNAPSHOT)) and (rules := _decoded(stored[0])):
         when = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(stored[1]))
         rules = msgspec.structs.replace(rules, notice=f"{outage} Used the snapshot of {when}.")
-        return with_committed(rules, committed) if committed else rules
+        return _with_committed(rules, committed) if committed else rules
     if committed is None:
         raise Unavailable(f"{outage} There is no snapshot of {config.repo} on this machine either.")
     notice = committed.notice or (f"{outage} Used the committed rulebook." if refused else None)
     return msgspec.structs.replace(committed, notice=notice)
+
+
+def rules_in_git(config: Config, change: CheckoutChange | None) -> Rules | None:
+    from okl.local.gate.committed import committed_rules  # a hook that has a server need not import it
+
+    return committed_rules(config, change)
+
+
+def _with_committed(snapshot: Rules, committed: Rules) -> Rules:
+    """Nobody can say which of the two is newer, so the stricter counts."""
+    kept: dict[object, Detector] = {}
+    for each in sorted((*snapshot.detectors, *committed.detectors), key=lambda each: each.level != "block"):
+        kept.setdefault((each.lesson_id, each.pattern, each.paths), each)
+    return msgspec.structs.replace(snapshot, detectors=tuple(kept.values()), known=True, committed=True)
 
 
 def stored_rules(config: Config) -> Rules | None:
