@@ -14,7 +14,7 @@ from okl.engine.rulebook.names import RULEBOOK_FILE
 from okl.engine.rulebook.reading import read_ledger, read_rulebook
 from okl.engine.rulebook.values import Files, Ledger, Rulebook
 from okl.platform.store.session import Db
-from okl.records.detectors.tables import StoredDetector
+from okl.records.detectors.tables import Drafting, StoredDetector
 from okl.records.followed.entries import Entry, digests
 from okl.records.followed.following import follow
 from okl.records.followed.planning import known_entries
@@ -70,10 +70,14 @@ def _follow_rules(
     changes = follow(db, repo, RULEBOOK_FILE, entries, ACTOR)
     lessons = {change.key: db.get_one(Lesson, change.lesson_id) for change in changes if change.entry}
     memory.lessons |= {key: lesson.id for key, lesson in lessons.items()}
-    for key, lesson in lessons.items():
-        had_one = key in ledger.rules and ledger.rules[key].detector
-        if had_one and not book.rules[key].detector and db.get(StoredDetector, lesson.id) is None:
+    unread = set(ledger.unread)
+    for key in lessons.keys() & ledger.rules.keys():
+        lesson, account = lessons[key], ledger.rules[key]
+        if account.detector and not book.rules[key].detector and db.get(StoredDetector, lesson.id) is None:
             db.add(StoredDetector(lesson_id=lesson.id, repo_id=repo.id, origin="person", counted_from=db.now))
+        if key not in matched and unread.isdisjoint(account.threads):
+            # The reader has been asked for its pattern. If it has none, that was the answer.
+            db.add(Drafting(lesson_id=lesson.id, seen=0, rounds=0, refused={}))
     return lessons
 
 

@@ -45,11 +45,9 @@ def adopt(db: Db, ledger: Ledger, lessons: dict[str, Lesson], sources: dict[str,
         else:
             _take_as_read(db, source, teaches=lesson is not None)
     refresh(db, changed)
-    for key, lesson in lessons.items():
-        was_read = key in ledger.rules and unread.isdisjoint(ledger.rules[key].threads)
-        if was_read and lesson.id in changed and db.get(Drafting, lesson.id) is None:
-            # The reader has been asked for its pattern. If there is none, that was the answer.
-            db.add(Drafting(lesson_id=lesson.id, seen=lesson.seen, rounds=0, refused={}))
+    for lesson in lessons.values():
+        if lesson.id in changed and (drafting := db.get(Drafting, lesson.id)):
+            drafting.seen = lesson.seen  # these threads are no news to the writer of its pattern either
     return homes.keys() & sources.keys()
 
 

@@ -109,6 +109,8 @@ def test_a_merged_export_is_no_edit_and_a_clone_that_is_behind_undoes_nothing(ok
 def test_a_new_store_reads_nothing_again_and_writes_the_same_files(okl, new_store):
     learn(okl, *HISTORY)
     okl.record("Never eval", detector=EVAL)
+    example = {"path": "a.py", "before": "x = os.getcwdu()", "after": "x = os.getcwd()"}
+    okl.call("DELETE", f"/lessons/{okl.record('Use `os.getcwd`', example=example, detector=EVAL)}/detector")
     files = export(okl)
     assert learn(new_store, *HISTORY, committed=files) == 0
     assert export(new_store, files) == files
