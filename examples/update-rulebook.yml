@@ -19,8 +19,6 @@ jobs:
     timeout-minutes: 120
     permissions:
       contents: read
-      issues: read
-      pull-requests: read
     steps:
       - uses: actions/checkout@v4
         with:
@@ -35,7 +33,8 @@ jobs:
         run: pip install --quiet "${OKL_PACKAGE:?Set the repository variable OKL_PACKAGE}"
       - name: Learn
         env:
-          GITHUB_TOKEN: ${{ github.token }}
+          # A maintainer's read-only token. GitHub gives the job's own no user, so okl cannot connect with it.
+          GITHUB_TOKEN: ${{ secrets.OKL_GITHUB_TOKEN }}
           OKL_HOME: ${{ runner.temp }}/okl
           OKL_REPO: ${{ github.repository }}
           OKL_LLM_API_KEY: ${{ secrets.OKL_LLM_API_KEY }}

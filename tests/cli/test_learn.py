@@ -88,25 +88,26 @@ def test_it_sends_nothing_before_a_yes_then_prints_the_rulebook_and_reads_nothin
     assert laptop.threads_read() == [4, 0, 0]
 
 
-def test_it_goes_on_from_the_committed_rulebook_when_the_store_is_lost(laptop):
-    def commit():
-        person = ["-c", "user.name=T", "-c", "user.email=t@example.com", "-c", "commit.gpgsign=false"]
-        for arguments in (["add", "."], ["commit", "-m", "Rulebook"]):
-            subprocess.run(["git", *person, *arguments], cwd=laptop.checkout, check=True, capture_output=True)
-
-    rulebook, options = laptop.checkout / ".okl/rulebook.toml", ("--yes", "--with", "command")
-    history = (file := laptop.recording(*REMARKS[:2], ADVICE)).read_text()
-    laptop.learn("--from", file, *options, "--export")
+def test_it_goes_on_from_the_committed_rulebook_when_the_store_is_lost(laptop, okl, github):
+    repo, rulebook = Scene(okl, github).repo, laptop.checkout / ".okl/rulebook.toml"
+    with github.long_ago(days=30):
+        for remark in (*REMARKS[:2], ADVICE):
+            review(repo, remark)[0].merge()
+    laptop.env["GITHUB_TOKEN"] = github.token("admin")
+    options = "--url", github.url, "--yes", "--with", "command"
+    laptop.learn(*options, "--export")
     rulebook.write_text(before := rulebook.read_text().replace("Run programs", "Start programs"))
     export = subprocess.run(
         [OKL, "export", "rulebook"], env=laptop.env, cwd=laptop.checkout, capture_output=True
     )
     assert b"would undo them" in export.stderr and rulebook.read_text() == before
-    commit()
+    person = ["-c", "user.name=T", "-c", "user.email=t@example.com", "-c", "commit.gpgsign=false"]
+    for arguments in (["add", "."], ["commit", "-m", "Rulebook"]):
+        subprocess.run(["git", *person, *arguments], cwd=laptop.checkout, check=True, capture_output=True)
     shutil.rmtree(laptop.folder / "okl")
     laptop.log.write_text("")
-    file.write_text("\n".join([history, *map(json.dumps, merged_advice(4, REMARKS[2]))]))
-    laptop.learn("--from", file, *options)
+    review(repo, REMARKS[2])[0].merge()
+    laptop.learn(*options)
     assert sum(laptop.threads_read()) == 1
     assert "Start programs" in (after := rulebook.read_text()) and "seen = 3" in after
     assert re.findall(r"\[L-\d+\]", after) == re.findall(r"\[L-\d+\]", before)

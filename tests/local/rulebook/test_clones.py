@@ -3,8 +3,10 @@
 import json
 import os
 import sys
+from pathlib import Path
 
 import pytest
+import yaml
 
 from okl.local.agents.tools import _Tools
 from tests.support.checkout import MISTAKE, Checkout
@@ -93,6 +95,22 @@ def test_a_change_that_is_on_the_default_branch_already_is_judged_by_its_base(cl
     assert clone.okl("gate", f"{base}..HEAD").returncode == 1
     clone.write("later.py", MISTAKE)
     assert clone.okl("gate").returncode == 0
+
+
+def test_the_action_and_the_pre_commit_hook_need_no_address_or_token(clone, tmp_path, monkeypatch):
+    base = clone.git("rev-parse", "HEAD")
+    clone.git("switch", "-c", "feature")
+    clone.write(FILE, LOOSE)
+    clone.write("new.py", MISTAKE)
+    clone.git("add", "-A")
+    assert clone.okl("gate", "--pre-commit", "new.py").returncode == 1
+    (tmp_path / "okl").symlink_to(sys.prefix)
+    given = {"RUNNER_TEMP": tmp_path, "BASE": base, "TIP": clone.commit(), "OKL_REPO": "fork/shop"}
+    for name, value in (given | dict.fromkeys(("OKL_URL", "OKL_TOKEN", "RANGE", "SARIF"), "")).items():
+        monkeypatch.setenv(name, str(value))
+    action = yaml.safe_load((Path(__file__).parents[3] / "action.yml").read_text())
+    done = clone.run("bash", "-eo", "pipefail", "-c", action["runs"]["steps"][-1]["run"])
+    assert done.returncode == 1 and done.stdout.startswith("::error file=new.py,line=1")
 
 
 def test_a_broken_file_is_named_with_its_line_and_can_be_repaired(clone):
