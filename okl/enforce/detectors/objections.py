@@ -8,6 +8,7 @@ from sqlalchemy import select
 from okl.base.scope import covers
 from okl.engine.detectors.values import Objection
 from okl.engine.threads.suggestions import anchored
+from okl.learn.threads.further import FURTHER
 from okl.platform.store.session import Db
 from okl.records.lessons.evidence import ON_ITS_PULL
 from okl.records.lessons.tables import Lesson, Source
@@ -16,6 +17,7 @@ from okl.records.reviews.tables import Pull
 
 # GitHub shows this many lines above a comment, and reviewers often mean one of them.
 _LINES_SHOWN = 4
+_IS_FURTHER_POINT = (Source.kind == FURTHER) & Source.key.startswith("review_comment:", autoescape=True)
 
 
 def objections_to(db: Db, lesson: Lesson) -> list[Objection]:
@@ -23,7 +25,8 @@ def objections_to(db: Db, lesson: Lesson) -> list[Objection]:
     sources = db.scalars(
         select(Source)
         .join(Pull, ON_ITS_PULL)
-        .where(Source.lesson_id == lesson.id, Source.kind == "review_comment", Source.trusted)
+        .where(Source.lesson_id == lesson.id, Source.trusted)
+        .where((Source.kind == "review_comment") | _IS_FURTHER_POINT)
         .where(Pull.state == "merged", ~Pull.reverted, ~Source.withdrawn)
         .order_by(Source.created_at.desc(), Source.key)
     )
@@ -50,7 +53,8 @@ def objections_to(db: Db, lesson: Lesson) -> list[Objection]:
 
 
 def _raised_in(db: Db, source: Source) -> Objection | None:
-    conversation = read_conversation(db, ThreadKey(source.repo_id, source.kind, int(source.key)))
+    thread = source.key.split(":")[1] if source.kind == FURTHER else source.key
+    conversation = read_conversation(db, ThreadKey(source.repo_id, "review_comment", int(thread)))
     example = source.draft.example if source.draft else None
     if not (conversation and (root := conversation.root) and root.diff_hunk):
         return None

@@ -111,13 +111,17 @@ def take_from_checkout(db: Db, repo_id: int, found: CheckoutCounts) -> None:
         last = each.stored.result
         if since.hits and not (last and last.commit):
             _have_judged_again(db, each.stored)
+        looked_at = last.looked_at if last and last.looked_at is not None else since.places_hit
         backtest = Backtest(
             merged=since,
             earlier=replace(counts.earlier, hits=()),
             commit=found.commit[:64],
             until=min(found.until, db.now),
             basis=each.basis,
+            looked_at=min(looked_at, since.places_hit),
         )
+        if backtest.unseen:
+            _ask_again(db, each.stored)
         _keep(db, each.lesson, each.stored, backtest)
 
 
@@ -129,9 +133,14 @@ def judged(stored: StoredDetector, counts: Backtest) -> Backtest:
 
 def _have_judged_again(db: Db, stored: StoredDetector) -> None:
     """The reader has not seen what the pattern flags in the commits."""
+    if stored.origin == "model":
+        _ask_again(db, stored)
+        stored.backtest = stored.backtest and stored.backtest | {"confirmed": False}
+
+
+def _ask_again(db: Db, stored: StoredDetector) -> None:
     if stored.origin == "model" and (drafting := db.get(Drafting, stored.lesson_id)):
         drafting.rounds = drafting.rounds or 1
-        stored.backtest = stored.backtest and stored.backtest | {"confirmed": False}
 
 
 def _keep(db: Db, lesson: Lesson, stored: StoredDetector, counts: Backtest) -> None:

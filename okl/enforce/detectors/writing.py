@@ -81,7 +81,8 @@ def _follow(db: Db, lesson: Lesson, drafting: Drafting, case: Case, entry: Entry
         store_draft(db, lesson, None, "The reader finds no pattern that would be right often enough.")
         drafting.refused = drafting.refused or {}
     elif asked.hits and (stored := find_detector(db, lesson)) and stored.result:
-        note_backtest(db, lesson, judged(stored, replace(stored.result, confirmed=True)))
+        looked_at = stored.result.merged.places_hit if stored.result.commit else None
+        note_backtest(db, lesson, judged(stored, replace(stored.result, confirmed=True, looked_at=looked_at)))
     return isinstance(written, Refused)
 
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from okl.base.diff import FileDiff
 from okl.base.scope import covers
-from okl.engine.detectors.values import HITS_KEPT, Hit, MatchCount
+from okl.engine.detectors.values import HITS_KEPT, NEWEST_KEPT, Hit, MatchCount
 from okl.engine.gate.engine import Engine
 from okl.engine.gate.values import Detector, Finding
 
@@ -105,9 +105,9 @@ class _Tally:
             self._hits.setdefault(place, hit)
 
     def count(self) -> MatchCount:
-        return MatchCount(
-            self._lines, len(self._places), len(self._hits), evenly([*self._hits.values()], HITS_KEPT)
-        )
+        hits = [*self._hits.values()]  # as the changes came: the newest first
+        kept = (*hits[:NEWEST_KEPT], *evenly(hits[NEWEST_KEPT:], HITS_KEPT - NEWEST_KEPT))
+        return MatchCount(self._lines, len(self._places), len(hits), kept)
 
 
 def evenly(hits: Sequence[Hit], most: int) -> tuple[Hit, ...]:

@@ -56,6 +56,10 @@ Reviewers overlook much, so a merged line may well break the lesson. Judge each 
 the pattern or answer `none`. Widen it for a missed example only where that is safe; otherwise `keep` it. With \
 `last_round`, prefer `keep` to widening, since nobody will look at a new pattern's findings.
 
+With `merged_since_last_look`, the pattern is in use, and the flagged lines are the latest that the team has merged \
+in spite of it. Ask whether the project has moved on. A line is also `wrong` if the lesson's reason does not hold \
+where it stands, or if what the lesson says to write instead would not work there.
+
 Leave the fields that do not apply empty."""
 
 
@@ -94,13 +98,17 @@ class Case(Struct, kw_only=True):
 
     @property
     def hits(self) -> tuple[Hit, ...]:
-        return evenly(self.backtest.merged.hits, _MOST_HITS) if self.backtest and not self.refused else ()
+        if self.refused or not self.backtest:
+            return ()
+        if self.backtest.unseen:
+            return self.backtest.merged.hits[: min(self.backtest.unseen, _MOST_HITS)]
+        return evenly(self.backtest.merged.hits, _MOST_HITS)
 
     def has_news(self) -> bool:
         """Whether the reader has something to look at."""
         if self.refused or not self.kept:
             return bool(self.objections)
-        unjudged = self.backtest and self.hits and not self.backtest.confirmed
+        unjudged = self.backtest and self.hits and (self.backtest.unseen or not self.backtest.confirmed)
         return bool(unjudged) or not all(catches(self.kept, each) for each in self.objections)
 
 
@@ -166,6 +174,8 @@ def _shown(name: str, case: Case) -> dict[str, Any]:
                 for number, hit in enumerate(case.hits, 1)
             ],
         }
+        if case.hits and case.backtest and case.backtest.unseen:
+            shown["tried"]["merged_since_last_look"] = case.backtest.unseen
     return shown | ({"last_round": True} if case.last_round else {})
 
 

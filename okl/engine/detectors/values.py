@@ -10,7 +10,9 @@ from okl.engine.gate.values import Detector
 # replaced it. `remedy` is found only in older stores.
 Origin = Literal["person", "words", "edit", "remedy", "model", "ci"]
 Outcome = Literal["passed", "failed", "inconclusive"]
-HITS_KEPT = 20
+HITS_KEPT, NEWEST_KEPT = 20, 8
+# A rule can lapse. After this many more flagged changes were merged, the reader looks at its pattern again.
+_HITS_BETWEEN_LOOKS = 3
 
 
 class Objection(Struct, frozen=True, kw_only=True):
@@ -81,3 +83,11 @@ class Backtest(Struct, frozen=True, kw_only=True):
     commit: str = ""
     until: float = 0
     basis: str = ""
+    # How many changes a checkout had flagged when the reader last looked, or else at its first backtest.
+    looked_at: int | None = None
+
+    @property
+    def unseen(self) -> int:
+        """The changes flagged since, once they are enough for another look."""
+        more = 0 if self.looked_at is None else self.merged.places_hit - self.looked_at
+        return more if more >= _HITS_BETWEEN_LOOKS else 0

@@ -107,10 +107,54 @@ def test_a_checkouts_history_counts_only_peoples_own_lines_since_the_rule(okl, w
     for number in range(10):
         commit({f"src/part{number}.py": "total = add(1, 2)\n" * 30})
     tip = commit({"src/naïve.py": mistake})
-    wanted = msgspec.convert(okl.get("/detectors/trials", repo="acme/shop"), CheckoutTrials)
-    found = msgspec.to_builtins(History(checkout.path, tip).backtest(wanted))
-    okl.post("/detectors/trials", {"repo": "acme/shop", "found": found})
+    backtest_on(okl, checkout)
     okl.advance(DAY)
     backtest = detector(okl)["backtest"]
     assert (backtest["outcome"], backtest["commit"]) == ("passed", tip)
     assert [hit["path"] for hit in backtest["merged"]["hits"]] == ["src/naïve.py"]
+
+
+def backtest_on(okl, checkout):
+    wanted = msgspec.convert(okl.get("/detectors/trials", repo="acme/shop"), CheckoutTrials)
+    found = History(checkout.path, checkout.git("rev-parse", "HEAD")).backtest(wanted)
+    okl.post("/detectors/trials", {"repo": "acme/shop", "found": msgspec.to_builtins(found)})
+
+
+@pytest.mark.parametrize(("wrong", "levels"), [([], ["warn"]), (["f1"], [])])
+def test_it_looks_again_at_a_pattern_that_merged_code_keeps_tripping(
+    okl, writer, checkout, monkeypatch, wrong, levels
+):
+    def merge(code, *names):
+        for name in names:
+            checkout.commit({f"src/{name}.py": code})
+        backtest_on(okl, checkout)
+
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2090-01-01T00:00:00Z")
+    writer.next()
+    writer.write(NARROW)
+    merge("total = add(1, 2)\n" * 30, *range(14))
+    assert writer.next() is None
+    merge("os.system('ls')\n", "a", "b")
+    assert writer.next() is None
+    merge("os.system('ls')\n", "c")
+    tried = writer.next()[0]["tried"]
+    assert [each["file"] for each in tried["flagged"]] == ["src/c.py", "src/b.py", "src/a.py"]
+    assert tried["merged_since_last_look"] == 3
+    writer.write({"verdict": "keep", "wrong": wrong})
+    assert [each["level"] for each in okl.get("/detectors", repo="acme/shop")] == levels
+    if levels:
+        merge("os.system('ls')\n", "d")
+    assert writer.next() is None
+    assert okl.get("/reader", repo="acme/shop")["undrafted"] == 0
+
+
+def test_a_threads_second_point_gets_that_threads_code_as_its_example(okl, writer):
+    first, second = "Keep jobs free of shell commands", SCRIPT["We never call"]["title"]
+    threads = [each["id"] for each in writer.take()["data"]["threads"]]
+    points = [
+        {"thread": thread, "quote": quote, "title": title, "same_as": same * (thread != "T1")}
+        for thread in threads
+        for quote, title, same in (("We never call", first, "T1"), ("os.system", second, "T1.2"))
+    ]
+    writer.give({"points": points})
+    assert {each["title"]: len(each["examples"]) for each in writer.next()} == {first: 3, second: 3}
