@@ -5,7 +5,7 @@ import sqlite3
 
 import pytest
 
-from okl.admin.erasure import erase_person
+from okl.admin.erasure.person import erase_person
 from tests.engine.ci.logs import STALE_CLIENT, actions_log, chatter
 from tests.fake_github.routes.actions import run_workflow
 from tests.learn.ci.story import BUG, STALE, change_schema, counts, failures, forget_the_client, green, red
