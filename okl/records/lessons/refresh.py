@@ -99,7 +99,7 @@ def _reword(db: Db, lesson: Lesson, sources: list[Source], approved: bool) -> bo
     if not worded:
         return False
     kept = lesson.lead_source_id if approved and lesson.released and lesson.state in LIVE else None
-    lead, draft = max(worded, key=lambda pair: (pair[0].id == kept, _fitness(pair[0])))
+    lead, draft = max(worded, key=lambda pair: (pair[0].id == kept, _fitness(*pair)))
     lesson.lead_source_id, lesson.confidence = lead.id, lead.confidence
     if draft.example and draft.example.after is None and lead.fixed_code:
         draft = replace(draft, example=replace(draft.example, after=lead.fixed_code))
@@ -122,9 +122,10 @@ def _lies_beyond(draft: Draft, other: Draft, lead: Source) -> bool:
     return other.example is not None and not covers(draft.paths, draft.language, other.example.path)
 
 
-def _fitness(source: Source) -> tuple[int, bool, float, float, str]:
+def _fitness(source: Source, draft: Draft) -> tuple[int, bool, bool, float, float, str]:
     rank = WORDED_BY.index(source.worded_by) if source.verdict != "skip" else -1
-    return rank, source.verdict == "keep", source.confidence, -source.created_at, source.key
+    names_both_sides = draft.title.count("`") >= 4  # what to use, and what not to
+    return rank, source.verdict == "keep", names_both_sides, source.confidence, -source.created_at, source.key
 
 
 def _enter(db: Db, lesson: Lesson, decision: Decision, cause: Cause) -> None:
