@@ -6,22 +6,37 @@ from importlib import import_module
 from importlib.metadata import version
 from keyword import iskeyword
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, Group, Parameter
 
 from okl.base.errors import OklError
 
 COULD_NOT_RUN, INTERRUPTED = 2, 130
-# Each is a module of okl.cli.commands.
-COMMANDS = (
-    *("approve", "backfill", "backup", "beat", "brief", "ci", "dashboard"),
-    *("demo", "detector", "disable", "doctor", "drift", "enable", "erase"),
-    *("explain", "export", "gate", "github", "health", "import", "init"),
-    *("jobs", "learn", "link", "list", "login", "mcp", "merge", "migrate"),
-    *("outcome", "proposals", "record", "replay", "restore", "retire", "reverify"),
-    *("review", "search", "serve", "settings", "share", "show", "split", "stats"),
-    *("status", "token", "trust", "undo", "unsure", "update", "verify"),
-    "worker",
-)
+# As the help lists them. Each command is a module of okl.cli.commands.
+_GROUPS = {
+    "Start here": ("learn", "init", "demo", "doctor"),
+    "While you work": ("brief", "gate", "review", "explain", "verify", "reverify", "drift", "outcome"),
+    "Look at lessons": ("list", "show", "search", "stats", "dashboard", "unsure", "proposals"),
+    "Change lessons": (
+        *("record", "update", "approve", "disable", "enable", "retire", "merge", "split", "link", "undo"),
+        *("share", "detector", "import", "export"),
+    ),
+    "Connect": ("login", "github", "backfill", "replay", "trust", "settings", "ci", "mcp"),
+    "Run a server": (
+        "serve",
+        "status",
+        "token",
+        "jobs",
+        "health",
+        "worker",
+        "beat",
+        "migrate",
+        "backup",
+        "restore",
+        "erase",
+    ),
+}
+_ORDERED = {Group(title, sort_key=position): names for position, (title, names) in enumerate(_GROUPS.items())}
+COMMANDS = {name: group for group, names in _ORDERED.items() for name in names}
 
 
 def build(only: str | None = None) -> App:
@@ -32,9 +47,10 @@ def build(only: str | None = None) -> App:
         version=lambda: version("okl"),
         default_parameter=Parameter(negative=()),
     )
-    for name in [only] if only and only in COMMANDS else COMMANDS:
+    for position, name in enumerate([only] if only and only in COMMANDS else COMMANDS):
         module = f"{name}_" if iskeyword(name) else name
         app.command(import_module(f"okl.cli.commands.{module}").command, name=name)
+        app[name].group, app[name].sort_key = COMMANDS[name], position
     return app
 
 

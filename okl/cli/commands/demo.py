@@ -18,6 +18,7 @@ def command(*, serve: bool = False, port: int = 8701) -> None:
     from okl.cli.demo.background import play_background
     from okl.cli.demo.stage import Stage
     from okl.cli.demo.story import tell_story
+    from okl.serve.briefing.log import write_log
     from okl.wiring.startup import start_service
 
     with TemporaryDirectory(prefix="okl-demo-") as home:
@@ -30,6 +31,7 @@ def command(*, serve: bool = False, port: int = 8701) -> None:
         if serve:
             play_background(stage)
         tell_story(stage)
+        write_log(service)  # before its store is deleted
         service.close()
         if serve:
             say()

@@ -15,7 +15,7 @@ def command(
     run_adapted: Annotated[bool, Parameter(help="Also run hook commands that someone has changed.")] = False,
     as_json: JsonOption = False,
 ) -> int:
-    """Check the server, token, GitHub connection, workers, model and hooks. Exits 1 if there is a fault."""
+    """Check the server, token, GitHub connection, workers, reader and hooks. Exits 1 if there is a fault."""
     from msgspec import to_builtins
 
     from okl.local.agents.doctor import examine
