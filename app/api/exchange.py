@@ -5,17 +5,17 @@ from typing import Annotated
 from litestar import MediaType, get, post
 from litestar.params import FromQuery, JSONBody
 from litestar.response import Stream
-from msgspec import Meta, Struct
+from msgspec import Meta
 
 from app.request import OklRequest
 from okl.admin.exchange.archive import write_archive
 from okl.admin.exchange.importing import import_files
 from okl.base.fields import Name
-from okl.engine.exchange.values import LARGEST_IMPORT, File, ImportReport
+from okl.engine.exchange.values import LARGEST_IMPORT, Choices, File, ImportReport
 from okl.records.access.principal import require_repo
 
 
-class ImportRequest(Struct):
+class ImportRequest(Choices, kw_only=True):
     repo: Name
     files: Annotated[list[File], Meta(max_length=1000)]
     apply: bool = False
@@ -25,7 +25,7 @@ class ImportRequest(Struct):
 @post("/import", status_code=200, sync_to_thread=True, request_max_body_size=LARGEST_IMPORT * 3 // 2)
 def import_lessons(request: OklRequest, data: JSONBody[ImportRequest]) -> ImportReport:
     """Preview files or, with `apply`, import them: all or nothing, and never twice."""
-    return import_files(request.service, request.user, data.repo, data.files, data.apply)
+    return import_files(request.service, request.user, data.repo, data.files, data.apply, data)
 
 
 @get("/export", sync_to_thread=True, media_type=MediaType.JSON)

@@ -26,6 +26,7 @@ TABLES = (
 )
 JOBS = (
     "okl.admin.erasure.remains",
+    "okl.admin.exchange.branch",
     "okl.admin.exchange.jobs",
     "okl.admin.rulebook.jobs",
     "okl.admin.sessions.jobs",

@@ -1,5 +1,6 @@
 """Who listens to each event, in the order in which they are called."""
 
+from okl.admin.exchange import branch as imports
 from okl.admin.rulebook import jobs as rulebook
 from okl.admin.sessions import jobs as sessions
 from okl.enforce.checks import jobs as checks
@@ -68,6 +69,7 @@ GITHUB_EVENTS: dict[str, list[Handler]] = {
         Handler(sync.branch_pushed),
         Handler(proofs.pushed),
         Handler(checkup.pushed),
+        Handler(imports.pushed),
         Handler(rulebook.pushed),
     ],
     "repository": [
@@ -113,6 +115,7 @@ OWN_EVENTS: dict[type, list[Listener]] = {
         lessons.follow_pull,
         proofs.merged,
         checkup.merged,
+        imports.merged,
         rulebook.merged,
         reader.read_history,
     ],

@@ -1,5 +1,8 @@
 """Import lessons from files, and export them."""
 
+import json
+
+import msgspec
 from litestar import MediaType
 from litestar.datastructures import UploadFile
 from litestar.response import Stream
@@ -9,14 +12,17 @@ from app.dashboard.request import REPO, PageRequest, get, post
 from app.dashboard.templating import counted
 from okl.admin.exchange.archive import write_archive
 from okl.admin.exchange.importing import import_files
+from okl.admin.exchange.memory import memories
 from okl.base.errors import Invalid
-from okl.engine.exchange.values import LARGEST_IMPORT, File
+from okl.engine.exchange.decoding import text_of
+from okl.engine.exchange.values import LARGEST_IMPORT, Choices, File
 
 
 @get(f"{REPO}/import")
 def form(request: PageRequest) -> Reply:
     with request.service.read() as db:
-        return page(request, "import", request.repo(db, "maintainer"), report=None)
+        repo = request.repo(db, "maintainer")
+        return page(request, "import", repo, report=None, followed=memories(db, repo.id))
 
 
 @post(f"{REPO}/import", request_max_body_size=LARGEST_IMPORT)
@@ -29,11 +35,15 @@ def import_lessons(request: PageRequest) -> Reply:
     if not uploads:
         raise Invalid("Choose at least one file.")
     files = [_file(upload, request.text("folder")) for upload in uploads]
-    report = import_files(request.service, request.visitor.acting, repo.name, files, "apply" in request.sent)
+    apply = "apply" in request.sent
+    choices = _choices(request) if apply else Choices()
+    report = import_files(request.service, request.visitor.acting, repo.name, files, apply, choices)
     if report.applied:
-        notice = f"Imported {counted(report.new, 'lesson')}. They appear as okl works through them."
+        notice = f"Imported {counted(report.new, 'lesson')}" + (
+            f", and changed {report.changed:,}." if report.changed else "."
+        )
         return done(request, notice, f"{repo_path(repo)}/lessons")
-    return page(request, "import", repo, report=report)
+    return page(request, "import", repo, report=report, followed={}, answers=json.dumps(report.answers))
 
 
 @get(f"{REPO}/export")
@@ -47,10 +57,18 @@ def export_lessons(request: PageRequest) -> Stream:
 def _file(upload: UploadFile, folder: str) -> File:
     """A browser does not say where a file was, and a nested rule file applies only to its folder."""
     name = f"{folder.strip().strip('/')}/{upload.filename}".removeprefix("/")
+    return File(name, text_of(name, upload.file.read()))
+
+
+def _choices(request: PageRequest) -> Choices:
+    """The preview's own answers come back with it, so nothing is asked again. A browser sends only ticked boxes."""
+    ticked, offered = set(request.texts("tick")), set(request.text("ticked").split())
+    ticks = dict.fromkeys(offered - ticked, False) | dict.fromkeys(ticked - offered, True)
     try:
-        return File(name, upload.file.read().decode("utf-8-sig"))
-    except UnicodeDecodeError:
-        raise Invalid(f"{name} is not UTF-8 text. Save it as UTF-8, and try again.") from None
+        answers = msgspec.json.decode(request.text("answers") or "{}", type=dict[str, str])
+    except msgspec.DecodeError:
+        raise Invalid("The preview was damaged. Preview the files again.") from None
+    return Choices(ticks=ticks, answers=answers, reader="none" if request.text("answers") else "server")
 
 
 routes = [form, import_lessons, export_lessons]

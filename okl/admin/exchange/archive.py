@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Meta, Struct
 from sqlalchemy import and_, select
 
+from okl.admin.exchange.jobs import admit_waiting
 from okl.platform.service import Service
 from okl.platform.store.base import Base
 from okl.platform.store.session import Db, chunks
@@ -45,6 +46,7 @@ class Archive(Struct):
 
 def write_archive(service: Service, repo: Repo) -> Iterator[bytes]:
     """An Archive as JSON, one lesson a line, in pieces so that its size does not matter."""
+    admit_waiting(service, repo.id)
     head = msgspec.json.encode({"format": "okl-lessons", "version": VERSION, "repo": repo.name})
     yield head[:-1] + b',"lessons":[\n'
     with service.read() as db:

@@ -23,17 +23,26 @@ def identity(archived: Archived) -> str:
     return f"okl {archived.lesson['id']} {archived.lesson['created_at']!r}"
 
 
-def transplanted(archive: Archive, actor: str) -> Archive:
+def transplanted(archive: Archive, actor: str, now: float) -> Archive:
     """For another repository, where the same pull request numbers mean other changes."""
     fresh = {"origin": "import", "recorded_by": actor, "state": "", "live_at": None, "shared_with": None}
+    held = {"kind": "hold", "person": actor, "value": "candidate", "note": "", "at": now, "source_id": None}
     lessons = [
         Archived(
-            each.lesson | fresh, links=each.links, detector=each.detector and each.detector | {"pulls": []}
+            each.lesson | fresh,
+            links=each.links,
+            signals=[held | {"key": f"held:{each.lesson['id']}"}] * (each.lesson["state"] == "candidate"),
+            detector=each.detector and _without_evidence(each.detector),
         )
         for each in archive.lessons
         if each.lesson["state"] in LIVE
     ]
     return replace(archive, lessons=lessons, pulls=[])
+
+
+def _without_evidence(detector: Row) -> Row:
+    """What kept it silent stays behind too, so that has to be an order here."""
+    return detector | {"pulls": []} | ({"ordered": "shadow"} if detector["level"] == "shadow" else {})
 
 
 def already_here(db: Db, repo: Repo, archive: Archive) -> dict[str, int]:

@@ -1,4 +1,4 @@
-"""An import only stores rows, which keeps its one transaction short. This brings each lesson to life."""
+"""Importing an export only stores rows, which keeps its transaction short. This brings each lesson to life."""
 
 from itertools import groupby
 
@@ -9,6 +9,7 @@ from okl.engine.threads.matching import point_of
 from okl.learn.threads.neighbours import store_point
 from okl.platform.jobs.registry import batch_job
 from okl.platform.service import Service
+from okl.platform.store.session import chunks
 from okl.records.lessons.history import Cause
 from okl.records.lessons.refresh import refresh_lesson
 from okl.records.lessons.tables import Lesson, Source
@@ -35,3 +36,12 @@ def admit(service: Service, keys: list[str]) -> None:
             for each in group:
                 cause = Cause(f"Imported from {each.place}.")
                 refresh_lesson(db, db.get_one(Lesson, each.lesson_id), cause, reworded=True)
+
+
+def admit_waiting(service: Service, repo_id: int) -> None:
+    """For whoever cannot wait for the job."""
+    waiting = select(Imported.lesson_id).join(Lesson).where(Imported.repo_id == repo_id, Lesson.version == 0)
+    with service.read() as db:
+        ids = db.scalars(waiting).all()
+    for some in chunks(ids, 100):
+        admit(service, [str(each) for each in some])

@@ -1,4 +1,4 @@
-"""What has been imported, so that importing it again adds nothing."""
+"""The lessons that came from an export, or from any file before files were followed."""
 
 from sqlalchemy.orm import Mapped, mapped_column
 

@@ -2,26 +2,36 @@
 
 import re
 
-from msgspec.structs import replace
-
 from okl.base.errors import Invalid
-from okl.engine.exchange.values import Incoming, ParsedFile
-from okl.engine.threads.wording import word_text
+from okl.engine.exchange.locations import is_for_agents
+from okl.engine.exchange.titles import whole_draft
+from okl.engine.exchange.values import Incoming, LeftOut, ParsedFile
 
-_ENTRY = re.compile(r"\s*(?:[-*+]\s+)?\[([^\]]*\d[^\]]*)\](?!\()\s*(.*)")
+_ENTRY = re.compile(
+    r"\s*(?:[-*+]\s+)?(\[[^\]]*\d[^\]]*\](?!\()|\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}\S*)[\s|]*(.*\|.*)"
+)
 _FIELD = re.compile(r"(?:`[^`]*`|\\\||[^|])+")
 _COUNT = re.compile(r"count\s*[:=]\s*(\d{1,9})", re.IGNORECASE)
 
 
-def is_log(text: str) -> bool:
-    return any((entry := _ENTRY.match(line)) and entry[2].count("|") >= 2 for line in text.split("\n"))
+def is_log(name: str, text: str) -> bool:
+    """One such line among rules does not make a log."""
+    lines = [line for line in text.split("\n") if _says_something(line)]
+    entries = sum(bool(_ENTRY.match(line)) for line in lines)
+    return not is_for_agents(name) and entries > (0 if "learnings" in name.lower() else len(lines) / 2)
+
+
+def _says_something(line: str) -> bool:
+    return any(map(str.isalnum, line)) and not line.lstrip().startswith(("#", "<!--"))
 
 
 def read_log(text: str) -> ParsedFile:
-    """Other lines, such as headings, are passed over. The date is quoted as written, and never interpreted."""
-    lessons = []
+    """The date is quoted as written, and never interpreted."""
+    found = ParsedFile([])
     for number, line in enumerate(text.split("\n"), 1):
         if not (entry := _ENTRY.match(line)):
+            if _says_something(line):
+                found.left_out.append(LeftOut(f"line {number}", line, "It is not an entry of the log."))
             continue
         fields = [field.strip().replace("\\|", "|") for field in _FIELD.findall(entry[2].strip())]
         count = _COUNT.fullmatch(fields[-1]) if fields else None
@@ -32,9 +42,7 @@ def read_log(text: str) -> ParsedFile:
                 "Put any | of the text itself in backticks."
             )
         category, what, action = fields
-        draft = word_text(action)
         seen = f", seen {int(count[1])} times" if count and int(count[1]) > 1 else ""
-        body = "\n\n".join(filter(None, [what, action if len(action) > len(draft.title) + 1 else ""]))
-        place = f"line {number} ({category}, {entry[1].strip()}{seen})"
-        lessons.append(Incoming(draft=replace(draft, body=body), place=place))
-    return ParsedFile(lessons)
+        place = f"line {number} ({category}, {entry[1].strip('[] ')}{seen})"
+        found.lessons.append(Incoming(draft=whole_draft(action, detail=what), place=place, words=action))
+    return found

@@ -1,129 +1,134 @@
-"""Read the Markdown rule files of coding agents: each list item, and each paragraph that gives an order."""
+"""Read Markdown rule files: where their rules apply, and which passages are plainly rules."""
 
 import re
-from collections.abc import Iterator
-from pathlib import PurePosixPath
-from textwrap import dedent
-from typing import NamedTuple
 
 import yaml
-from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
 from okl.base.errors import Invalid, TooLarge
-from okl.base.text.sanitise import clean_typed
+from okl.base.scope import literal_pattern
+from okl.engine.exchange import sense
 from okl.engine.exchange.globs import paths_from
+from okl.engine.exchange.locations import folder_of, includes_in, is_for_contributors
 from okl.engine.exchange.managed import GENERATED, without_block
-from okl.engine.exchange.values import LARGEST_RULE_FILE, Incoming, ParsedFile
-from okl.engine.threads.wording import word_text
+from okl.engine.exchange.passages import Passage, passages_of
+from okl.engine.exchange.titles import is_cut, whole_draft
+from okl.engine.exchange.values import LARGEST_RULE_FILE, Incoming, LeftOut, ParsedFile
 
-_blocks = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join"])
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
-_SCOPE = re.compile(r"^(?:globs|paths|applyTo)[ \t]*:(.*(?:\n[ \t]*-.*)*)", re.MULTILINE | re.IGNORECASE)
-_MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
-_ORDER = re.compile(
-    r"\b(?:always|never|must|should|do not|don['’]t|avoid|prefer|instead of|make sure|ensure|required?)\b"
-    r"|(?:^|[.:,] )\W{0,2}(?:use|run|keep|add|write|put|follow|check|flag|name|test|update|call|if|when|before)\b",
-    re.IGNORECASE,
-)
-# "`src/`: the sources" maps the project, and asks for nothing.
-_DESCRIPTION = re.compile(r"\W{0,2}`[^`]*/[^` ]*`\W{0,2}\s*[-:–—]|\[[^\]]*\]\([^)]*\)\W*$")
-_SHORTEST_RULE = 12
-_NESTED = ("agents.md", "agents.override.md", "claude.md", "gemini.md")
+_SCOPE = re.compile(r"^(?:globs|paths|applyTo)[ \t]*:(.*(?:\n[ \t]*[-#].*|\n[ \t]+.*)*)", re.MULTILINE | re.I)
+_ALWAYS = re.compile(r"^alwaysApply[ \t]*:[ \t]*[\"']?(true|false)", re.MULTILINE | re.IGNORECASE)
+_YAML_COMMENT = re.compile(r"(?:^|[ \t])#.*", re.MULTILINE)
+# "`src/`: the sources" maps the project, and a bare link leads elsewhere.
+_DESCRIPTION = re.compile(r"\W{0,2}`[^`]*`\W{0,2}\s*[-:–—]|\[[^\]]*\]\([^)]*\)\W*$")
+_DESCRIBES = "It seems to describe rather than ask."
 
 
-class _Block(NamedTuple):
-    kind: str
-    line: int
-    text: str
+def read_rule_file(name: str, text: str, included: dict[str, str]) -> ParsedFile:
+    if GENERATED in text:
+        return ParsedFile([], left_out=[LeftOut("the whole file", "", "okl wrote it.")])
+    front = _FRONT_MATTER.match(text)
+    if (paths := _scope(name, front[1] if front else "")) is None:
+        why = "It has no globs and is not always applied, so it is a prompt that is run on request."
+        return ParsedFile([], left_out=[LeftOut("the whole file", "", why)])
+    found = ParsedFile([])
+    _read(found, name, text, (), {path: each for path, each in included.items() if path != name}, "")
+    for each in found.lessons:
+        each.draft = replace(each.draft, paths=paths)
+    return found
 
 
-def read_rule_file(name: str, text: str) -> ParsedFile:
+def _read(
+    found: ParsedFile, name: str, text: str, above: tuple[str, ...], unread: dict[str, str], within: str
+) -> None:
     if len(text) > LARGEST_RULE_FILE:
         raise TooLarge("A rule file has at most 1 MB.")
-    if GENERATED in text:
-        return ParsedFile([], ["okl wrote this file, so it was passed over."])
-    front = _FRONT_MATTER.match(text)
-    paths = _scope(name, front[1] if front else "")
-    body = "\n" * front[0].count("\n") + text[front.end() :] if front else text
-    lessons, passed = [], 0
-    for line, rule in _rules(list(_top_level(without_block(body)))):
-        if rule:
-            lessons.append(Incoming(draft=replace(word_text(rule), paths=paths), place=f"line {line}"))
-        else:
-            passed += 1
-    return ParsedFile(lessons, [f"Passed over {passed} that describe rather than ask."] if passed else [])
+    if front := _FRONT_MATTER.match(text):
+        text = "\n" * front[0].count("\n") + text[front.end() :]
+    for passage in passages_of(without_block(text)):
+        place, under = f"{within}line {passage.line}", (*above, *_without_name(passage.under))
+        for path in (paths := includes_in(name, passage.words)):
+            if path in unread:
+                _read(found, path, unread.pop(path), under, unread, f"{path}, ")
+            else:
+                why = "It was read already, was not sent along, or is not in the repository."
+                found.left_out.append(LeftOut(place, f"@{path}", why))
+        if paths and not re.sub(r"@\S+|\W", "", passage.words):
+            continue
+        words = passage.words or _as_span(passage.code)
+        draft = whole_draft(words, under, passage.code)
+        doubt = _doubt(passage, under, is_for_contributors(name)) or (
+            "It is too long for one line." if is_cut(draft) else ""
+        )
+        found.lessons.append(Incoming(draft=draft, place=place, words=words, under=under, doubt=doubt))
 
 
-def _scope(name: str, front_matter: str) -> tuple[str, ...]:
+def _without_name(under: tuple[str, ...]) -> tuple[str, ...]:
+    """A document's title that only names the document governs nothing."""
+    names_it = under and re.fullmatch(r"(?i)[\w.-]+\.md|contributing(?: to \S+| guide\w*)?", under[0])
+    return under[1:] if names_it else under
+
+
+def _as_span(code: str) -> str:
+    lines = code.split("\n")[1:-1]
+    return (
+        f"`{lines[0].strip().replace('`', '')[:200]}`{' and so on' * (len(lines) > 1)}" if lines else "code"
+    )
+
+
+def _doubt(passage: Passage, under: tuple[str, ...], is_a_guide: bool) -> str:
+    """A guide for people is mostly walkthrough, so there an imperative alone is not enough."""
+    words, nearest = passage.words, under[-1] if under else ""
+    if passage.unclear:
+        return "A prohibition nearby may or may not cover it."
+    if passage.kind in ("code", "html"):
+        return f"It is only {'code' if passage.kind == 'code' else 'HTML'}."
+    if "~~" in words or any(map(sense.is_not_in_force, under)):
+        return "It may be an example, or no longer in force."
+    if sense.points_back(words) and len(words.split()) < 10:
+        return "It speaks of other passages."
+    is_listed = passage.kind in ("item", "row") or (passage.kind == "step" and not is_a_guide)
+    if is_a_guide and _DESCRIPTION.match(words):
+        return _DESCRIBES
+    if sense.has_modal(words):
+        return ""
+    if is_a_guide and (not is_listed or any(map(sense.is_walkthrough, under))):
+        return "It seems to be walkthrough rather than a rule."
+    if sense.gives_order(words):
+        return ""
+    if any(map(sense.is_negative, under)) and is_listed:
+        return ""
+    if _DESCRIPTION.match(words) or passage.kind == "row":
+        return _DESCRIBES
+    is_explained_order = len(nearest.split()) > 2 and sense.gives_order(nearest) and not is_a_guide
+    return "" if is_explained_order or (is_listed and sense.announces_rules(nearest)) else _DESCRIBES
+
+
+def _scope(name: str, front_matter: str) -> tuple[str, ...] | None:
     """Cursor writes `globs: *.ts`, which is not YAML, so only a list on the following lines is read as YAML."""
-    folder = _folder(PurePosixPath(name.replace("\\", "/")))
-    found = _SCOPE.search(front_matter)
-    if not found or re.search(r"^alwaysApply[ \t]*:[ \t]*true", front_matter, re.MULTILINE | re.IGNORECASE):
-        return (f"/{folder}/",) if folder else ()
+    folder, found, always = folder_of(name), _SCOPE.search(front_matter), _ALWAYS.search(front_matter)
+    value = _YAML_COMMENT.sub("", found[1]) if found else ""
+    is_always = always and always[1].lower() == "true"
+    if is_always or value.strip(" \t\n[]\"'") in ("", "null"):
+        on_request = not is_always and (
+            always or (front_matter and name.endswith((".mdc", ".instructions.md")))
+        )
+        return None if on_request else _within(folder, ())
     try:
-        listed = yaml.load(found[1], yaml.BaseLoader) if found[1].lstrip(" \t").startswith("\n") else found[1]
+        listed = (
+            yaml.load(value, yaml.BaseLoader) if value.lstrip().startswith("- ") else " ".join(value.split())
+        )
     except (yaml.YAMLError, RecursionError):
         raise Invalid("The paths in its front matter are not a YAML list. Put each in quotes.") from None
-    paths = paths_from(listed)
+    return _within(folder, paths_from(listed))
+
+
+def _within(folder: str, paths: tuple[str, ...]) -> tuple[str, ...]:
+    """A nested file's globs start at its folder, unless they spell that folder out."""
     if not folder:
         return paths
-    return tuple(f"/{folder}/{'' if '/' in path else '**/'}{path}" for path in paths) or (f"/{folder}/",)
-
-
-def _folder(path: PurePosixPath) -> str:
-    """A rule file below the root governs its own folder."""
-    parts = path.parts[:-1]
-    hidden = next((n for n, part in enumerate(parts) if part in (".cursor", ".claude", ".github")), None)
-    if path.is_absolute() or ".." in parts or (hidden is None and path.name.lower() not in _NESTED):
-        return ""
-    return "/".join(parts[:hidden])
-
-
-def _top_level(text: str) -> Iterator[_Block]:
-    lines = text.split("\n")
-    for token in _blocks.parse(text):
-        kind = token.type.removesuffix("_open")
-        if token.map and token.level == (kind == "list_item") and not kind.endswith("_list"):
-            first, *rest = lines[token.map[0] : token.map[1]]
-            if kind == "list_item" and (marker := _MARKER.match(first)):
-                first, rest = first[marker.end() :], dedent("\n".join(rest)).split("\n")
-            yield _Block(kind, token.map[0] + 1, clean_typed("\n".join([first, *rest])))
-
-
-def _rules(blocks: list[_Block]) -> Iterator[tuple[int, str | None]]:
-    """Each rule with its line, or None for text that is no rule. An introduction stays with what it introduces."""
-    introduction = ""
-    for block, following in zip(blocks, [*blocks[1:], _Block("end", 0, "")], strict=False):
-        if block.kind == "list_item":
-            yield block.line, _item(block.text + _code(following), introduction)
-            continue
-        introduction = ""
-        if block.kind == "heading":
-            introduction = block.text.strip("#=- \n")
-        elif (
-            block.kind == "paragraph"
-            and following.kind == "list_item"
-            and block.text.rstrip("*_").endswith(":")
-        ):
-            introduction = block.text.strip("*_: ")
-        elif block.kind in ("paragraph", "blockquote"):
-            text = re.sub(r"(?m)^> ?", "", block.text)
-            yield block.line, text + _code(following) if _ORDER.search(text) else None
-
-
-def _code(block: _Block) -> str:
-    return f"\n\n{block.text}" if block.kind == "fence" else ""
-
-
-def _item(text: str, introduction: str) -> str | None:
-    """Under "Never:" or "Don't", an item means the opposite of what it says alone."""
-    if re.search(
-        r"\b(?:never|not|don['’]?ts?|avoid|forbidden|anti-?patterns?|mistakes)\b", introduction, re.IGNORECASE
-    ):
-        return f"{introduction}: {text}" if text else None
-    if len(text) < _SHORTEST_RULE or (_DESCRIPTION.match(text) and not _ORDER.search(text)):
-        return None
-    return (
-        f"{introduction}: {text}" if re.match(r"(?i)(?:when|before|after|if|for|in) ", introduction) else text
-    )
+    base, found = literal_pattern(folder), []
+    for path in paths:
+        sign, glob = "!" * path.startswith("!"), path.removeprefix("!").removeprefix("./").lstrip("/")
+        found.append(f"{sign}/{base}/{'' if '/' in glob else '**/'}{glob.removeprefix(f'{folder}/')}")
+    return tuple(found) or (f"/{base}/",)

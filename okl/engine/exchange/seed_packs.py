@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from okl.base.text.languages import LANGUAGES
 from okl.engine.exchange.globs import paths_from
-from okl.engine.exchange.values import Incoming, ParsedFile
+from okl.engine.exchange.values import Incoming, LeftOut, ParsedFile
 from okl.engine.lessons.values import Draft, Kind, Retirement
 
 _KINDS: dict[str, Kind] = {"defect": "defect", "decision": "decision", "tombstone": "decision"}
@@ -53,8 +53,9 @@ def read_pack(pack: Pack) -> ParsedFile:
             origin.links.append(
                 ("conflict" if relation in ("CONTRADICTS", "REFUTES") else "related", str(edge.dst))
             )
-    passed = len(pack.nodes) - len(nodes)
-    return ParsedFile(lessons, [f"Passed over {passed} that only define a term."] if passed else [])
+    terms = [(n, node) for n, node in enumerate(pack.nodes, 1) if node.type.lower() in _NOT_LESSONS]
+    left_out = [LeftOut(f"node {n}", node.title, "It only defines a term.") for n, node in terms]
+    return ParsedFile(lessons, left_out=left_out, is_worded=True)
 
 
 def _lesson(node: Node, number: int) -> Incoming:

@@ -1,6 +1,6 @@
 """Bring lessons in line with a file, as a maintainer's word. The caller has checked the role, and holds the lock."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from sqlalchemy import delete, insert
 
@@ -26,8 +26,10 @@ _ACTIONS: dict[EntryState, tuple[ActionKind, str]] = {
 }
 
 
-def follow(db: Db, repo: Repo, name: str, entries: Sequence[Entry], actor: str) -> list[Change]:
-    """Add the new entries, update the edited ones, and retire those that left. `plan` is its preview."""
+def follow(
+    db: Db, repo: Repo, name: str, entries: Sequence[Entry], actor: str, spared: Collection[int] = ()
+) -> list[Change]:
+    """Add the new entries, update the edited ones, and retire those that left, but for the `spared` lessons."""
     changes = plan(db, repo.id, name, entries)
     new = [(change, change.entry) for change in changes if change.kind == "new" and change.entry]
     ids = add_lessons(db, repo, name, [entry for _, entry in new], actor)
@@ -35,6 +37,8 @@ def follow(db: Db, repo: Repo, name: str, entries: Sequence[Entry], actor: str) 
         change.lesson_id = number
         change.fields = ("state",) * (entry.state != "active") + ("detector",) * bool(entry.detector)
     for change in changes:
+        if change.entry is None and change.lesson_id in spared:
+            continue
         if change.fields or change.kind not in ("new", "same"):
             _make(db, db.get_one(Lesson, change.lesson_id), change, name, actor)
     said = [(change.entry, change.lesson_id) for change in changes if change.entry and change.lesson_id]

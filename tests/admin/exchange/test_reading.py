@@ -41,19 +41,19 @@ make format
 
 
 def read(name, text):
-    return [each.draft for each in read_file(File(name, text), "acme/shop").lessons]
+    return [each.draft for each in read_file(File(name, text), "acme/shop").lessons if not each.doubt]
 
 
 @pytest.mark.parametrize("saved", [RULES, "\ufeff" + RULES.replace("\n", "\r\n")])
 def test_a_rule_file_gives_its_rules_and_not_its_descriptions(saved):
     drafts = read("AGENTS.md", saved)
     assert [draft.title for draft in drafts] == [
-        "Use `Decimal` for prices",
-        "Keep functions short",
-        "Always run the formatter before a commit",
-        "Never: commit generated files",
+        "Project › Style: Use `Decimal` for prices. Floats lose cents",
+        "Project › Style: Keep functions short",
+        "Project › Style: Always run the formatter before a commit",
+        "Project › Never: commit generated files",
     ]
-    assert "Floats lose cents." in drafts[0].body and "make format" in drafts[2].body
+    assert "make format" in drafts[2].body
 
 
 @pytest.mark.parametrize(

@@ -120,7 +120,7 @@ def test_another_repository_gets_live_lessons_and_keeps_its_own_quarantine(okl):
     report = bring(okl, repo="acme/fork", export_json=okl.request("GET", "/export", repo="acme/shop").text)
     assert "another repository" in report["notes"][0]
     okl.send(Pull("acme/fork", 1).comment("/okl remember Name migrations after their date."))
-    assert okl.states("acme/fork") == ["active", "active", "quarantined"]
+    assert okl.states("acme/fork") == ["candidate", "active", "quarantined"]
 
 
 @pytest.mark.parametrize(

@@ -106,7 +106,7 @@ def test_an_import_is_previewed_first_and_the_export_holds_it(okl):
     okl.settle()
     [exported] = json.loads(surfer.read(f"{SHOP}/export"))["lessons"]
     assert "linter" in exported["lesson"]["title"] and "web" in exported["lesson"]["paths"][0]
-    assert "UTF-8" in surfer.post(f"{SHOP}/import", files={"files": ("AGENTS.md", b"- \xe9t\xe9")}).text
+    assert "as CSV" in surfer.post(f"{SHOP}/import", files={"files": ("a.xlsx", b"PK\x03\x04")}).text
 
 
 def test_an_admin_runs_the_service(okl):
