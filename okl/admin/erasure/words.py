@@ -12,6 +12,7 @@ from okl.base.json import as_json
 from okl.enforce.detectors.objections import objections_to
 from okl.engine.detectors.examples import objected_pulls
 from okl.engine.lessons.values import Draft
+from okl.learn.threads.further import FURTHER, thread_of
 from okl.learn.threads.neighbours import store_point
 from okl.learn.threads.pipeline import relearn
 from okl.platform.store.session import Db, chunks
@@ -59,8 +60,8 @@ def erase_words(db: Db, repo: Repo, login: str, threads: set[ThreadKey]) -> set[
     return touched
 
 
-def _thread_of(source: Source) -> ThreadKey:
-    return ThreadKey(source.repo_id, source.kind, source.comment_id or 0)
+def _thread_of(source: Source) -> ThreadKey | None:
+    return thread_of(source.repo_id, source.kind, source.key)
 
 
 def _phrases(wording: dict[str, Any]) -> set[str]:
@@ -69,11 +70,12 @@ def _phrases(wording: dict[str, Any]) -> set[str]:
 
 def _sources_with_their_words(db: Db, repo: Repo, login: str, threads: set[ThreadKey]) -> list[Source]:
     """Their reply may have given a thread its reason, and a tidied wording draws on all of a lesson's threads."""
-    keys = {(thread.kind, str(thread.thread_id)) for thread in threads}
     columns = select(Source.id, Source.kind, Source.key, Source.author, Source.lesson_id, Source.worded_by)
     rows = db.execute(columns.where(Source.repo_id == repo.id)).all()
     theirs = {
-        row.id: row.lesson_id for row in rows if row.author.lower() == login or (row.kind, row.key) in keys
+        row.id: row.lesson_id
+        for row in rows
+        if row.author.lower() == login or thread_of(repo.id, row.kind, row.key) in threads
     }
     lessons = set(theirs.values()) - {None}
     tidied = {row.id for row in rows if row.worded_by == "tidy" and row.lesson_id in lessons}
@@ -111,8 +113,10 @@ def _unword_source(db: Db, source: Source) -> None:
     source.draft = _BLANK if source.wording else None
     source.reading, source.worded_by, source.digest, source.unread = None, "", "", True
     store_point(db, source, None)
-    if source.comment_id is not None:
-        relearn(db, _thread_of(source))
+    if source.kind == FURTHER:  # only a reader can word it again
+        source.draft, source.withdrawn = None, True
+    if thread := _thread_of(source):
+        relearn(db, thread)
 
 
 def _unword_lesson(db: Db, lesson: Lesson, login: str, was_lead: bool, phrases: set[str]) -> bool:

@@ -12,6 +12,7 @@ from okl.learn.reader.tables import Answer, Spending
 from okl.platform.service import Service
 from okl.platform.store.session import Db
 from okl.providers.attempts import tokens_in
+from okl.providers.exchange import Refused
 from okl.providers.sending import LONGEST_ANSWER_TOKENS, ModelAway, Reply, send
 from okl.providers.settings import ModelSettings, model_settings
 
@@ -44,6 +45,8 @@ def paid_for(service: Service, settings: ModelSettings, question: Question) -> R
     """The worst case is booked first, so that workers asking at once cannot pass the cap together."""
     asked = tokens_in(question)
     used = booked = asked + LONGEST_ANSWER_TOKENS
+    if LONGEST_ANSWER_TOKENS < settings.daily_tokens < booked:  # no later day would have room for it
+        raise Refused("The question needs more than a whole day's OKL_LLM_DAILY_TOKENS.")
     with service.write() as db:
         day = int(db.now // DAY)
         if _spend(db, day, booked) > settings.daily_tokens:

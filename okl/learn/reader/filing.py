@@ -34,11 +34,7 @@ def file_thread(
 ) -> Lesson | None:
     """Returns the lesson that the thread's point now belongs to."""
     current = db.get(Lesson, source.lesson_id) if source.lesson_id else None
-    # What a person decided of a lesson, they decided of the thread that worded it.
-    is_lead = current is not None and current.lead_source_id == source.id
-    held = current is not None and (
-        source.pinned or has_action(db, source) or (is_lead and is_decided(db, current))
-    )
+    is_lead, held = current is not None and current.lead_source_id == source.id, is_held(db, source)
     reading = Reading(digest=source.digest, basis=basis_of(conversation, outcome.comment_id))
     source.unread, source.read_failures, source.reading = False, 0, as_json(reading)
     if outcome.draft is None:
@@ -68,6 +64,16 @@ def file_thread(
     if reverses and reverses is not lesson:
         suspect(db, lesson.id, reverses.id, "conflict")  # tidying, which sees no diff, decides
     return lesson
+
+
+def is_held(db: Db, source: Source) -> bool:
+    """What a person decided of a lesson, they decided of the thread that worded it."""
+    lesson = db.get(Lesson, source.lesson_id) if source.lesson_id else None
+    return lesson is not None and (
+        source.pinned
+        or has_action(db, source)
+        or (lesson.lead_source_id == source.id and is_decided(db, lesson))
+    )
 
 
 def _take_words(source: Source, speaker: Comment, draft: Draft, outcome: Outcome, keep: bool) -> None:

@@ -7,7 +7,7 @@ from okl.engine.lessons.values import LIVE
 from okl.engine.reader.questions import Question
 from okl.engine.reader.reading import MOST_POINTS, Place, outcomes_in, read_question
 from okl.engine.reader.threads import ShownThread, clip
-from okl.learn.reader.filing import file_thread
+from okl.learn.reader.filing import file_thread, is_held
 from okl.learn.reader.listing import FEWEST_LINES, LINES_PER_THREAD, listed_lessons
 from okl.learn.reader.waiting import unread_threads
 from okl.learn.threads.further import further_point, further_points, withdraw_point
@@ -88,7 +88,8 @@ def apply(db: Db, repo: Repo, subject: Subject, answer: str) -> None:
                 filed[position, turn] = file_thread(db, carrier, conversation, outcome, same, reverses)
                 left_over = [each for each in left_over if each is not carrier]
         for each in left_over:
-            withdraw_point(db, each)
+            if not is_held(db, each):
+                withdraw_point(db, each)
         if source.live:
             emit(db, ThreadLearned(repo, source, conversation))
 

@@ -119,11 +119,14 @@ def apply(db: Db, repo: Repo, subject: Subject, answer: str) -> None:
         strays = [
             [db.get_one(Source, unchanged[at][1][turn]) for at, turn in group] for group in entry.strays
         ]
-        # Sources that the reader has not seen beside the rest get another look.
         all_seen = all(unchanged[at][1] or unchanged[at][0].seen <= 1 for at in entry.lessons)
+        before = [each.seen for each in members]
         survivor = merge_and_word(db, members, strays, entry)
         survivors |= dict.fromkeys(entry.lessons, survivor)
-        survivor.tidied_seen = survivor.seen if all_seen else 0
+        # Sources that the reader has not seen beside the rest get another look. Where a person keeps
+        # the lessons apart nothing has moved, and the same question would come back for ever.
+        moved = before != [each.seen for each in members]
+        survivor.tidied_seen = 0 if moved and not all_seen else survivor.seen
     for entry in entries:
         for older in entry.reverses:
             supersede(db, survivors[older], survivors[entry.lessons[0]])

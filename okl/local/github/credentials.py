@@ -36,8 +36,8 @@ def token_for(url: str, named: bool) -> Token | None:
     for name in variables if named or host == "github.com" else ():
         if secret := os.environ.get(name, "").strip():
             return Token(secret, name)
-    # Given these, gh would hand them out for any host.
-    own = {name: value for name, value in os.environ.items() if not name.endswith("_ENTERPRISE_TOKEN")}
+    # Given these variables, gh would hand them out for other hosts too.
+    own = {name: value for name, value in os.environ.items() if not name.endswith("_TOKEN")}
     try:
         done = subprocess.run(
             ["gh", "auth", "token", "--hostname", host],

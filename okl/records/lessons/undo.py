@@ -9,6 +9,7 @@ from okl.platform.events import emit
 from okl.platform.store.session import Db
 from okl.records.lessons.curation import MergeUndone, move_sources, record_action, set_wording
 from okl.records.lessons.history import OKL, Cause
+from okl.records.lessons.links import set_dismissed, suspect
 from okl.records.lessons.signals import remove_signals
 from okl.records.lessons.tables import HistoryEntry, Lesson, Signal
 
@@ -77,6 +78,10 @@ def _take_back(db: Db, lesson: Lesson, key: str, cause: Cause) -> None:
             if into is not lesson:
                 move_sources(db, merge.after["sources"], into, lesson, cause)
             emit(db, MergeUndone(db.get_one(Lesson, word.lesson_id), into))
+        elif merge is None and word.person == OKL:  # or the next tidying would retire it again
+            later = db.get_one(Lesson, lesson_number(lesson_id))
+            suspect(db, lesson.id, later.id, "conflict")
+            set_dismissed(db, lesson, later, "conflict")
 
 
 def _overrule(db: Db, lesson: Lesson, change: HistoryEntry, actor: str) -> None:

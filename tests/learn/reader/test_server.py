@@ -101,3 +101,11 @@ def test_a_released_stores_lessons_keep_their_ids_and_sources_when_a_reader_arri
         assert {each["id"]: each["sources"] for each in okl.lessons()} == before
         assert len(reader.asked()[0]["threads"]) == 2
         assert okl.show("L-1")["title"] == "Run programs without a shell"
+
+
+def test_a_question_that_no_day_has_room_for_is_halved(okl, model, monkeypatch):
+    monkeypatch.setenv("OKL_LLM_DAILY_TOKENS", "17500")
+    model.answer = {"points": [], "nothing": ["T1"]}
+    raised(okl, *["Hm, I wonder. " * 40] * 2)
+    okl.advance(MINUTE)
+    assert (len(model.requests), unread(okl)) == (1, 1)

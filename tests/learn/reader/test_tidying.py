@@ -134,3 +134,25 @@ def test_erasing_a_reviewer_takes_the_words_tidied_from_theirs_and_keeps_the_oth
     okl.settle()
     assert rules(okl) == {OTHER: [2]}
     assert BOTH not in json.dumps([okl.show(each["id"]) for each in okl.lessons()])
+
+
+def test_tidying_ends_when_the_reader_keeps_merging_what_people_keep_apart(okl, reader):
+    raised(okl, *REMARKS[:2], *REMARKS[:2])
+    reader.read(APART)
+    for lesson in okl.lessons():
+        okl.post(f"/lessons/{lesson['id']}/approve")
+    raised(okl, REMARKS[0], first=5)
+    reader.give(scripted(APART, reader.take()))
+    assert reader.take()["task"] == "tidy"
+    reader.give({"entries": [{"lessons": ["L1", "L2"], "title": BOTH}]})
+    assert okl.get("/reader", repo="acme/shop")["untidy"] == 0
+    assert rules(okl) == {LAZY: [1, 3, 5], OTHER: [2, 4]}
+
+
+def test_a_reversal_that_a_person_undid_is_not_made_again(okl, reader, first):
+    raised(okl, REMARKS[1], first=2)
+    reader.read(APART, reversing(OTHER, LAZY))
+    okl.post(f"/lessons/{first}/undo")
+    raised(okl, REMARKS[1], first=3)
+    reader.read(APART, reversing(OTHER, LAZY))
+    assert rules(okl) == {LAZY: [1], OTHER: [2, 3]}
