@@ -120,8 +120,10 @@ def _is_shared_with_others(db: Db, source: Source) -> bool:
 
 def _successor(db: Db, lesson: Lesson | None) -> Lesson | None:
     """It may have been merged into another while the question was out."""
-    if lesson and lesson.replaced_by and not lesson.seen:
-        return db.get(Lesson, lesson.replaced_by)
+    passed = set[int]()
+    while lesson and lesson.replaced_by and not lesson.seen and lesson.id not in passed:
+        passed.add(lesson.id)
+        lesson = db.get(Lesson, lesson.replaced_by)
     return lesson
 
 
