@@ -1,11 +1,11 @@
 """Record, edit and curate a lesson, its detector and its proof."""
 
 from collections.abc import Callable
-from typing import Any
 
+import msgspec
 from litestar.handlers import HTTPRouteHandler
 
-from app.dashboard.replies import Reply, done, page
+from app.dashboard.replies import Notice, Reply, done, own_path, page
 from app.dashboard.request import REPO, PageRequest, get, post
 from app.request_types import (
     DismissRequest,
@@ -15,15 +15,18 @@ from app.request_types import (
     SplitRequest,
     UndoRequest,
 )
+from okl.admin.triage.decisions import UndoReceipt, decisions_after
 from okl.base.json import as_json
 from okl.enforce.detectors import findings
+from okl.enforce.detectors.objections import misses_its_examples, objections_to
 from okl.enforce.proofs.recording import forget
-from okl.engine.lessons.validation import require_revision
 from okl.engine.lessons.values import Draft
 from okl.platform.store.session import Db
 from okl.records.access.principal import Role
 from okl.records.detectors import changes
 from okl.records.lessons import curation, links
+from okl.records.lessons.history import latest_entry
+from okl.records.lessons.revisions import require_no_clash, words_at
 from okl.records.lessons.sharing import set_shared
 from okl.records.lessons.tables import Lesson
 from okl.records.lessons.undo import undo
@@ -66,8 +69,13 @@ def action(path: str, notice: str, role: Role = "maintainer") -> Callable[[Actio
         def handle(request: PageRequest) -> Reply:
             with request.service.write() as db:
                 lesson = request.lesson(db, role)
+                latest = latest_entry(db)
                 shown = change(request, db, lesson, request.visitor.name) or lesson
-            return done(request, notice.format(lesson=shown), f"/lessons/{shown.label}")
+                made = [] if path == "undo" else decisions_after(db, lesson, latest)
+                text = notice.format(lesson=shown) + _remark(path, db, shown)
+            receipts = [UndoReceipt("heard", "accept", lesson.label, made)] if made else []
+            back = own_path(request.text("back")) if request.text("back") else f"/lessons/{shown.label}"
+            return done(request, Notice(text, receipts), back)
 
         routes.append(handle)
         return handle
@@ -75,34 +83,35 @@ def action(path: str, notice: str, role: Role = "maintainer") -> Callable[[Actio
     return register
 
 
-@action("edit", "Saved.")
+@action("edit", "Saved {lesson.label}.")
 def edit(request: PageRequest, db: Db, lesson: Lesson, actor: str) -> None:
     """Learning leaves edited fields alone, so only those that differ count."""
-    require_revision(lesson.draft, request.text("revision"))
-    draft, known = _draft(request), as_json(lesson.draft)
-    changed: dict[str, Any] = {
-        name: getattr(draft, name) for name, new in as_json(draft).items() if new != known[name]
-    }
+    read = words_at(db, lesson, request.text("revision"))
+    draft, known = as_json(_draft(request)), as_json(read)
+    if (example := known["example"]) and draft["example"] == example | {"after": example["after"] or None}:
+        draft["example"] = example  # a form cannot tell a deletion from no remedy
+    changed = {name: new for name, new in draft.items() if new != known[name]}
+    require_no_clash(lesson, read, changed)
     if changed:
-        curation.edit(db, lesson, curation.LessonEdit(**changed), actor)
+        curation.edit(db, lesson, msgspec.convert(changed, curation.LessonEdit), actor)
 
 
-@action("approve", "Approved. {lesson.label} is {lesson.state}.")
+@action("approve", "Approved {lesson.label}.")
 def approve(request: PageRequest, db: Db, lesson: Lesson, actor: str) -> None:
     curation.approve(db, lesson, actor, request.text("revision"))
 
 
-@action("enable", "Enabled. {lesson.label} is {lesson.state}.")
+@action("enable", "Enabled {lesson.label}.")
 def enable(request: PageRequest, db: Db, lesson: Lesson, actor: str) -> None:
     curation.enable(db, lesson, actor)
 
 
-@action("disable", "Disabled.")
+@action("disable", "Dropped {lesson.label}.")
 def disable(request: PageRequest, db: Db, lesson: Lesson, actor: str) -> None:
     curation.disable(db, lesson, actor, request.text("reason"))
 
 
-@action("retire", "Retired.")
+@action("retire", "Retired {lesson.label}.")
 def retire(request: PageRequest, db: Db, lesson: Lesson, actor: str) -> None:
     asked = request.read(
         RetireRequest, reason=request.text("reason"), by=request.text("other").strip() or None
@@ -124,7 +133,7 @@ def split(request: PageRequest, db: Db, lesson: Lesson, actor: str) -> Lesson:
     )
 
 
-@action("undo", "Undone.")
+@action("undo", "Undid that change to {lesson.label}.")
 def undo_change(request: PageRequest, db: Db, lesson: Lesson, actor: str) -> None:
     undo(db, lesson, actor, request.read(UndoRequest).change)
 
@@ -177,6 +186,17 @@ def remove_detector(request: PageRequest, db: Db, lesson: Lesson, actor: str) ->
 @action("proof/forget", "{lesson.label} is unverified again.")
 def forget_proof(request: PageRequest, db: Db, lesson: Lesson, actor: str) -> None:
     forget(db, db.get_one(Repo, lesson.repo_id), lesson)
+
+
+def _remark(path: str, db: Db, lesson: Lesson) -> str:
+    """What someone who has just acted would not expect."""
+    if path in ("approve", "enable") and lesson.state not in ("active", "candidate"):
+        return f" {lesson.reason}"
+    if path == "detector":
+        detector = changes.require_detector(db, lesson).detector
+        if misses_its_examples(detector, objections_to(db, lesson)):
+            return " It misses the lesson's own example, so check it for a typo."
+    return ""
 
 
 def _other(request: PageRequest, db: Db) -> Lesson:

@@ -1,5 +1,6 @@
 """The review queue."""
 
+import re
 from typing import Annotated
 
 import msgspec
@@ -9,8 +10,9 @@ from app.dashboard.replies import Notice, Reply, done, page
 from app.dashboard.request import REPO, PageRequest, get, post
 from app.dashboard.templating import counted
 from okl.admin.triage.decisions import UndoReceipt, Verdict, decide, take_back
-from okl.admin.triage.queues import QUEUES, QueueName, queue_sizes
+from okl.admin.triage.queues import QUEUES, QueueName, queue_sizes, waiting_items
 from okl.base.errors import Invalid
+from okl.learn.reader.progress import reader_progress
 from okl.records.lessons.curation import LessonEdit
 from okl.records.lessons.listing import waiting_authors
 
@@ -18,6 +20,18 @@ PAGE_SIZE = 20
 # Their receipts must fit in a cookie.
 MOST_AT_ONCE = 30
 _MOST_PAGES = 100
+# What accepting and rejecting are reported as.
+_VERBS = {
+    "outdated": ("{all} still holds", "Retired {all}"),
+    "conflicts": ("Kept {0} and retired {1}", "{all} do not conflict"),
+    "heard": ("Approved {all}", "Dropped {all}"),
+    "blocking": ("{all} now blocks", "{all} goes on warning"),
+    "proposals": ("Accepted {all}", "Rejected {all}"),
+    "dropped": ("Brought back {all}", "{all} stays dropped"),
+    "duplicates": ("Merged {all}", "Kept both {all}"),
+    "waiting": ("Approved {all}", "Dropped {all}"),
+    "promotions": ("Shared the point of {all}", "Kept {all} apart"),
+}
 
 
 class QueueQuery(Struct):
@@ -37,14 +51,15 @@ def show(request: PageRequest) -> Reply:
     with request.service.read() as db:
         repo = request.repo(db, "maintainer")
         sizes = queue_sizes(db, who, repo.id)
-        name = asked.queue or max(sizes, key=lambda each: sizes[each] > 0)
-        who.require(QUEUES[name].role)
-        last = min(max(-(-sizes[name] // PAGE_SIZE), 1), _MOST_PAGES)
+        if asked.queue:
+            who.require(QUEUES[asked.queue].role)
+        listed = {asked.queue: sizes[asked.queue]} if asked.queue else sizes
+        last = min(max(-(-sum(listed.values()) // PAGE_SIZE), 1), _MOST_PAGES)
         number = min(asked.page, last)
-        items = QUEUES[name].first(db, repo.id, number * PAGE_SIZE)[(number - 1) * PAGE_SIZE :]
-        authors = waiting_authors(db, repo.id) if name == "waiting" else []
-    paging = {"number": number, "last": last}
-    return page(request, "queue", repo, sizes=sizes, queue=name, items=items, authors=authors, **paging)
+        items = waiting_items(db, repo.id, listed, (number - 1) * PAGE_SIZE, number * PAGE_SIZE)
+        authors = waiting_authors(db, repo.id) if asked.queue == "waiting" else []
+        more = {"number": number, "last": last, "authors": authors, "reading": reader_progress(db, repo.id)}
+    return page(request, "queue", repo, sizes=sizes, only=asked.queue, items=items, **more)
 
 
 @post("/queue/decide")
@@ -53,17 +68,16 @@ def take_decision(request: PageRequest) -> Reply:
     asked = request.read(DecisionRequest, keys=list(dict.fromkeys(request.texts("key"))))
     if not asked.keys:
         raise Invalid("Select at least one item first.")
-    edit = (
-        LessonEdit(title=request.text("title"), body=request.text("body"))
-        if "title" in request.sent
-        else None
-    )
+    typed = {name: request.text(name) for name in ("title", "body") if name in request.sent}
+    edit = msgspec.convert(typed, LessonEdit) if typed else None
     with request.service.write() as db:
         receipts = [
             decide(db, request.visitor.acting, asked.queue, key, asked.verdict, edit) for key in asked.keys
         ]
-    verb = "Rejected" if asked.verdict == "reject" else "Accepted"
-    return done(request, Notice(f"{verb} {counted(len(receipts), 'item')}.", receipts))
+    verb = _VERBS[asked.queue][asked.verdict == "reject"]
+    labels = re.findall(r"[LP]-[0-9]+", " ".join(asked.keys))
+    named = " and ".join(labels) if len(labels) <= 2 else counted(len(labels), "lesson")
+    return done(request, Notice(f"{verb.format(*labels, all=named)}.", receipts))
 
 
 @post("/queue/undo")

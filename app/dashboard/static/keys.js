@@ -1,10 +1,10 @@
 // An element with data-key is pressed by that key. Inside a data-item, only while that item has the focus.
 
-const items = [...document.querySelectorAll("[data-item]")];
+const items = () => [...document.querySelectorAll("[data-item]:not([hidden])")];
 const current = () => document.activeElement.closest("[data-item]");
 
 function moveTo(place) {
-  const item = items[Math.max(0, Math.min(place, items.length - 1))];
+  const item = items()[Math.max(0, Math.min(place, items().length - 1))];
   item?.focus({ preventScroll: true });
   item?.scrollIntoView({ block: "nearest" });
 }
@@ -25,24 +25,8 @@ document.addEventListener("keydown", (event) => {
   } else if (event.ctrlKey || event.metaKey || event.altKey || (key === "Enter" && target !== current())) {
     return;
   } else if (key === "j" || key === "k") {
-    moveTo(items.indexOf(current()) + (key === "j" ? 1 : -1));
+    moveTo(items().indexOf(current()) + (key === "j" ? 1 : -1));
   } else if (!event.repeat && press(key)) {
     event.preventDefault();
   }
 });
-
-// After a decision the page loads again, and the next item has moved into the same place.
-document.addEventListener("submit", (event) => {
-  const place = items.indexOf(event.target.closest("[data-item]"));
-  if (place >= 0) sessionStorage.setItem("place", place);
-});
-
-if (document.querySelector(".item")) {
-  // Otherwise emptying this queue would put another one under the same keys.
-  if (!location.search) history.replaceState(null, "", document.querySelector(".tabs [aria-current]").href);
-  history.scrollRestoration = "manual";
-  if (!document.querySelector(".toast")) sessionStorage.removeItem("place");
-  const place = Number(sessionStorage.getItem("place"));
-  if (place) moveTo(place);
-  else items[0].focus({ preventScroll: true });
-}

@@ -18,7 +18,7 @@ from okl.learn.threads.pipeline import relearn
 from okl.platform.store.session import Db, chunks
 from okl.records.detectors import changes
 from okl.records.detectors.tables import StoredDetector, StoredFinding
-from okl.records.lessons.history import OKL
+from okl.records.lessons.history import OKL, UNDID
 from okl.records.lessons.readings import untidy
 from okl.records.lessons.refresh import refresh_lesson
 from okl.records.lessons.sharing import set_shared
@@ -40,6 +40,7 @@ def erase_words(db: Db, repo: Repo, login: str, threads: set[ThreadKey]) -> set[
     taught = {source.lesson_id for source in sources if source.author.lower() == login}
     touched = {source.lesson_id for source in sources if source.lesson_id}
     touched |= _lessons_with_their_words(db, repo, login, source_ids, phrases)
+    _forget_tidied_words(db, repo)
     for source in sources:
         if source.worded_by == "tidy" and source.reading and _thread_of(source) not in threads:
             untidy(source)
@@ -58,6 +59,15 @@ def erase_words(db: Db, repo: Repo, login: str, threads: set[ThreadKey]) -> set[
         if lost_words or lesson.id in taught:
             _erase_detector(db, lesson)
     return touched
+
+
+def _forget_tidied_words(db: Db, repo: Repo) -> None:
+    """A merge or a split keeps them for its undoing, and they may draw on anyone's thread."""
+    moves = (
+        select(HistoryEntry).join(Lesson).where(Lesson.repo_id == repo.id, HistoryEntry.action == "sources")
+    )
+    for move in db.scalars(moves).all():
+        move.before = {name: value for name, value in move.before.items() if name != "tidied"}
 
 
 def _thread_of(source: Source) -> ThreadKey | None:
@@ -169,7 +179,7 @@ def _keep_others_edits(
 
 
 def _is_undoing(entry: HistoryEntry) -> bool:
-    return entry.cause.startswith("Undid ")
+    return entry.cause.startswith(UNDID)
 
 
 def _erase_detector(db: Db, lesson: Lesson) -> None:

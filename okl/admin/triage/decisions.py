@@ -6,23 +6,23 @@ from dataclasses import dataclass
 from typing import Literal
 
 from msgspec import Struct
-from sqlalchemy import func, select
 
 from okl.admin.triage.queues import QUEUES, QueueName
-from okl.base.errors import Conflict, Invalid, NotFound
+from okl.base.errors import Conflict, NotFound
 from okl.engine.lessons.ids import lesson_label
 from okl.engine.lessons.validation import require_revision
 from okl.engine.lessons.values import LIVE
 from okl.learn.proposals import review
 from okl.learn.proposals.tables import ProposedChange
-from okl.learn.threads import unsure
 from okl.platform.store.session import Db
 from okl.records.access.principal import Principal, require_lesson
 from okl.records.detectors.changes import enforce, require_detector
 from okl.records.lessons import curation
+from okl.records.lessons.history import decision_of, entries_after, latest_entry
 from okl.records.lessons.links import LinkKind, set_dismissed
+from okl.records.lessons.refusals import require_not_dropped
 from okl.records.lessons.sharing import set_shared
-from okl.records.lessons.tables import HistoryEntry, Lesson, Source
+from okl.records.lessons.tables import HistoryEntry, Lesson
 from okl.records.lessons.undo import undo
 
 # "release" accepts a proposal without waiting for its branch.
@@ -48,17 +48,19 @@ def decide(
 ) -> UndoReceipt:
     """`edit` rewords the lesson that is accepted."""
     item = _item(db, who, queue, key)
-    latest = db.scalar(select(func.max(HistoryEntry.id))) or 0
-    lesson = item.reject() if verdict == "reject" else item.accept(verdict, edit is not None)
-    if lesson is None:
-        return UndoReceipt(queue, verdict, key, [])
-    if edit and verdict != "reject":
+    latest = latest_entry(db)
+    lesson = item.reject() if verdict == "reject" else item.accept(verdict)
+    if lesson and edit and verdict != "reject":
         curation.edit(db, lesson, edit, who.name)
-    made = select(HistoryEntry.id).where(
-        HistoryEntry.lesson_id == lesson.id, HistoryEntry.id > latest, HistoryEntry.actor == who.name
-    )
-    made = made.where(HistoryEntry.signal_key.is_not(None) | (HistoryEntry.action == "text"))
-    return UndoReceipt(queue, verdict, key, list(db.scalars(made.order_by(HistoryEntry.id.desc()))))
+    return UndoReceipt(queue, verdict, key, decisions_after(db, lesson, latest) if lesson else [])
+
+
+def decisions_after(db: Db, lesson: Lesson, entry_id: int) -> list[int]:
+    """One history entry for each decision, the latest first."""
+    made = {
+        decision_of(each): each.id for each in entries_after(db, lesson.repo_id, entry_id) if each.signal_key
+    }
+    return sorted(made.values(), reverse=True)
 
 
 def take_back(db: Db, who: Principal, receipt: UndoReceipt) -> None:
@@ -81,7 +83,7 @@ class _Item(ABC):
     second: str
 
     @abstractmethod
-    def accept(self, verdict: Verdict, editing: bool) -> Lesson | None: ...
+    def accept(self, verdict: Verdict) -> Lesson | None: ...
 
     @abstractmethod
     def reject(self) -> Lesson | None: ...
@@ -92,44 +94,32 @@ class _Item(ABC):
     def lesson(self, label: str) -> Lesson:
         return require_lesson(self.db, self.who, label, "maintainer")
 
-
-class _Thread(_Item):
-    def accept(self, verdict: Verdict, editing: bool) -> Lesson:
-        lesson = unsure.accept(self.db, source := self._source(), self.who.name, self.second)
-        if editing and lesson.lead_source_id != source.id:
-            raise Conflict(f"This thread repeats {lesson.label}. Accept it as it is, and edit that lesson.")
+    def undropped(self, label: str) -> Lesson:
+        require_not_dropped(self.db, lesson := self.lesson(label))
         return lesson
-
-    def reject(self) -> None:
-        unsure.reject(self.db, self._source(), self.who.name)
-
-    def reopen(self, verdict: Verdict) -> None:
-        source = self._source()
-        if source.lesson_id and (lesson := self.db.get_one(Lesson, source.lesson_id)).seen <= 1:
-            lesson.edited = [] if lesson.lead_source_id == source.id else lesson.edited
-        unsure.reopen(self.db, source)
-
-    def _source(self) -> Source:
-        if not re.fullmatch(r"[0-9]{1,15}", self.first):
-            raise Invalid("A thread is named by its number.")
-        return unsure.require_source(self.db, self.who, int(self.first))
 
 
 class _Waiting(_Item):
-    def accept(self, verdict: Verdict, editing: bool) -> Lesson:
+    def accept(self, verdict: Verdict) -> Lesson:
         curation.approve(self.db, lesson := self.lesson(self.first), self.who.name, self.second)
         return lesson
 
     def reject(self) -> Lesson:
-        curation.disable(self.db, lesson := self.lesson(self.first), self.who.name)
+        curation.disable(self.db, lesson := self.undropped(self.first), self.who.name)
         return lesson
 
 
-class _Dropped(_Waiting):
+class _Dropped(_Item):
+    def accept(self, verdict: Verdict) -> Lesson:
+        require_revision((lesson := self.lesson(self.first)).draft, self.second)
+        curation.approve(self.db, lesson, self.who.name)
+        return lesson
+
     def reject(self) -> Lesson:
         """Saying it again marks it as looked at, and keeps a retirement what it was."""
         if (lesson := self.lesson(self.first)).retirement is None:
-            return super().reject()
+            curation.disable(self.db, lesson, self.who.name)
+            return lesson
         by = f" by {lesson_label(lesson.replaced_by)}" if lesson.replaced_by else ""
         curation.record_action(
             self.db, lesson, "retire", self.who.name, lesson.retirement + by, lesson.reason.partition(": ")[2]
@@ -138,12 +128,12 @@ class _Dropped(_Waiting):
 
 
 class _Outdated(_Item):
-    def accept(self, verdict: Verdict, editing: bool) -> Lesson:
-        curation.enable(self.db, lesson := self.lesson(self.first), self.who.name)
+    def accept(self, verdict: Verdict) -> Lesson:
+        curation.enable(self.db, lesson := self.undropped(self.first), self.who.name)
         return lesson
 
     def reject(self) -> Lesson:
-        if (lesson := self.lesson(self.first)).checked != "outdated":
+        if (lesson := self.undropped(self.first)).checked != "outdated":
             raise Conflict(f"The repository no longer contradicts {lesson.label}.")
         reason = f"see {lesson.checked_file}:{lesson.checked_line}"
         curation.retire(self.db, lesson, self.who.name, "obsolete", reason)
@@ -151,9 +141,9 @@ class _Outdated(_Item):
 
 
 class _Proposal(_Item):
-    def accept(self, verdict: Verdict, editing: bool) -> Lesson:
+    def accept(self, verdict: Verdict) -> Lesson:
         if self.second:
-            require_revision(self.lesson(self.first).draft, self.second)
+            require_revision(self.undropped(self.first).draft, self.second)
         return self.lesson(review.accept(self.db, self.who, self.first, now=verdict == "release").id)
 
     def reject(self) -> Lesson:
@@ -167,19 +157,11 @@ class _Proposal(_Item):
             change.state = "pending"
 
 
-class _Detector(_Item):
-    def accept(self, verdict: Verdict, editing: bool) -> None:
-        enforce(self.db, self.lesson(self.first), "warn", self.who.name)
-
-    def reject(self) -> None:
-        enforce(self.db, self.lesson(self.first), "shadow", self.who.name)
-
+class _Blocking(_Item):
     def reopen(self, verdict: Verdict) -> None:
         enforce(self.db, self.lesson(self.first), None, self.who.name)
 
-
-class _Blocking(_Detector):
-    def accept(self, verdict: Verdict, editing: bool) -> None:
+    def accept(self, verdict: Verdict) -> None:
         lesson = self.lesson(self.first)
         if require_detector(self.db, lesson).revision != self.second:
             raise Conflict(f"The pattern of {lesson.label} has changed since it was shown. Look at it again.")
@@ -206,8 +188,8 @@ class _Pair(_Item):
 class _Conflict(_Pair):
     kind = "conflict"
 
-    def accept(self, verdict: Verdict, editing: bool) -> Lesson:
-        kept, lost = self.pair()
+    def accept(self, verdict: Verdict) -> Lesson:
+        kept, lost = self.undropped(self.first), self.undropped(self.second)
         if lost.state in LIVE and kept.state not in LIVE:
             raise Conflict(f"{kept.label} is {kept.state}, so it cannot take the place of {lost.label} yet.")
         curation.retire(self.db, lost, self.who.name, "replaced", f"it conflicts with {kept.label}", kept)
@@ -217,7 +199,7 @@ class _Conflict(_Pair):
 class _Duplicate(_Pair):
     kind = "similar"
 
-    def accept(self, verdict: Verdict, editing: bool) -> Lesson:
+    def accept(self, verdict: Verdict) -> Lesson:
         copy, kept = sorted(self.pair(), key=lambda lesson: lesson.state in LIVE)
         if copy.state == "retired":
             raise Conflict(f"{copy.label} has been merged or retired already.")
@@ -228,7 +210,7 @@ class _Duplicate(_Pair):
 class _Promotion(_Pair):
     kind = "elsewhere"
 
-    def accept(self, verdict: Verdict, editing: bool) -> None:
+    def accept(self, verdict: Verdict) -> None:
         best = max(self.pair(), key=lambda each: (each.state in LIVE, each.seen, -each.id))
         set_shared(self.db, best, True, self.who.name)
 
@@ -239,14 +221,13 @@ class _Promotion(_Pair):
 
 
 _KINDS: dict[QueueName, type[_Item]] = {
-    "unsure": _Thread,
+    "heard": _Waiting,
     "waiting": _Waiting,
     "outdated": _Outdated,
     "dropped": _Dropped,
     "proposals": _Proposal,
     "conflicts": _Conflict,
     "duplicates": _Duplicate,
-    "detectors": _Detector,
     "blocking": _Blocking,
     "promotions": _Promotion,
 }

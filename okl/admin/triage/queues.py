@@ -1,4 +1,4 @@
-"""What waits in each queue, newest first."""
+"""What waits for a decision, with the most at stake first."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -10,7 +10,6 @@ from sqlalchemy import Select, func, select
 from okl.engine.detectors.levels import HAS_EARNED_BLOCK
 from okl.engine.lessons.values import LIVE, Draft
 from okl.learn.proposals.review import Proposal, count_pending, pending_proposals
-from okl.learn.threads.unsure import count_unsure, list_unsure
 from okl.platform.store.session import Db
 from okl.records.access.principal import Principal, Role
 from okl.records.detectors.tables import StoredDetector
@@ -19,21 +18,23 @@ from okl.records.lessons.dropped import worth_another_look
 from okl.records.lessons.links import LinkKind, count_open_pairs, open_pairs
 from okl.records.lessons.listing import WAITING
 from okl.records.lessons.outdated import outdated_lessons
-from okl.records.lessons.tables import Lesson
+from okl.records.lessons.tables import Lesson, Signal, Source
 from okl.records.lessons.views import LessonView, SourceView, views_of
+from okl.serve.briefing.tables import Showing
 
 QueueName = Literal[
-    "unsure",
+    "heard",
     "waiting",
     "proposals",
     "outdated",
     "dropped",
     "conflicts",
     "duplicates",
-    "detectors",
     "blocking",
     "promotions",
 ]
+# Only so many unapproved lessons come before the other kinds, which would otherwise never be reached.
+_MOST_HEARD = 10
 
 
 class Item(Struct, kw_only=True):
@@ -58,16 +59,38 @@ def queue_sizes(db: Db, principal: Principal, repo_id: int) -> dict[QueueName, i
     return {name: queue.size(db, repo_id) for name, queue in QUEUES.items() if principal.has(queue.role)}
 
 
+def waiting_items(
+    db: Db, repo_id: int, sizes: dict[QueueName, int], start: int, end: int
+) -> list[tuple[QueueName, Item]]:
+    """A stretch of the one queue that the kinds in `sizes` make."""
+    runs = [(name, 0, min(size, _MOST_HEARD) if name == "heard" else size) for name, size in sizes.items()]
+    runs.append(("heard", _MOST_HEARD, max(sizes.get("heard", 0) - _MOST_HEARD, 0)))
+    found: list[tuple[QueueName, Item]] = []
+    for name, skipped, length in runs:
+        first, last = skipped + max(start, 0), skipped + min(end, length)
+        if first < last:
+            found += [(name, item) for item in QUEUES[name].first(db, repo_id, last)[first:]]
+        start, end = start - length, end - length
+    return found
+
+
+def _unapproved(repo_id: int) -> Select[Lesson]:
+    """By exposure times doubt. Briefings list the most repeated first, so repeats count as exposure."""
+    backed = (
+        select(func.coalesce(Signal.lesson_id, Source.lesson_id, 0)).select_from(Signal).outerjoin(Source)
+    )
+    backed = backed.where(Signal.repo_id == repo_id, Signal.kind.in_(("approve", "enable")))
+    shown = select(Showing.times).where(Showing.repo_id == repo_id, Showing.lesson_id == Lesson.id)
+    stake = (func.coalesce(shown.scalar_subquery(), 0) + Lesson.seen) * (1 - Lesson.confidence)
+    live = select(Lesson).where(
+        Lesson.repo_id == repo_id, Lesson.state.in_(LIVE), Lesson.checked != "outdated"
+    )
+    return live.where(Lesson.recorded_by.is_(None), Lesson.id.not_in(backed)).order_by(stake.desc())
+
+
 def _about(lesson: LessonView, key: str = "", **more: Any) -> Item:
     key = key or f"{lesson.id}:{lesson.revision}"
     return Item(key=key, words=lesson, sources=lesson.sources, lesson=lesson, **more)
-
-
-def _unsure(db: Db, repo_id: int, limit: int) -> list[Item]:
-    return [
-        Item(key=f"{thread.source.id}:{thread.revision}", words=thread.draft, sources=[thread.source])
-        for thread in list_unsure(db, repo_id, limit=limit).items
-    ]
 
 
 def _waiting_lessons(repo_id: int) -> Select[Lesson]:
@@ -89,17 +112,6 @@ def _pairs(kind: LinkKind, db: Db, repo_id: int, limit: int) -> list[Item]:
     views = views_of(db, [lesson for pair in open_pairs(db, repo_id, kind, limit) for lesson in pair])
     pairs = zip(views[::2], views[1::2], strict=True)
     return [_about(newer, f"{newer.id}:{older.id}", other=older) for newer, older in pairs]
-
-
-def _lessons_with_drafts(repo_id: int) -> Select[Lesson]:
-    """Their detectors watch in silence, their backtest did not fail, and nobody has set their level."""
-    return (
-        select(Lesson)
-        .join(StoredDetector)
-        .where(StoredDetector.repo_id == repo_id, StoredDetector.spec.is_not(None), Lesson.state.in_(LIVE))
-        .where(StoredDetector.level == "shadow", StoredDetector.ordered.is_(None))
-        .where(StoredDetector.outcome.in_(("passed", "inconclusive")))
-    )
 
 
 def _lessons_ready_to_block(repo_id: int) -> Select[Lesson]:
@@ -124,22 +136,22 @@ def _newest(db: Db, lessons: Select[Lesson], limit: int) -> Sequence[Lesson]:
 
 
 def _count(lessons: Callable[[int], Select[Lesson]], db: Db, repo_id: int) -> int:
-    return db.scalar(select(func.count()).select_from(lessons(repo_id).subquery())) or 0
+    return db.scalar(select(func.count()).select_from(lessons(repo_id).order_by(None).subquery())) or 0
 
 
 def _of_pairs(kind: LinkKind, role: Role = "maintainer") -> Queue:
     return Queue(partial(count_open_pairs, kind=kind), partial(_pairs, kind), role)
 
 
+# In the order of what is at stake.
 QUEUES: dict[QueueName, Queue] = {
-    "waiting": Queue(partial(_count, _waiting_lessons), partial(_lessons, _waiting_lessons)),
-    "proposals": Queue(count_pending, _proposals),
     "outdated": Queue(partial(_count, outdated_lessons), partial(_lessons, outdated_lessons)),
-    "dropped": Queue(partial(_count, worth_another_look), partial(_lessons, worth_another_look)),
     "conflicts": _of_pairs("conflict"),
-    "duplicates": _of_pairs("similar"),
-    "detectors": Queue(partial(_count, _lessons_with_drafts), partial(_detectors, _lessons_with_drafts)),
+    "heard": Queue(partial(_count, _unapproved), partial(_lessons, _unapproved)),
     "blocking": Queue(partial(_count, _lessons_ready_to_block), partial(_detectors, _lessons_ready_to_block)),
+    "proposals": Queue(count_pending, _proposals),
+    "dropped": Queue(partial(_count, worth_another_look), partial(_lessons, worth_another_look)),
+    "duplicates": _of_pairs("similar"),
+    "waiting": Queue(partial(_count, _waiting_lessons), partial(_lessons, _waiting_lessons)),
     "promotions": _of_pairs("elsewhere", "admin"),
-    "unsure": Queue(count_unsure, _unsure),
 }

@@ -6,7 +6,9 @@ from msgspec.structs import replace
 from sqlalchemy import select
 
 from okl.base.scope import covers
+from okl.engine.detectors.examples import catches
 from okl.engine.detectors.values import Objection
+from okl.engine.gate.values import Detector
 from okl.engine.threads.suggestions import anchored
 from okl.learn.threads.further import FURTHER
 from okl.platform.store.session import Db
@@ -50,6 +52,12 @@ def objections_to(db: Db, lesson: Lesson) -> list[Objection]:
             *raised,
         ]
     return raised
+
+
+def misses_its_examples(detector: Detector, objections: list[Objection]) -> bool:
+    """A pattern with a typo flags no accepted code either, so a backtest alone would pass it."""
+    shown = [each for each in objections if each.before] if detector.kind in ("ast", "regex") else []
+    return bool(shown) and not any(catches(detector, each) for each in shown)
 
 
 def _raised_in(db: Db, source: Source) -> Objection | None:

@@ -12,7 +12,7 @@ from sqlalchemy import select
 from okl.base.errors import Forbidden, Invalid, NotFound
 from okl.base.text.sanitise import clean_value
 from okl.enforce.detectors.accepted import as_whole, branch_files, merged_diffs, merged_hunks, recent_merges
-from okl.enforce.detectors.objections import objections_to
+from okl.enforce.detectors.objections import misses_its_examples, objections_to
 from okl.engine.detectors.backtest import judge
 from okl.engine.detectors.examples import catches
 from okl.engine.detectors.history import Change, CheckoutCounts, CheckoutTrial, CheckoutTrials, Trial, replay
@@ -149,7 +149,10 @@ def _keep(db: Db, lesson: Lesson, stored: StoredDetector, counts: Backtest) -> N
     caught = [
         Caught(each.pr, each.path, each.url) for each in later if each.pr and catches(stored.detector, each)
     ]
-    note_backtest(db, lesson, judged(stored, replace(counts, later=len(later), caught=tuple(caught))))
+    result = judged(stored, replace(counts, later=len(later), caught=tuple(caught)))
+    if result.outcome != "failed" and misses_its_examples(stored.detector, objections):
+        result = replace(result, outcome="inconclusive", reason="it misses the lesson's own example")
+    note_backtest(db, lesson, result)
 
 
 def _tested(db: Db, repo_id: int) -> list[_Tested]:

@@ -10,6 +10,7 @@ from okl.engine.threads.wording import word_text
 from okl.learn.commands.call import OFFERS, CommandCall, command
 from okl.learn.threads.placement import place
 from okl.records.lessons.curation import LessonEdit, edit
+from okl.records.lessons.refusals import require_not_merged
 from okl.records.lessons.signals import set_signal
 from okl.records.lessons.tables import Lesson, Source
 from okl.remote.github.notes import as_text
@@ -151,6 +152,8 @@ def _lesson_to_change(call: CommandCall) -> Lesson:
 
 
 def _signal(call: CommandCall, about: Lesson | Source, kind: str, note: str = "") -> None:
+    if isinstance(about, Lesson):
+        require_not_merged(call.db, about)
     set_signal(call.db, about, call.key, kind, call.actor, at=call.comment.revised_at, note=note)
 
 

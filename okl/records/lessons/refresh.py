@@ -98,7 +98,7 @@ def _reword(db: Db, lesson: Lesson, sources: list[Source], approved: bool) -> bo
     worded = [(source, draft) for source in sources if (draft := source.draft)]
     if not worded:
         return False
-    kept = lesson.lead_source_id if approved and lesson.released and lesson.state in LIVE else None
+    kept = lesson.lead_source_id if approved and lesson.released and lesson.live_at is not None else None
     lead, draft = max(worded, key=lambda pair: (pair[0].id == kept, _fitness(*pair)))
     lesson.lead_source_id, lesson.confidence = lead.id, lead.confidence
     if draft.example and draft.example.after is None and lead.fixed_code:

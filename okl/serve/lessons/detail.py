@@ -12,10 +12,10 @@ from okl.base.times import moment
 from okl.platform.store.session import Db
 from okl.records.access.principal import Principal
 from okl.records.lessons.evidence import signals_of
+from okl.records.lessons.history import is_undoable
 from okl.records.lessons.links import links_of
 from okl.records.lessons.repeats import mentions
 from okl.records.lessons.tables import HistoryEntry, Lesson
-from okl.records.lessons.undo import UNDOABLE
 from okl.records.lessons.views import LessonView, view_of
 
 
@@ -94,7 +94,7 @@ def as_shared(view: LessonView) -> LessonView:
 
 
 def _change_view(c: HistoryEntry) -> ChangeView:
-    undoable = c.action in UNDOABLE and not c.undone
+    undoable = is_undoable(c)
     return ChangeView(c.id, moment(c.at), c.actor, c.action, c.cause, c.before, c.after, c.undone, undoable)
 
 

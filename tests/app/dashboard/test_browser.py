@@ -81,7 +81,10 @@ def test_the_queue_is_worked_by_keyboard(tab, okl):
     sign_in(tab, f"/r/{repo}/queue?queue=waiting")
 
     def states_after(*keys):
-        and_load(tab, lambda: [tab.keyboard.press(key) for key in keys])
+        tab.evaluate("document.querySelector('.toast')?.remove()")
+        for key in keys:
+            tab.keyboard.press(key)
+        expect(tab.locator(".toast")).to_be_visible()
         return okl.states(repo)
 
     assert states_after("j", "a") == ["active", "quarantined"]

@@ -20,13 +20,12 @@ MARK = "zanzibar"
 DIGEST = "0" * 64
 DIFF = "--- a/a.py\n+++ b/a.py\n@@ -0,0 +1 @@\n+os.system(command)\n"
 QUEUES = [
-    "unsure",
+    "heard",
     "waiting",
     "proposals",
     "outdated",
     "conflicts",
     "duplicates",
-    "detectors",
     "blocking",
     "promotions",
 ]
@@ -186,7 +185,7 @@ def test_nor_does_naming_it_beside_the_own_one(okl):
     for method, route in routes(okl.http.app):
         if route.startswith(("/api/v1/proofs/", "/api/v1/outcomes")):
             assert call(okl, surfer, okl.maintainer, method, route, OWN, okl.theirs).status_code == 404
-    keys = {"unsure": str(okl.thread), "proposals": "P-1", "waiting": okl.theirs, "detectors": okl.theirs}
+    keys = {"heard": okl.theirs, "proposals": "P-1", "waiting": okl.theirs}
     for queue in QUEUES:
         for verdict in ("accept", "reject"):
             key = keys.get(queue, okl.pair)

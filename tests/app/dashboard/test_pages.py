@@ -60,7 +60,12 @@ def test_a_lesson_is_recorded_and_an_edit_of_older_words_is_refused(okl):
     lesson = okl.show("L-1")
     assert (lesson["paths"], lesson["example"]["before"]) == (["src/**"], "a\nb")
     okl.call("PATCH", "/lessons/L-1", {"body": "They leak."})
-    assert surfer.post("/lessons/L-1/edit", title="Close all", revision=lesson["revision"]).status_code == 409
+    assert (
+        surfer.post(
+            "/lessons/L-1/edit", title="Close all", body="Mine.", revision=lesson["revision"]
+        ).status_code
+        == 409
+    )
 
 
 def test_lessons_are_searched_filtered_and_paged(okl, monkeypatch):

@@ -3,7 +3,7 @@
 import pytest
 
 from okl.records.detectors.changes import BACKTEST_DELAY
-from tests.app.dashboard.surfer import PRINTING, SHOP, Surfer, near_miss, stranger_says, suspect_pair, words
+from tests.app.dashboard.surfer import PRINTING, SHOP, Surfer, stranger_says, suspect_pair, words
 from tests.enforce.detectors.test_lifecycle import merge_code, raise_on
 from tests.learn.checkup.test_checkup import MARKED, look
 from tests.support.deliveries import ADVICE, Pull, merged_advice
@@ -47,16 +47,6 @@ def test_words_edited_after_they_were_read_are_not_endorsed_and_a_bulk_action_is
     assert okl.states() == ["quarantined"] * 2
     surfer.decide("waiting", surfer.keys("waiting"), "accept")
     assert okl.states() == ["active"] * 2
-
-
-def test_an_unsure_thread(okl):
-    near_miss(okl, 1, ADVICE)
-    surfer = Surfer(okl)
-    assert reversible(surfer, "unsure", "accept", okl.states) == ["candidate"]
-    assert reversible(surfer, "unsure", "reject", okl.states) == []
-    assert reversible(surfer, "unsure", "accept", listed(okl), title="No shells", body="") == [
-        ("candidate", "No shells")
-    ]
 
 
 @pytest.mark.parametrize(
@@ -109,18 +99,6 @@ def test_a_lesson_in_use_never_gives_way_to_one_that_is_not(okl):
     assert okl.states() == ["retired", "active"]
 
 
-def test_a_drafted_detector(okl):
-    okl.send(*merged_advice(1))
-    okl.advance(BACKTEST_DELAY + 1)
-    surfer = Surfer(okl)
-
-    def level():
-        return okl.get("/lessons/L-1/detector")["level"]
-
-    assert reversible(surfer, "detectors", "accept", level) == "warn"
-    assert reversible(surfer, "detectors", "reject", level) == "shadow"
-
-
 def test_a_detector_that_has_earned_blocking_is_offered(okl):
     merge_code(okl, range(100, 110))
     for number in (1, 2, 3):
@@ -161,3 +139,14 @@ def test_an_outdated_lesson(okl):
     assert okl.states() == ["disabled"] and "util.py:1" in surfer.get(f"{SHOP}/queue?queue=outdated").text
     assert reversible(surfer, "outdated", "accept", okl.states) == ["candidate"]
     assert reversible(surfer, "outdated", "reject", okl.states) == ["retired"]
+
+
+def test_what_agents_hear_comes_first_and_a_stale_approval_is_refused(okl):
+    okl.send(*merged_advice(1))
+    stranger_says(okl, 2, PRINTING)
+    surfer = Surfer(okl)
+    heard, waiting = surfer.keys("")
+    assert (heard[:3], waiting[:3]) == ("L-1", "L-2")
+    assert reversible(surfer, "heard", "reject", okl.states) == ["disabled", "quarantined"]
+    okl.post("/lessons/L-1/retire", {"kind": "wrong", "reason": "It is."})
+    assert surfer.post("/queue/decide", queue="heard", key=heard, verdict="accept").status_code == 409
