@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from okl.base.errors import Invalid, TooLarge
 from okl.engine.exchange.globs import paths_from
-from okl.engine.exchange.rule_files import read_rule_file
+from okl.engine.exchange.rule_files import DESCRIBES, read_rule_file
 from okl.engine.exchange.values import LARGEST_RULE_FILE, ParsedFile
 
 
@@ -35,7 +35,10 @@ def read_configuration(text: str) -> ParsedFile:
         ) from None
     found = ParsedFile([])
     for number, given in enumerate((reviews and reviews.path_instructions) or (), 1):
-        for each in read_rule_file("", given.instructions, {}).lessons:
+        passages = read_rule_file("", given.instructions, {}).lessons
+        if len(passages) == 1 and passages[0].doubt == DESCRIBES:  # its author calls it an instruction
+            passages[0].doubt = ""
+        for each in passages:
             each.draft, each.place = (
                 replace(each.draft, paths=paths_from(given.path)),
                 f"instruction {number}",

@@ -21,7 +21,7 @@ _ALWAYS = re.compile(r"^alwaysApply[ \t]*:[ \t]*[\"']?(true|false)", re.MULTILIN
 _YAML_COMMENT = re.compile(r"(?:^|[ \t])#.*", re.MULTILINE)
 # "`src/`: the sources" maps the project, and a bare link leads elsewhere.
 _DESCRIPTION = re.compile(r"\W{0,2}`[^`]*`\W{0,2}\s*[-:–—]|\[[^\]]*\]\([^)]*\)\W*$")
-_DESCRIBES = "It seems to describe rather than ask."
+DESCRIBES = "It seems to describe rather than ask."
 
 
 def read_rule_file(name: str, text: str, included: dict[str, str]) -> ParsedFile:
@@ -89,7 +89,7 @@ def _doubt(passage: Passage, under: tuple[str, ...], is_a_guide: bool) -> str:
         return "It speaks of other passages."
     is_listed = passage.kind in ("item", "row") or (passage.kind == "step" and not is_a_guide)
     if is_a_guide and _DESCRIPTION.match(words):
-        return _DESCRIBES
+        return DESCRIBES
     if sense.has_modal(words):
         return ""
     if is_a_guide and (not is_listed or any(map(sense.is_walkthrough, under))):
@@ -99,9 +99,9 @@ def _doubt(passage: Passage, under: tuple[str, ...], is_a_guide: bool) -> str:
     if any(map(sense.is_negative, under)) and is_listed:
         return ""
     if _DESCRIPTION.match(words) or passage.kind == "row":
-        return _DESCRIBES
+        return DESCRIBES
     is_explained_order = len(nearest.split()) > 2 and sense.gives_order(nearest) and not is_a_guide
-    return "" if is_explained_order or (is_listed and sense.announces_rules(nearest)) else _DESCRIBES
+    return "" if is_explained_order or (is_listed and sense.announces_rules(nearest)) else DESCRIBES
 
 
 def _scope(name: str, front_matter: str) -> tuple[str, ...] | None:
