@@ -5,12 +5,13 @@ from litestar.params import JSONBody
 
 from app.request import OklRequest
 from app.request_types import RepoRequest
+from okl.admin.exchange.jobs import admit_waiting
 from okl.admin.rulebook.exporting import Exported, export_rulebook
 from okl.admin.rulebook.following import follow_rulebook
 from okl.engine.rulebook.reading import LARGEST
 from okl.engine.rulebook.values import Files
 from okl.platform.store.session import Db
-from okl.records.access.principal import Principal, require_repo
+from okl.records.access.principal import Principal, find_repo, require_repo
 from okl.records.repos.registry import ensure_repo
 from okl.records.repos.tables import Repo
 
@@ -31,6 +32,10 @@ def follow(request: OklRequest, data: JSONBody[RulebookRequest]) -> None:
 @post("/rulebook/export", status_code=200, sync_to_thread=True, request_max_body_size=3 * LARGEST)
 def export(request: OklRequest, data: JSONBody[RulebookRequest]) -> Exported:
     """Follow it, and then give the text of the next rulebook and its ledger."""
+    with request.service.read() as db:
+        repo = find_repo(db, request.user, data.repo, "maintainer")
+    if repo:
+        admit_waiting(request.service, repo.id)
     with request.service.write() as db:
         return export_rulebook(db, _repo(db, request.user, data), data.committed)
 

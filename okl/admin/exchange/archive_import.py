@@ -1,6 +1,7 @@
 """Store the lessons of a checked archive."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -47,8 +48,17 @@ def _without_evidence(detector: Row) -> Row:
 
 def already_here(db: Db, repo: Repo, archive: Archive) -> dict[str, int]:
     """By identity: the very lessons that were exported, and those learned here from the same threads."""
-    own = db.execute(select(Lesson.id, Lesson.created_at).where(Lesson.repo_id == repo.id))
+    own = db.execute(select(Lesson.id, Lesson.created_at).where(Lesson.repo_id == repo.id)).all()
     found = {f"okl {number} {created_at!r}": number for number, created_at in own}
+    # A copy that comes back has another id and perhaps other words, but the moment that it was made.
+    copies = {
+        each.lesson["created_at"]: each for each in archive.lessons if each.lesson["origin"] == "import"
+    }
+    here = Counter(created_at for _, created_at in own)
+    there = Counter(each.lesson["created_at"] for each in archive.lessons)
+    for number, created_at in own:
+        if created_at in copies and here[created_at] == there[created_at] == 1:
+            found.setdefault(identity(copies[created_at]), number)
     attached = select(Source.kind, Source.key, Source.lesson_id).where(Source.repo_id == repo.id)
     threads = {(kind, key): number for kind, key, number in db.execute(attached) if number}
     for archived in archive.lessons:

@@ -1,5 +1,6 @@
 """Find the lesson, if there is one, that each row of a file speaks of."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -76,9 +77,9 @@ class Rulebook:
     def from_before_following(self, name: str) -> list[Known]:
         """What an okl that did not yet follow files made of this one."""
         rows = select(Imported.lesson_id).where(
-            Imported.repo_id == self._repo_id, Imported.place.startswith(f"{name}, line ", autoescape=True)
+            Imported.repo_id == self._repo_id, Imported.place.startswith(f"{name}, ", autoescape=True)
         )
-        return [self.lessons[number] for number in self._db.scalars(rows) if number in self.lessons]
+        return [self.lessons[number] for number in sorted(self._db.scalars(rows)) if number in self.lessons]
 
     def entries(self, name: str, rows: Sequence[Row]) -> list[Entry]:
         stored, keys = known_entries(self._db, self._repo_id, name), {row.key for row in rows}
@@ -86,16 +87,17 @@ class Rulebook:
         free = {
             each.lesson_id: self.lessons[each.lesson_id] for each in left if each.lesson_id in self.lessons
         }
-        older = {each.id: each for each in self.from_before_following(name)}
+        older = {each.id: _bare(f"{each.title} {each.body}") for each in self.from_before_following(name)}
         compares = len(free) * len(keys - stored.keys()) <= _MOST_COMPARISONS
         found = []
         for row in rows:
             last, lesson = stored.get(row.key), self.labelled(row.same_as)
             if last and not lesson:
                 number, confirms = last.lesson_id, last.confirms
-            elif before := None if lesson else _older_form(row, older):
+            elif before := None if lesson else self.lessons.get(_older_form(row, older) or 0):
+                del older[before.id]
                 # With no record of what the file said then, a person's later decisions are not touched at all.
-                number, confirms = older.pop(before.id).id, before.is_edited or before.state != "active"
+                number, confirms = before.id, before.is_edited or before.state != "active"
             else:
                 lesson = lesson or self.twin(row.wordings, row.draft)
                 if lesson is None and compares:
@@ -112,13 +114,13 @@ class Rulebook:
         return found
 
 
-def _older_form(row: Row, older: dict[int, Known]) -> Known | None:
-    words = squeezed(row.passage.words) if older else ""
-    return next(
-        (
-            each
-            for each in older.values()
-            if words and words in f"{each.title} {each.body}".casefold().replace("`", "")
-        ),
-        None,
-    )
+def _older_form(row: Row, older: dict[int, str]) -> int | None:
+    """That okl reworded titles and kept the passage in the body, with other spacing and markup."""
+    words = _bare(row.passage.words or row.draft.title) if older else ""
+    if not words.strip():
+        return None
+    return next((number for number, each in older.items() if words in each), None)
+
+
+def _bare(text: str) -> str:
+    return " ".join(["", *re.findall(r"[^\W_]+", squeezed(text)), ""])

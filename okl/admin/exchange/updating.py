@@ -97,7 +97,8 @@ class Update:
         else:
             kind = change.kind if change.kind != "released" else "same"
             is_activated = known.state == "candidate" or (known.state == "retired" and not known.is_learned)
-            shown.change = "same" if kind == "confirmed" and not is_activated else kind
+            stays = not is_activated or row.passage.retirement
+            shown.change = "same" if kind == "confirmed" and stays else kind
             shown.lesson = lesson_label(known.id)
             for field in {"title", "body", "paths", "language"} - set(change.fields):
                 setattr(shown, field, getattr(known, field))

@@ -55,7 +55,8 @@ def _write_rules(
     from okl.engine.exchange.rule_export import block_lines, rule_files
     from okl.local.exchange.checkout import inside, write_block, write_rule_files
 
-    client.get("/repo", repo=client.config.repo)  # a misspelt name must not empty the files
+    # It also refuses a misspelt name, which must not empty the files.
+    client.post("/import/finish", {"repo": client.config.repo})
     lessons, root = lesson_pages(client, 0, state="active")["items"], Path(client.config.root or ".")
     if format == "agents":
         lines, written = block_lines(lessons, budget)
