@@ -1,6 +1,7 @@
 """Record, edit and curate a lesson, its detector and its proof."""
 
 from collections.abc import Callable
+from urllib.parse import urlsplit
 
 import msgspec
 from litestar.handlers import HTTPRouteHandler
@@ -57,7 +58,10 @@ def record(request: PageRequest) -> Reply:
 def filled_form(request: PageRequest) -> Reply:
     with request.service.read() as db:
         view = view_of(db, lesson := request.lesson(db, "maintainer"))
-        return page(request, "lesson_form", db.get_one(Repo, lesson.repo_id), lesson=view, words=view)
+        came_from = urlsplit(request.headers.get("referer", ""))._replace(scheme="", netloc="").geturl()
+        back = own_path(came_from) if came_from.startswith("/r/") else f"/lessons/{lesson.label}"
+        repo = db.get_one(Repo, lesson.repo_id)
+        return page(request, "lesson_form", repo, lesson=view, words=view, back=back)
 
 
 routes = [blank_form, record, filled_form]

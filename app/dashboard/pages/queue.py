@@ -23,7 +23,7 @@ _MOST_PAGES = 100
 # What accepting and rejecting are reported as.
 _VERBS = {
     "outdated": ("{all} still holds", "Retired {all}"),
-    "conflicts": ("Kept {0} and retired {1}", "{all} do not conflict"),
+    "conflicts": ("Settled the conflict of {all}", "{all} do not conflict"),
     "heard": ("Approved {all}", "Dropped {all}"),
     "blocking": ("{all} now blocks", "{all} goes on warning"),
     "proposals": ("Accepted {all}", "Rejected {all}"),
@@ -74,10 +74,14 @@ def take_decision(request: PageRequest) -> Reply:
         receipts = [
             decide(db, request.visitor.acting, asked.queue, key, asked.verdict, edit) for key in asked.keys
         ]
+        approves = asked.queue in ("heard", "waiting") and asked.verdict == "accept"
+        lessons = [request.lesson(db, "maintainer", label) for label in _labels(receipts) if approves]
+        held = [
+            f"{each.label} is not active yet. {each.reason}" for each in lessons if each.state != "active"
+        ]
     verb = _VERBS[asked.queue][asked.verdict == "reject"]
-    labels = re.findall(r"[LP]-[0-9]+", " ".join(asked.keys))
-    named = " and ".join(labels) if len(labels) <= 2 else counted(len(labels), "lesson")
-    return done(request, Notice(f"{verb.format(*labels, all=named)}.", receipts))
+    text = verb.format(all=_named(receipts))
+    return done(request, Notice(" ".join([f"{text}.", *held[:1]]), receipts))
 
 
 @post("/queue/undo")
@@ -90,7 +94,16 @@ def undo_decision(request: PageRequest) -> Reply:
     with request.service.write() as db:
         for receipt in reversed(receipts):
             take_back(db, request.visitor.acting, receipt)
-    return done(request, "Undone.")
+    return done(request, f"Undid the decision on {_named(receipts)}.")
+
+
+def _labels(receipts: list[UndoReceipt]) -> list[str]:
+    return [part[:20] for each in receipts for part in each.key.split(":")[:2] if re.match("[LP]-", part)]
+
+
+def _named(receipts: list[UndoReceipt]) -> str:
+    labels = _labels(receipts)
+    return " and ".join(labels) if 0 < len(labels) <= 2 else counted(len(receipts), "lesson")
 
 
 routes = [show, take_decision, undo_decision]
