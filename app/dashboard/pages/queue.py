@@ -1,7 +1,7 @@
 """The review queue."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
@@ -58,7 +58,12 @@ def show(request: PageRequest) -> Reply:
         number = min(asked.page, last)
         items = waiting_items(db, repo.id, listed, (number - 1) * PAGE_SIZE, number * PAGE_SIZE)
         authors = waiting_authors(db, repo.id) if asked.queue == "waiting" else []
-        more = {"number": number, "last": last, "authors": authors, "reading": reader_progress(db, repo.id)}
+        more: dict[str, Any] = {
+            "number": number,
+            "last": last,
+            "authors": authors,
+            "reading": reader_progress(db, repo.id),
+        }
     return page(request, "queue", repo, sizes=sizes, only=asked.queue, items=items, **more)
 
 
