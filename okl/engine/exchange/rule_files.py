@@ -90,6 +90,8 @@ def _doubt(passage: Passage, under: tuple[str, ...], is_a_guide: bool) -> str:
     is_listed = passage.kind in ("item", "row") or (passage.kind == "step" and not is_a_guide)
     if is_a_guide and _DESCRIPTION.match(words):
         return DESCRIBES
+    if is_a_guide and passage.code and sense.leaves_it_to_an_example(words):
+        return "Only its example says what to do."
     if sense.has_modal(words):
         return ""
     if is_a_guide and (not is_listed or any(map(sense.is_walkthrough, under))):

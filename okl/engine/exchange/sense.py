@@ -82,6 +82,10 @@ def points_ahead(text: str) -> bool:
     return bool(_POINTS_AHEAD.search(_prose(text)))
 
 
+def leaves_it_to_an_example(text: str) -> bool:
+    return _prose(text).rstrip(":. ").endswith(("like this", "like so", "as follows", "the following"))
+
+
 def points_back(text: str) -> bool:
     return bool(_POINTS_BACK.search(_prose(text)))
 

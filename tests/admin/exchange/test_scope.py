@@ -73,6 +73,7 @@ reviews:
 
 def test_a_guide_gives_its_rules_and_not_its_walkthrough():
     text = "## Setup\n1. Run `make`.\n- `port`: where it listens\n## Commits\n- Sign every commit.\n"
+    text += "\nIf a plugin needs to move, change it like this:\n\n```\nmoved()\n```\n"
     assert [draft.title for draft in read("CONTRIBUTING.md", text)] == ["Commits: Sign every commit"]
 
 
