@@ -5,7 +5,6 @@ from collections.abc import Collection
 
 from msgspec import Struct
 
-from okl.engine.lessons.values import LIVE
 from okl.platform.store.session import Db
 from okl.records.lessons.evidence import signals_of
 from okl.records.lessons.history import KEPT_WORDS, OKL, Cause, history_of, is_standing_edit, log_change
@@ -19,11 +18,8 @@ _TEXT = ("title", "body")
 
 class MergePlan(Struct, kw_only=True):
     words: list[str]  # the fields that the survivor takes
-    left: list[str]  # a person's fields that give way to the survivor's own, and stay on the merged lesson
     approver: str | None
     adopted: str  # that approval's value
-    leaves_approval: bool  # it is of words from a pull request that has not merged
-    revives: bool
 
 
 def plan_merge(db: Db, lesson: Lesson, into: Lesson) -> MergePlan:
@@ -31,17 +27,13 @@ def plan_merge(db: Db, lesson: Lesson, into: Lesson) -> MergePlan:
     is_dropped = lesson.state in ("disabled", "retired")
     given, own = _standing(db, lesson, not is_dropped), _standing(db, into, True)
     words = [name for name in WORDING if given[name] > own[name]]
-    differing = [name for name in WORDING if getattr(lesson, name) != getattr(into, name)]
     approvals = [each for each in signals_of(db, lesson) if each.kind == "approve" and each.lesson_id]
     approver = None if is_dropped else approvals[-1].person if approvals else lesson.recorded_by
     is_early = into.released and not lesson.released
     return MergePlan(
         words=words,
-        left=[name for name in differing if given[name] != _LEARNED and name not in words],
         approver=None if is_early else approver,
         adopted="\n".join(each.value for each in approvals if each.value),
-        leaves_approval=is_early and approver is not None,
-        revives=lesson.state in LIVE and into.state == "disabled",
     )
 
 
