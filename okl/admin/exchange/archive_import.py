@@ -63,8 +63,8 @@ def already_here(db: Db, repo: Repo, archive: Archive) -> dict[str, int]:
     threads = {(kind, key): number for kind, key, number in db.execute(attached) if number}
     for archived in archive.lessons:
         for source in archived.sources:
-            if number := threads.get((source["kind"], source["key"])):
-                found.setdefault(identity(archived), number)
+            if learned := threads.get((source["kind"], source["key"])):
+                found.setdefault(identity(archived), learned)
     return found
 
 
