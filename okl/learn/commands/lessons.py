@@ -142,7 +142,7 @@ def _keep(call: CommandCall) -> None:
 
 
 def _lesson_to_change(call: CommandCall) -> Lesson:
-    lesson = call.lesson()
+    require_not_merged(call.db, lesson := call.lesson())
     if call.command.lesson is None and lesson.released and call.pull.state != "merged":
         raise Invalid(
             f"{lesson.label} is already in use beyond this pull request. "

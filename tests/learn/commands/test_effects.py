@@ -135,3 +135,14 @@ def test_commands_past_the_tenth_are_not_dropped_in_silence(okl, answers):
     )
     assert answers[0].endswith("so the rest were not run. Post them in another.")
     assert (okl.show(lesson)["state"], "forget" in str(okl.lessons())) == ("active", False)
+
+
+@pytest.mark.parametrize(
+    "command", ["approve L-2", "endorse L-2", "forget L-2", "edit L-2 Pin them all", "scope L-2 src/"]
+)
+def test_a_command_on_a_merged_lesson_is_refused_with_the_reason(okl, reply, answers, command):
+    okl.post(f"/lessons/{okl.record('Pin versions')}/merge", {"into": "L-1"})
+    before = okl.lessons()
+    reply(f"/okl {command}")
+    assert "L-2 was merged into L-1" in answers[-1]
+    assert okl.lessons() == before
