@@ -11,6 +11,9 @@ _LABELS = {
     "repo": "Repository",
     "repos": "Repositories",
     "other": "Lesson",
+    "by": "Replaced by",
+    "keys": "Selection",
+    "q": "Search",
 }
 
 
@@ -23,8 +26,14 @@ def _wanted(kind: inspect.Type) -> str:
     match kind:
         case inspect.UnionType(types=[first, *_]) | inspect.Metadata(type=first):
             return _wanted(first)
+        case inspect.IntType(ge=int(least), le=int(most)):
+            return f"must be a whole number from {least:,} to {most:,}"
+        case inspect.IntType(ge=int(least), lt=int(limit)):
+            return f"must be a whole number from {least:,} to {limit - 1:,}"
         case inspect.IntType(ge=least):
-            return f"must be a whole number{'' if least is None else f' from {least} up'}, and not a huge one"
+            return f"must be a whole number{'' if least is None else f' from {least:,} up'}"
+        case inspect.ListType(max_length=int(most)):
+            return f"takes at most {most:,} at once"
         case inspect.LiteralType(values=values):
             return f"must be one of: {', '.join(map(str, values))}"
         case inspect.DateTimeType():

@@ -31,6 +31,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
 def when(at: datetime) -> Markup:
     ago = (datetime.now(UTC) - at).total_seconds()
     if abs(ago) < MINUTE:
@@ -77,6 +81,7 @@ templates.filters |= {
     "counted": counted,
     "inline": inline,
     "json": lambda value: msgspec.json.encode(value).decode(),
+    "listed": listed,
     "longest": lambda texts: max(texts, key=len),
     "moment": moment,
     "number": "{:,}".format,

@@ -17,6 +17,8 @@ from app.request_types import (
     UndoRequest,
 )
 from okl.admin.triage.decisions import UndoReceipt, decisions_after
+from okl.admin.triage.merges import preview_merge
+from okl.base.errors import Invalid
 from okl.base.json import as_json
 from okl.enforce.detectors import findings
 from okl.enforce.detectors.objections import misses_its_examples, objections_to
@@ -64,7 +66,21 @@ def filled_form(request: PageRequest) -> Reply:
         return page(request, "lesson_form", repo, lesson=view, words=view, back=back)
 
 
-routes = [blank_form, record, filled_form]
+@get("/lessons/{id:str}/merge")
+def merge_form(request: PageRequest) -> Reply:
+    with request.service.read() as db:
+        lesson = request.lesson(db, "maintainer")
+        other = request.lesson(db, "maintainer", request.text("other").strip())
+        if other.id == lesson.id or other.repo_id != lesson.repo_id:
+            raise Invalid("A merge takes two different lessons of one repository.")
+        ways = [
+            (view_of(db, kept), preview_merge(db, copy, kept))
+            for copy, kept in ((lesson, other), (other, lesson))
+        ]
+        return page(request, "merge", db.get_one(Repo, lesson.repo_id), ways=ways)
+
+
+routes = [blank_form, record, filled_form, merge_form]
 
 
 def action(path: str, notice: str, role: Role = "maintainer") -> Callable[[Action], HTTPRouteHandler]:

@@ -3,10 +3,15 @@
 const UNANSWERED = "okl did not answer. Try again.";
 const busy = () => document.querySelector("form[aria-busy]");
 
+// Plain text, apart from `code`.
+export function inline(text) {
+  const code = (name) => Object.assign(document.createElement("code"), { textContent: name });
+  return text.split(/`([^`]+)`/).map((part, place) => (place % 2 ? code(part) : part));
+}
+
 function complain(form, text) {
   const problem = Object.assign(document.createElement("p"), { className: "problem", role: "alert" });
-  const code = (name) => Object.assign(document.createElement("code"), { textContent: name });
-  problem.append(...text.split(/`([^`]+)`/).map((part, place) => (place % 2 ? code(part) : part)));
+  problem.append(...inline(text));
   problem.dataset.passing = "";
   if (form.matches(".inline")) form.parentElement.append(problem);
   else form.append(problem);

@@ -15,9 +15,13 @@ async function send(action, fields) {
   return answer.location ? null : (answer.detail ?? "okl did not answer. Try again.");
 }
 
-function complain(text) {
+async function complain(text) {
+  // By the address that the page loaded it from, or it would run a second time.
+  const { inline } = await import(document.querySelector("script[src*='/forms.js']").src);
+  const toast = Object.assign(document.createElement("div"), { className: "toast alarm", role: "alert" });
+  toast.appendChild(document.createElement("p")).append(...inline(text));
   main.querySelector(".toast")?.remove();
-  main.prepend(Object.assign(document.createElement("p"), { className: "toast alarm", role: "alert", textContent: text }));
+  main.prepend(toast);
 }
 
 async function redraw() {

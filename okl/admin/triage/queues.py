@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 from msgspec import Struct
 from sqlalchemy import Select, func, select
 
+from okl.admin.triage.merges import MergePreview, preview_merge
 from okl.engine.detectors.levels import HAS_EARNED_BLOCK
 from okl.engine.lessons.values import LIVE, Draft
 from okl.learn.proposals.review import Proposal, count_pending, pending_proposals
@@ -15,7 +16,7 @@ from okl.records.access.principal import Principal, Role
 from okl.records.detectors.tables import StoredDetector
 from okl.records.detectors.views import DetectorView, detector_view
 from okl.records.lessons.dropped import worth_another_look
-from okl.records.lessons.links import LinkKind, count_open_pairs, open_pairs
+from okl.records.lessons.links import LinkKind, count_open_pairs, is_in_open_pair, open_pairs
 from okl.records.lessons.listing import WAITING
 from okl.records.lessons.outdated import outdated_lessons
 from okl.records.lessons.tables import Lesson, Signal, Source
@@ -47,6 +48,7 @@ class Item(Struct, kw_only=True):
     other: LessonView | None = None
     proposal: Proposal | None = None
     detector: DetectorView | None = None
+    merges: Sequence[MergePreview] = ()  # the usual way first
 
 
 class Queue(NamedTuple):
@@ -85,6 +87,7 @@ def _unapproved(repo_id: int) -> Select[Lesson]:
     live = select(Lesson).where(
         Lesson.repo_id == repo_id, Lesson.state.in_(LIVE), Lesson.checked != "outdated"
     )
+    live = live.where(~is_in_open_pair(repo_id, "conflict"))
     return live.where(Lesson.recorded_by.is_(None), Lesson.id.not_in(backed)).order_by(stake.desc())
 
 
@@ -109,9 +112,25 @@ def _proposals(db: Db, repo_id: int, limit: int) -> list[Item]:
 
 
 def _pairs(kind: LinkKind, db: Db, repo_id: int, limit: int) -> list[Item]:
-    views = views_of(db, [lesson for pair in open_pairs(db, repo_id, kind, limit) for lesson in pair])
-    pairs = zip(views[::2], views[1::2], strict=True)
-    return [_about(newer, f"{newer.id}:{older.id}", other=older) for newer, older in pairs]
+    pairs = open_pairs(db, repo_id, kind, limit)
+    views = views_of(db, [lesson for pair in pairs for lesson in pair])
+    return [
+        _about(
+            newer,
+            f"{newer.id}:{older.id}",
+            other=older,
+            merges=_merges(db, *pair) if kind == "similar" else (),
+        )
+        for pair, newer, older in zip(pairs, views[::2], views[1::2], strict=True)
+    ]
+
+
+def _merges(db: Db, newer: Lesson, older: Lesson) -> list[MergePreview]:
+    """A lesson in use never gives way to one that is not."""
+    ways = (newer, older), (older, newer)
+    return [
+        preview_merge(db, copy, kept) for copy, kept in ways if kept.state in LIVE or copy.state not in LIVE
+    ]
 
 
 def _lessons_ready_to_block(repo_id: int) -> Select[Lesson]:

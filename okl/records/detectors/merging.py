@@ -1,5 +1,7 @@
 """What becomes of a detector when its lesson is merged into another. Nothing that was enforced lapses."""
 
+from typing import Literal
+
 from msgspec.structs import replace
 
 from okl.base.json import as_json
@@ -14,19 +16,31 @@ from okl.records.lessons.tables import Lesson
 
 _EVERY_PATH = ("*",)
 
+DetectorFate = Literal["none", "redrafted", "same", "moves", "replaces", "runs_beside", "goes"]
+
+
+def detector_fate(db: Db, lesson: Lesson, into: Lesson) -> DetectorFate:
+    """What merging `lesson` into `into` would do with its detector."""
+    given, own = find_detector(db, lesson), db.get(StoredDetector, into.id)
+    if given is None:
+        return "none"
+    if given.level == "shadow" and given.origin != "person":
+        return "redrafted"  # the survivor drafts from the sources of both
+    same = own is not None and own.spec is not None and _scoped(own, into) == _scoped(given, lesson)
+    if own and same and (own.level == "block" or given.level in (own.level, "shadow")):
+        return "same"
+    if own is None or (not is_settled(own) and (same or own.level == "shadow")):
+        return "replaces" if own and own.spec and not same else "moves"
+    return "goes" if given.level == "shadow" else "runs_beside"
+
 
 def hand_over(db: Db, event: LessonsMerged) -> None:
     """The survivor takes the detector, with its level and scope. If it needs its own, both go on running."""
     lesson, into = event.lesson, event.into
-    given, own = find_detector(db, lesson), db.get(StoredDetector, into.id)
-    if given is None or (given.level == "shadow" and given.origin != "person"):
-        return  # the survivor drafts from the sources of both
-    same = own is not None and own.spec is not None and _scoped(own, into) == _scoped(given, lesson)
-    if own and same and (own.level == "block" or given.level in (own.level, "shadow")):
-        return
-    if own is None or (not is_settled(own) and (same or own.level == "shadow")):
+    given, fate = find_detector(db, lesson), detector_fate(db, lesson, into)
+    if given and fate in ("moves", "replaces"):
         _copy(db, given, lesson, into)
-    elif given.level != "shadow":
+    elif given and fate == "runs_beside":
         given.spec = as_json(replace(given.detector, lesson_id=into.label))
         log_detector(
             db, into, Cause(f"The detector of {lesson.label} goes on running beside its own."), {}, {}

@@ -18,6 +18,8 @@ _TEXT = ("title", "body")
 
 class MergePlan(Struct, kw_only=True):
     words: list[str]  # the fields that the survivor takes
+    lost: list[str]  # those in which a person's words for the merged lesson go
+    overwritten: list[str]  # and those in which the survivor's do
     approver: str | None
     adopted: str  # that approval's value
 
@@ -27,11 +29,14 @@ def plan_merge(db: Db, lesson: Lesson, into: Lesson) -> MergePlan:
     is_dropped = lesson.state in ("disabled", "retired")
     given, own = _standing(db, lesson, not is_dropped), _standing(db, into, True)
     words = [name for name in WORDING if given[name] > own[name]]
+    differing = [name for name in WORDING if getattr(lesson, name) != getattr(into, name)]
     approvals = [each for each in signals_of(db, lesson) if each.kind == "approve" and each.lesson_id]
     approver = None if is_dropped else approvals[-1].person if approvals else lesson.recorded_by
     is_early = into.released and not lesson.released
     return MergePlan(
         words=words,
+        lost=[name for name in differing if name not in words and given[name] > _LEARNED],
+        overwritten=[name for name in differing if name in words and own[name] > _LEARNED],
         approver=None if is_early else approver,
         adopted="\n".join(each.value for each in approvals if each.value),
     )

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from sqlalchemy import Select, func, or_, select, update
+from sqlalchemy import ColumnElement, Select, func, or_, select, update
 from sqlalchemy.orm import aliased
 
 from okl.base.errors import Invalid, NotFound
@@ -60,6 +60,11 @@ def open_pairs(db: Db, repo_id: int, kind: LinkKind, limit: int = 100) -> list[t
 
 def count_open_pairs(db: Db, repo_id: int, kind: LinkKind) -> int:
     return db.scalar(select(func.count()).select_from(_open(repo_id, kind).subquery())) or 0
+
+
+def is_in_open_pair(repo_id: int, kind: LinkKind) -> ColumnElement[bool]:
+    pairs = _open(repo_id, kind).correlate(None)
+    return or_(*(Lesson.id.in_(pairs.with_only_columns(side)) for side in (Link.lesson_id, Link.other_id)))
 
 
 def _open(repo_id: int, kind: LinkKind) -> Select[Lesson, Lesson]:

@@ -1,7 +1,11 @@
 """The forms that change a lesson, while GitHub and other people change it too."""
 
+import re
+from datetime import UTC, datetime
+
+from okl.base.times import DAY
 from okl.records.detectors.changes import BACKTEST_DELAY
-from tests.app.dashboard.surfer import SHOP, Surfer, inputs, words
+from tests.app.dashboard.surfer import SHOP, Surfer, inputs, stranger_says, words
 from tests.enforce.detectors.test_lifecycle import merge_code, raise_on
 from tests.learn.github.talk import OTHER_ADVICE, review
 
@@ -51,3 +55,17 @@ def test_a_pattern_with_a_typo_is_pointed_out_and_earns_no_warning(okl):
     okl.advance(BACKTEST_DELAY + 1)
     detector = okl.get("/lessons/L-1/detector")
     assert (detector["level"], detector["backtest"]["outcome"]) == ("shadow", "inconclusive")
+
+
+def test_an_approval_is_dated_when_it_was_given(okl):
+    stranger_says(okl, 1)
+    okl.advance(40 * DAY)
+    surfer = Surfer(okl)
+    surfer.decide("waiting", surfer.keys("waiting"), "accept")
+    timeline = surfer.read("/lessons/L-1").partition('class="timeline"')[2].partition("</ol>")[0]
+    with okl.service.read() as db:
+        today = datetime.fromtimestamp(db.now, UTC).date().isoformat()
+    events = re.findall(r'<li class=.*?datetime="(.{10})', timeline, re.DOTALL)
+    said = [words(each) for each in timeline.split("<li ")[1:]]
+    approvals = [day for day, text in zip(events, said, strict=True) if re.search("(?i)approve|accept", text)]
+    assert set(approvals) == {today} != {events[-1]}

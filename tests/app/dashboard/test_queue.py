@@ -3,7 +3,7 @@
 import pytest
 
 from okl.records.detectors.changes import BACKTEST_DELAY
-from tests.app.dashboard.surfer import PRINTING, SHOP, Surfer, stranger_says, suspect_pair, words
+from tests.app.dashboard.surfer import PRINTING, SHOP, Surfer, inputs, stranger_says, suspect_pair, words
 from tests.enforce.detectors.test_lifecycle import merge_code, raise_on
 from tests.learn.checkup.test_checkup import MARKED, look
 from tests.support.deliveries import ADVICE, Pull, merged_advice
@@ -97,6 +97,42 @@ def test_a_lesson_in_use_never_gives_way_to_one_that_is_not(okl):
     assert surfer.post("/queue/decide", queue="conflicts", key="L-1:L-2", verdict="accept").status_code == 409
     surfer.decide("duplicates", "L-2:L-1", "accept")
     assert okl.states() == ["retired", "active"]
+
+
+def test_a_lesson_in_a_conflict_is_offered_for_approval_once_that_is_settled(okl_on_both):
+    okl = okl_on_both
+    okl.send(*merged_advice(1), *merged_advice(2, PRINTING, hunk="@@ -0,0 +1 @@\n+print(total)"))
+    suspect_pair(okl, "conflict", "L-1", "L-2")
+    surfer = Surfer(okl)
+    assert surfer.keys("heard") == []
+    surfer.decide("conflicts", "L-2:L-1", "reject")
+    assert len(surfer.keys("heard")) == 2
+
+
+def test_a_merge_says_what_will_go_and_either_lesson_can_stay(okl):
+    okl.record("No prints", detector={"kind": "regex", "pattern": "print", "level": "warn"})
+    okl.record("Use the logger")
+    suspect_pair(okl, "similar", "L-1", "L-2")
+    surfer = Surfer(okl)
+    queue = surfer.read(f"{SHOP}/queue", queue="duplicates")
+    for page in map(words, (queue, surfer.read("/lessons/L-1/merge", other="L-2"))):
+        assert "The title that a person gave L-1 will go. It takes the detector of L-1." in page
+        assert "The title that a person gave L-2 will go." in page
+    assert surfer.get("/lessons/L-1/merge", other="L-1").status_code in (400, 422)
+    surfer.decide("duplicates", inputs(queue, "key")[1], "accept")
+    assert okl.states() == ["retired", "active"]
+    assert okl.get("/lessons/L-2/detector")["level"] == "warn"
+
+
+def test_a_long_example_is_folded_unless_its_lesson_is_still_held(okl):
+    example = {"path": "a.py", "before": "print(1)\n" * 20}
+    okl.record("Pin versions", example=example)
+    okl.record("Float versions")
+    okl.post("/proposals/record", {"repo": "acme/shop", "lesson": {"title": "No prints", "example": example}})
+    suspect_pair(okl, "conflict", "L-1", "L-2")
+    surfer = Surfer(okl)
+    held, live = (surfer.read(f"{SHOP}/queue", queue=each) for each in ("proposals", "conflicts"))
+    assert "Show the example" in live and "Show the example" not in held and 'class="diff"' in held
 
 
 def test_a_detector_that_has_earned_blocking_is_offered(okl):
