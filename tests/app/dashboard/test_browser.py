@@ -201,3 +201,12 @@ def test_the_manifest_flow_creates_the_app_with_which_people_then_sign_in(tab, o
     tab.get_by_role("button", name="Sign out").click()
     tab.get_by_role("link", name="Sign in with GitHub").click()
     expect(tab.get_by_title("All repositories")).to_have_text("acme/fresh")
+
+
+def test_a_refusal_in_the_queue_shows_code_as_code_and_markup_as_text(tab, okl):
+    stranger_says(okl, 1, repo="acme/stale")
+    sign_in(tab, "/r/acme/stale/queue")
+    [lesson] = okl.lessons("acme/stale")
+    okl.post(f"/lessons/{lesson['id']}/retire", {"kind": "obsolete", "reason": "We use `run<T>` now"})
+    tab.get_by_role("button", name="Approve").last.click()
+    expect(tab.get_by_role("alert").locator("code")).to_have_text("run<T>")

@@ -89,6 +89,8 @@ def test_a_refused_field_is_named_as_its_form_names_it(okl):
     def refusal(path, **fields):
         return surfer.post(path, **fields).json()["detail"]
 
-    assert refusal(f"{SHOP}/try", task="Pay", pr="-1").startswith("“Pull request” must be a whole number")
+    assert refusal(f"{SHOP}/try", task="Pay", pr="-1").startswith(
+        "“Pull request” must be a whole number from 0 to "
+    )
     assert refusal(f"{SHOP}/settings", replies="loud") == "“Replies” must be one of: all, commands, silent."
     assert refusal("/tokens", role="agent", everywhere="on") == "“Name” is needed."
