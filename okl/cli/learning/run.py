@@ -21,8 +21,6 @@ from okl.local.client.config import CONFIG_FILE
 from okl.local.client.http import Client
 from okl.providers.settings import ModelSettings
 
-_MOST_BACKTESTS = 4
-
 
 class Options(NamedTuple):
     file: Path | None
@@ -97,8 +95,8 @@ def _read_and_print(client: Client, readers: Readers, repo: str, reader: ModelSe
     if send_evidence(client, repo, for_reader=bool(reader) or uses_servers):
         problem = problem or read()
     wait_with_progress(client)
-    for _ in range(_MOST_BACKTESTS):  # the reader looks at what they flag, and may write new patterns
-        if not backtests.run() or (problem := problem or read()):
+    while backtests.run():  # the reader looks at what they flag, and may write new patterns
+        if problem := problem or read():
             break
     print_rulebook(client, repo, before)
     if problem:

@@ -55,6 +55,9 @@ class History:
     """A branch's first-parent commits, newest first: a merge counts as one change."""
 
     def __init__(self, root: Path, tip: str) -> None:
+        # Its few commits would make every pattern inconclusive, and so silence those that had passed.
+        if git.run("rev-parse", "--is-shallow-repository", cwd=root) == "true":
+            raise Invalid("It is a shallow clone. `git fetch --unshallow` brings the rest.")
         self._root, self.tip = root, tip
         self.log = self._read_log()
 

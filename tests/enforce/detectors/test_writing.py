@@ -1,10 +1,14 @@
 """The reader writes detectors. It is scripted here, so this says nothing of their quality."""
 
+from types import SimpleNamespace
+
 import msgspec
 import pytest
 
 from okl.base.times import DAY
+from okl.cli.learning.backtesting import Backtests
 from okl.engine.detectors.history import CheckoutTrials
+from okl.local.client.config import Config
 from okl.local.detectors.history import History
 from tests.enforce.detectors.test_lifecycle import detector, merge_code, raise_on
 from tests.support.reader import Reader, scripted
@@ -146,6 +150,35 @@ def test_it_looks_again_at_a_pattern_that_merged_code_keeps_tripping(
         merge("os.system('ls')\n", "d")
     assert writer.next() is None
     assert okl.get("/reader", repo="acme/shop")["undrafted"] == 0
+
+
+def backtests_in(okl, folder, monkeypatch):
+    monkeypatch.chdir(folder)
+    return Backtests(SimpleNamespace(get=okl.get, post=okl.post, config=Config()), "acme/shop")
+
+
+def test_a_reader_that_always_rewrites_its_pattern_is_not_asked_for_ever(okl, writer, checkout, monkeypatch):
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2090-01-01T00:00:00Z")
+    checkout.commit({".okl/config.toml": 'repo = "acme/shop"\n'})
+    checkout.commit({"src/job.py": "os.system('ls')\n"})
+    checkout.git("push", "origin", "main")
+    backtests, answers = backtests_in(okl, checkout.path, monkeypatch), 0
+    while answers < 8 and writer.next():
+        writer.write(WIDE if answers % 2 else NARROW)
+        backtests.run()
+        answers += 1
+    assert (answers, backtests.run()) == (5, False)
+
+
+def test_a_shallow_clone_does_not_silence_a_detector(okl, writer, checkout, monkeypatch, capsys):
+    merge_code(okl, range(10, 20))
+    okl.advance(DAY)
+    checkout.commit({".okl/config.toml": 'repo = "acme/shop"\n'})
+    checkout.commit({"src/job.py": "total = 1\n"})
+    checkout.git("clone", "--depth=1", checkout.path.as_uri(), "shallow")
+    backtests_in(okl, checkout.path / "shallow", monkeypatch).run()
+    assert detector(okl)["level"] == "warn"
+    assert "--unshallow" in capsys.readouterr().out
 
 
 def test_a_threads_second_point_gets_that_threads_code_as_its_example(okl, writer):
