@@ -21,6 +21,7 @@ from okl.engine.rulebook.reading import digest_of, read_ledger, read_rulebook
 from okl.engine.rulebook.values import Account, Files, Ledger, Rulebook, WrittenRule
 from okl.engine.rulebook.writing import write_ledger, write_rulebook
 from okl.learn.reader.waiting import IS_THREAD
+from okl.learn.threads.further import FURTHER
 from okl.platform.store.session import Db
 from okl.records.detectors.queries import current_detectors
 from okl.records.detectors.tables import StoredDetector
@@ -72,8 +73,10 @@ class _Export:
         )
         self._sources = db.scalars(merged.where(IS_THREAD)).all()
         self._fetched = {source.pr for source in self._sources}
+        further = db.scalars(merged.where(Source.kind == FURTHER)).all()
+        self._further = set(map(thread_name, further))
         self._threads = defaultdict(list)
-        for source in self._sources:
+        for source in (*self._sources, *further):
             if source.trusted and not source.withdrawn:
                 self._threads[source.lesson_id].append(thread_name(source))
         self._accounts: dict[str, Account] = {}
@@ -93,7 +96,7 @@ class _Export:
             old = self._keys.get(lesson.id, "")
             before, account = self._book.rules.get(old), self._ledger.rules.get(old)
             unfetched = self._unfetched(account.threads if account else ())
-            pulls = len(set(map(_pull_of, unfetched)))
+            pulls = len(set(map(_pull_of, unfetched)) - set(map(_pull_of, self._threads[lesson.id])))
             self._promote(lesson, before, lesson.seen + pulls)
             rule = rule_of(lesson, entries[lesson.id], detectors.get(lesson.id), before, pulls)
             if lesson.id in outdated and not (before and is_a_persons(lesson, rule, account)):
@@ -144,8 +147,15 @@ class _Export:
         return source.unread or source.lesson_id in self._withheld or (is_minor and is_recent)
 
     def _unfetched(self, threads: Iterable[str]) -> list[str]:
-        """A new store fetches only recent history. What the ledger says of the rest stands."""
-        return [name for name in threads if _pull_of(name) not in self._fetched]
+        """What the ledger says of sources that this store lacks stands.
+
+        A new store fetches only recent history, and has no further points of the threads that it takes as read.
+        """
+        return [
+            name
+            for name in threads
+            if _pull_of(name) not in self._fetched or (f"/{FURTHER}/" in name and name not in self._further)
+        ]
 
     def _promote(self, lesson: Lesson, before: WrittenRule | None, seen: int) -> None:
         """A candidate that a store took from the rulebook is held as one, until it has been repeated enough."""

@@ -81,7 +81,7 @@ def detector_of(rule: WrittenRule) -> Detector | None:
     if (written := rule.detector) is None:
         return None
     for text in (written.pattern, written.unless or "", *written.paths):
-        if clean_code(text) != text:
+        if clean_code(text) != text.replace("\r\n", "\n"):
             raise Invalid("The detector holds a secret or an invisible character. Use a regex escape.")
     language = written.language or (None if written.kind == "companion" else rule.language)
     return validate(

@@ -76,6 +76,13 @@ def test_it_holds_only_the_live_lessons_of_its_own_repository(okl):
         assert okl.request("POST", route, {"repo": "acme/shop", "committed": files}, agent).status_code == 403
 
 
+def test_a_pattern_with_windows_line_ends_can_be_read_back(okl):
+    detector = {"kind": "ast", "pattern": "if $A:\r\n    pass", "language": "python", "level": "warn"}
+    okl.record("Leave no empty branch", detector=detector)
+    files = export(okl)
+    assert export(okl, files) == files
+
+
 def test_edits_flow_back_and_the_next_export_keeps_them(okl):
     learn(okl, *HISTORY)
     never = okl.record("Never eval", detector=EVAL)
@@ -131,6 +138,21 @@ def test_a_new_store_keeps_numbers_and_decisions_and_counts_on(okl, new_store):
         None,
         "block",
     )
+
+
+def test_a_new_store_counts_on_from_the_second_point_of_a_thread(okl, new_store):
+    both = f"{REMARKS[0]} And `subprocess.run()`, please."
+    okl.send(*_the_same_history(1, both))
+    (reader := Reader(okl)).take()
+    said = {REMARKS[0]: LAZY, "`subprocess.run()`": SHELL}
+    reader.give({"points": [{"thread": "T1", "quote": quote, "title": said[quote]} for quote in said]})
+    reader.read({})
+    files, shell = export(okl), lesson_titled(okl, SHELL)["id"]
+    assert learn(new_store, both, committed=files) == 0
+    assert export(new_store, files) == files
+    learn(new_store, ADVICE, ADVICE, first=2)
+    after = rules_in(export(new_store, files))
+    assert (len(after), after[shell]["seen"], after[shell].get("state")) == (2, 3, None)
 
 
 def test_a_store_that_learned_by_itself_makes_no_rule_twice(okl, new_store):
