@@ -10,6 +10,7 @@ from okl.engine.lessons.values import Checked, Quotation
 from okl.engine.reader.grounding import is_quoted
 from okl.engine.reader.questions import Question, answer_in, question_of
 
+_SHORTEST_QUOTE = 6  # a few letters stand in nearly every line
 _INSTRUCTIONS = """\
 You are checking a repository's rulebook, which was learned from years of code review, against the repository \
 as it is today. `excerpts` are numbered lines from its contributor docs, its lint configuration, its \
@@ -98,7 +99,10 @@ def _verified(found: CheckFinding, excerpt: Excerpt) -> Quotation | None:
         return None
     numbered = sorted(enumerate(excerpt.lines, excerpt.line), key=lambda each: abs(each[0] - found.line))
     quoted = (
-        Quotation(excerpt.file, at, line.strip()) for at, line in numbered if is_quoted(found.quote, line)
+        Quotation(excerpt.file, at, line.strip())
+        for at, line in numbered
+        if is_quoted(found.quote, line)
+        and len(found.quote.strip()) >= min(_SHORTEST_QUOTE, len(line.strip()))
     )
     return next(quoted, None)
 

@@ -66,7 +66,7 @@ Leave the fields that do not apply empty."""
 class Entry(Struct):
     lesson: str
     wrong: list[str] = []
-    verdict: Literal["new", "keep", "none"] = "none"
+    verdict: Literal["new", "keep", "none"] = "keep"
     kind: Literal["regex", "ast", "frozen", "required"] = "regex"
     pattern: str = ""
     language: str = ""

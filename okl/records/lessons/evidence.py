@@ -6,7 +6,8 @@ from sqlalchemy import and_, bindparam, or_, select
 
 from okl.engine.lessons.policy import ActionKind, Evidence, MaintainerAction, Opinion, SourceFact
 from okl.platform.store.session import Db
-from okl.records.lessons.tables import Lesson, Signal, Source
+from okl.records.lessons.history import OKL
+from okl.records.lessons.tables import HistoryEntry, Lesson, Signal, Source
 from okl.records.reviews.tables import Pull
 
 FOR, AGAINST = ("thumb_up", "endorse"), ("thumb_down", "objection")
@@ -57,16 +58,19 @@ def gather_evidence(db: Db, lesson: Lesson) -> tuple[Evidence, dict[int, Source]
         actions=actions,
         recorded_by=lesson.recorded_by,
         last_activity=lesson.active_at,
-        outdated_by=_outdated_by(lesson),
+        outdated_by=_outdated_by(db, lesson),
     )
     return evidence, sources
 
 
-def _outdated_by(lesson: Lesson) -> str:
-    """A lesson that a person worded or shared is only flagged."""
-    is_a_persons = lesson.shared_with or {"title", "body"} & set(lesson.edited)
-    sets_aside = lesson.checked == "outdated" and not is_a_persons
-    return f"{lesson.checked_file}:{lesson.checked_line}" if sets_aside else ""
+def _outdated_by(db: Db, lesson: Lesson) -> str:
+    """A lesson that a person worded or shared, or whose detector they set, is only flagged."""
+    if lesson.checked != "outdated" or lesson.shared_with or {"title", "body"} & set(lesson.edited):
+        return ""
+    detector_changes = select(HistoryEntry.id).filter_by(lesson_id=lesson.id, action="detector")
+    if db.scalar(detector_changes.where(HistoryEntry.actor != OKL).limit(1)):
+        return ""
+    return f"{lesson.checked_file}:{lesson.checked_line}"
 
 
 def adoptable_sources(db: Db, lesson: Lesson) -> str:

@@ -66,9 +66,18 @@ def test_an_approved_lesson_is_only_flagged(okl, reader):
     assert SHELL in rules(okl) and queued(okl) == [SHELL]
 
 
-def test_a_quotation_that_is_not_in_the_file_changes_nothing(okl, reader):
+def test_a_lesson_whose_detector_a_maintainer_set_is_only_flagged(okl, reader):
+    detector = {"kind": "regex", "pattern": "os[.]system", "level": "block"}
+    okl.call("PUT", f"/lessons/{lesson_titled(okl, SHELL)['id']}/detector", detector)
     look(okl, BANNED)
-    says(reader, "outdated", quote="subprocess is banned")
+    says(reader, "outdated")
+    assert SHELL in rules(okl) and queued(okl) == [SHELL]
+
+
+@pytest.mark.parametrize("quote", ["subprocess is banned", "s"])
+def test_a_quotation_that_shows_nothing_changes_nothing(okl, reader, quote):
+    look(okl, BANNED)
+    says(reader, "outdated", quote=quote)
     assert lesson_titled(okl, SHELL)["checked"] == "" and SHELL in rules(okl) and reader.take() is None
 
 
