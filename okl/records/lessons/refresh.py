@@ -124,7 +124,8 @@ def _lies_beyond(draft: Draft, other: Draft, lead: Source) -> bool:
 
 def _fitness(source: Source, draft: Draft) -> tuple[int, bool, bool, float, float, str]:
     rank = WORDED_BY.index(source.worded_by) if source.verdict != "skip" else -1
-    names_both_sides = draft.title.count("`") >= 4  # what to use, and what not to
+    # A reviewer's own sentence stands alone best where it says what to use, and what not to.
+    names_both_sides = not source.worded_by and draft.title.count("`") >= 4
     return rank, source.verdict == "keep", names_both_sides, source.confidence, -source.created_at, source.key
 
 
