@@ -37,6 +37,7 @@ from okl.records.repos.registry import RepoTransferred
 from okl.records.repos.settings import SettingsChanged
 from okl.records.repos.trust import TrustChanged
 from okl.records.reviews import handlers as reviews
+from okl.records.reviews import new_code
 from okl.records.reviews.comments import CommentChanged
 from okl.records.reviews.pulls import PullChanged, follow_release_branches
 from okl.serve.briefing import jobs as briefing
@@ -67,10 +68,7 @@ GITHUB_EVENTS: dict[str, list[Handler]] = {
     "push": [
         Handler(reviews.commits_pushed),
         Handler(sync.branch_pushed),
-        Handler(proofs.pushed),
-        Handler(checkup.pushed),
-        Handler(imports.pushed),
-        Handler(rulebook.pushed),
+        Handler(new_code.pushed),
     ],
     "repository": [
         Handler(installations.repository_deleted, "deleted"),
@@ -82,6 +80,12 @@ GITHUB_EVENTS: dict[str, list[Handler]] = {
 }
 
 OWN_EVENTS: dict[type, list[Listener]] = {
+    new_code.CodeLanded: [
+        proofs.follow_new_code,
+        checkup.follow_new_code,
+        imports.follow_new_code,
+        rulebook.follow_new_code,
+    ],
     CommandAnswered: [replies.answer_command],
     CommentChanged: [people.look_up_author, following.look_more_often, threads.learn_changed_thread],
     LessonChanged: [
@@ -113,10 +117,7 @@ OWN_EVENTS: dict[type, list[Listener]] = {
         following.look_at_the_merge,
         reverts.look_into_revert,
         lessons.follow_pull,
-        proofs.merged,
-        checkup.merged,
-        imports.merged,
-        rulebook.merged,
+        new_code.merged,
         reader.read_history,
     ],
     RepoTransferred: [lessons.stop_sharing],

@@ -2,8 +2,6 @@
 
 import logging
 
-from msgspec import Struct
-
 from okl.admin.exchange.asking import have_read
 from okl.admin.exchange.matching import Rulebook
 from okl.admin.exchange.memory import keep_memory, memories
@@ -15,9 +13,8 @@ from okl.engine.exchange.titles import digest
 from okl.engine.exchange.values import Choices, File, ParsedFile
 from okl.platform.jobs.queue import enqueue
 from okl.platform.store.session import Db
-from okl.records.inbox.handlers import Arrival
 from okl.records.repos.tables import Repo
-from okl.records.reviews.pulls import PullChanged
+from okl.records.reviews.new_code import CodeLanded
 from okl.remote.github.repo_jobs import RepoContext, repo_job
 
 LOOK, NOTE = "exchange.look_at_branch", "exchange.note_branch"
@@ -25,19 +22,8 @@ LOOK, NOTE = "exchange.look_at_branch", "exchange.note_branch"
 log = logging.getLogger(__name__)
 
 
-class Push(Struct):
-    ref: str = ""
-
-
-def pushed(db: Db, push: Push, arrival: Arrival) -> None:
-    if arrival.live and push.ref == f"refs/heads/{arrival.repo.default_branch}":
-        _soon(db, arrival.repo, LOOK)
-
-
-def merged(db: Db, event: PullChanged) -> None:
-    """A repository that is polled sends no push events."""
-    if event.live and event.state_changed and event.pull.state == "merged":
-        _soon(db, event.repo, LOOK)
+def follow_new_code(db: Db, event: CodeLanded) -> None:
+    _soon(db, event.repo, LOOK)
 
 
 def note_branch_soon(db: Db, repo: Repo) -> None:

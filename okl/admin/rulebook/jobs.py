@@ -2,8 +2,6 @@
 
 import logging
 
-from msgspec import Struct
-
 from okl.admin.rulebook.following import follow_rulebook
 from okl.admin.rulebook.memory import remembering
 from okl.base.errors import Invalid, TooLarge
@@ -12,33 +10,16 @@ from okl.engine.rulebook.reading import digest_of
 from okl.engine.rulebook.values import Files
 from okl.platform.jobs.queue import enqueue
 from okl.platform.store.session import Db
-from okl.records.inbox.handlers import Arrival
-from okl.records.repos.tables import Repo
-from okl.records.reviews.pulls import PullChanged
+from okl.records.reviews.new_code import CodeLanded
 from okl.remote.github.repo_jobs import RepoContext, repo_job
 
 _FOLLOW = "rulebook.follow"
 _log = logging.getLogger(__name__)
 
 
-class Push(Struct):
-    ref: str = ""
-
-
-def pushed(db: Db, push: Push, arrival: Arrival) -> None:
-    if arrival.live:
-        _look_again(db, arrival.repo, push.ref.removeprefix("refs/heads/"))
-
-
-def merged(db: Db, event: PullChanged) -> None:
-    """A repository that is polled sends no push events."""
-    if event.live and event.state_changed and event.pull.state == "merged":
-        _look_again(db, event.repo, event.pull.base_ref)
-
-
-def _look_again(db: Db, repo: Repo, branch: str) -> None:
-    if repo.connected and branch == repo.default_branch:
-        enqueue(db, _FOLLOW, repo.id)
+def follow_new_code(db: Db, event: CodeLanded) -> None:
+    if event.repo.connected and event.on_default_branch:
+        enqueue(db, _FOLLOW, event.repo.id)
 
 
 @repo_job(_FOLLOW)

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 
-from msgspec import Struct
 from sqlalchemy import func, select, update
 
 from okl.base.errors import NotFound, TooLarge
@@ -14,42 +13,26 @@ from okl.platform.jobs.registry import job
 from okl.platform.service import Service
 from okl.platform.store.session import Db
 from okl.records.erasure import PersonErased
-from okl.records.inbox.handlers import Arrival
 from okl.records.proofs.queries import current_proofs
 from okl.records.proofs.tables import ProofRun, StoredProof
 from okl.records.repos.registry import lock_repo
 from okl.records.repos.tables import Repo
 from okl.records.repos.trust import GHOST
-from okl.records.reviews.pulls import PullChanged
+from okl.records.reviews.new_code import CodeLanded
 from okl.remote.github.connection import client_for
 
 _OBSERVE = "proofs.observe"
 
 
-class Push(Struct):
-    ref: str = ""
-
-
-def pushed(db: Db, push: Push, arrival: Arrival) -> None:
-    if arrival.live:
-        _look_again(db, arrival.repo, push.ref.removeprefix("refs/heads/"))
-
-
-def merged(db: Db, event: PullChanged) -> None:
-    """A repository that is polled sends no push events."""
-    if event.live and event.state_changed and event.pull.state == "merged":
-        _look_again(db, event.repo, event.pull.base_ref)
+def follow_new_code(db: Db, event: CodeLanded) -> None:
+    any_proof = select(StoredProof.lesson_id).where(StoredProof.repo_id == event.repo.id).limit(1)
+    if event.repo.connected and event.on_default_branch and db.scalar(any_proof):
+        enqueue(db, _OBSERVE, event.repo.id)
 
 
 def erased(db: Db, event: PersonErased) -> None:
     theirs = ProofRun.repo_id == event.repo.id, func.lower(ProofRun.actor) == event.login.lower()
     db.execute(update(ProofRun).where(*theirs).values(actor=GHOST))
-
-
-def _look_again(db: Db, repo: Repo, branch: str) -> None:
-    any_proof = select(StoredProof.lesson_id).where(StoredProof.repo_id == repo.id).limit(1)
-    if repo.connected and branch == repo.default_branch and db.scalar(any_proof):
-        enqueue(db, _OBSERVE, repo.id)
 
 
 @job(_OBSERVE, "github")

@@ -6,7 +6,6 @@ A look downloads one archive. Looks are timers that gather all that happens mean
 from collections.abc import Iterator
 from contextlib import suppress
 
-from msgspec import Struct
 from sqlalchemy import select
 
 from okl.base.errors import NotFound, TooLarge
@@ -19,20 +18,15 @@ from okl.learn.checkup.filing import file_dossiers
 from okl.learn.checkup.tables import Checkup
 from okl.platform.jobs.queue import BULK, enqueue
 from okl.platform.store.session import Db, chunks
-from okl.records.inbox.handlers import Arrival
 from okl.records.lessons.refresh import LessonChanged
 from okl.records.repos.tables import Repo
-from okl.records.reviews.pulls import PullChanged
+from okl.records.reviews.new_code import CodeLanded
 from okl.remote.github.errors import Rejected
 from okl.remote.github.repo_jobs import RepoContext, repo_job
 
 GATHER = "checkup.gather"
 _FIRST_LOOK, _AFTER_NEW_WORDS, _AFTER_NEW_CODE = 15 * MINUTE, 6 * 60 * MINUTE, DAY
 _MOST_BYTES = 500 * 2**20
-
-
-class Push(Struct):
-    ref: str = ""
 
 
 def follow_lesson(db: Db, event: LessonChanged) -> None:
@@ -44,15 +38,8 @@ def follow_lesson(db: Db, event: LessonChanged) -> None:
             _look(db, repo, _AFTER_NEW_WORDS)
 
 
-def pushed(db: Db, push: Push, arrival: Arrival) -> None:
-    if arrival.live and push.ref == f"refs/heads/{arrival.repo.default_branch}":
-        _look(db, arrival.repo, _AFTER_NEW_CODE)
-
-
-def merged(db: Db, event: PullChanged) -> None:
-    """A repository that is polled sends no push events."""
-    if event.live and event.state_changed and event.pull.state == "merged":
-        _look(db, event.repo, _AFTER_NEW_CODE)
+def follow_new_code(db: Db, event: CodeLanded) -> None:
+    _look(db, event.repo, _AFTER_NEW_CODE)
 
 
 def _look(db: Db, repo: Repo, delay: float) -> None:
