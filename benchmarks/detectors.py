@@ -32,7 +32,7 @@ from sqlalchemy import func, select
 from okl.base.diff import FileDiff, parse_hunks
 from okl.enforce.detectors.accepted import as_whole
 from okl.enforce.detectors.trials import trials_for_checkout
-from okl.engine.detectors.history import Change, CheckoutTrials, engine_for, findings_in
+from okl.engine.detectors.history import AcceptedChange, CheckoutTrials, engine_for, findings_in
 from okl.local import git
 from okl.local.detectors.history import History
 from okl.local.versions import Commit
@@ -196,7 +196,7 @@ def lessons_flagging(trials, thread, checkout):
     file = FileDiff(thread["path"], hunks, "modified" if hunks[0].old_start else "added")
     commit = git.commit_of(thread["original_commit_id"], checkout)
     text = commit and Commit(checkout, commit).text(file.path)
-    change = Change(0, [file], {file.path: text}) if text else as_whole(Change(0, [file], {}))
+    change = AcceptedChange(0, [file], {file.path: text}) if text else as_whole(AcceptedChange(0, [file], {}))
     last = hunks[-1].new_start + len(hunks[-1].new_lines()) - 1
     span = (thread.get("original_line") or 0) - (
         thread.get("original_start_line") or thread.get("original_line") or 0

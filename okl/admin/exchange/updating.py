@@ -15,7 +15,7 @@ from okl.engine.exchange.values import ParsedFile, Previewed
 from okl.engine.lessons.ids import lesson_label
 from okl.engine.lessons.values import LIVE, Draft
 from okl.platform.store.session import Db
-from okl.records.followed.entries import Change, Entry
+from okl.records.followed.entries import Entry, EntryChange
 from okl.records.followed.following import follow
 from okl.records.followed.planning import known_entries, plan
 from okl.records.lessons.curation import retire
@@ -69,7 +69,7 @@ class Update:
         known += [each.id for each in self.rulebook.from_before_following(name)]
         return {number for number in known if self.ticks.get(digest(name, number)) is False}
 
-    def _changes(self, name: str, entries: list[Entry], spared: set[int]) -> list[Change]:
+    def _changes(self, name: str, entries: list[Entry], spared: set[int]) -> list[EntryChange]:
         named = {entry.lesson_id for entry in entries}
         older = self.rulebook.from_before_following(name)
         lapsed = [
@@ -85,9 +85,9 @@ class Update:
                 self.db.connection().execute(delete(Imported).filter_by(lesson_id=each.id))
         else:
             changes = plan(self.db, self.repo_id, name, entries)
-        return changes + [Change(key="", kind="retired", lesson_id=each.id) for each in lapsed]
+        return changes + [EntryChange(key="", kind="retired", lesson_id=each.id) for each in lapsed]
 
-    def _shown(self, name: str, row: Row, change: Change) -> Previewed:
+    def _shown(self, name: str, row: Row, change: EntryChange) -> Previewed:
         """With the words that agents will see, which for a lesson that is here already are that lesson's."""
         known = self.rulebook.lessons.get(change.lesson_id or 0)
         is_coming = change.entry is not None and change.entry.lesson_id == COMING
@@ -112,7 +112,7 @@ class Update:
             self.rulebook.note(change.lesson_id or COMING, row.draft)
         return shown
 
-    def _retirements(self, name: str, changes: list[Change], spared: set[int]) -> list[Previewed]:
+    def _retirements(self, name: str, changes: list[EntryChange], spared: set[int]) -> list[Previewed]:
         leaving = [
             self.rulebook.lessons.get(each.lesson_id or 0) for each in changes if each.kind == "retired"
         ]
@@ -122,7 +122,7 @@ class Update:
             if each and each.state != "retired"
         ]
 
-    def _relate(self, rows: list[Row], changes: list[Change]) -> None:
+    def _relate(self, rows: list[Row], changes: list[EntryChange]) -> None:
         """What a reader suspects of new lessons, and what a seed pack says of them."""
         pairs = [
             (row, change.lesson_id or 0, change.kind) for row, change in zip(rows, changes, strict=False)

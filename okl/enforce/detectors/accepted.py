@@ -7,7 +7,7 @@ from sqlalchemy import and_, select
 
 from okl.base.diff import FileDiff, parse_hunks
 from okl.base.errors import Invalid, NotFound
-from okl.engine.detectors.history import MOST_FILES, Change
+from okl.engine.detectors.history import MOST_FILES, AcceptedChange
 from okl.engine.gate.engine import in_scope
 from okl.engine.gate.settings import GateSettings
 from okl.engine.gate.values import Detector
@@ -21,7 +21,7 @@ _MOST_BRANCH_BYTES = 200 * 2**20
 _BY_PEOPLE = (Pull.state == "merged") & ~Pull.reverted & ~Pull.author_is_bot
 
 
-def merged_hunks(db: Db, repo_id: int) -> list[Change]:
+def merged_hunks(db: Db, repo_id: int) -> list[AcceptedChange]:
     """What the review comments of recently merged pull requests show, with no credentials needed."""
     rows = db.execute(
         select(Comment.pr, Comment.path, Comment.diff_hunk, Pull.merged_at)
@@ -32,16 +32,16 @@ def merged_hunks(db: Db, repo_id: int) -> list[Change]:
         .limit(_RECENT_HUNKS)
     )
     # Comments on one stretch of code each carry it from its start, so the longest holds the others.
-    longest: dict[tuple[int, str, int], Change] = {}
+    longest: dict[tuple[int, str, int], AcceptedChange] = {}
     for pr, path, diff_hunk, at in sorted(rows, key=lambda row: (-row.pr, len(row.diff_hunk))):
         with suppress(Invalid):
             for hunk in parse_hunks(diff_hunk):
                 file = FileDiff(path, [hunk._replace(truncated=False)])
-                longest[pr, path, hunk.new_start] = Change(at or 0, [file], {}, pr, complete=False)
+                longest[pr, path, hunk.new_start] = AcceptedChange(at or 0, [file], {}, pr, complete=False)
     return list(longest.values())
 
 
-def as_whole(change: Change) -> Change:
+def as_whole(change: AcceptedChange) -> AcceptedChange:
     """Take a file's hunks for all of it, or the gate would seldom be sure that a line is code."""
     contents = {}
     for file in change.files:
@@ -57,7 +57,7 @@ def recent_merges(db: Db, repo_id: int) -> dict[int, float]:
     return {pr: at or 0 for pr, at in db.execute(merged.order_by(Pull.number.desc()).limit(_RECENT_PULLS))}
 
 
-def merged_diffs(client: RepoClient, merges: dict[int, float]) -> Iterator[Change]:
+def merged_diffs(client: RepoClient, merges: dict[int, float]) -> Iterator[AcceptedChange]:
     """One request for each pull request."""
     for pr, at in merges.items():
         with suppress(Invalid, NotFound):
@@ -75,7 +75,7 @@ def merged_diffs(client: RepoClient, merges: dict[int, float]) -> Iterator[Chang
                 for entry in entries
             ]
             if len(files) < MOST_FILES:
-                yield Change(at, files, {}, pr)
+                yield AcceptedChange(at, files, {}, pr)
 
 
 def branch_files(

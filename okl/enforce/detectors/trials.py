@@ -15,7 +15,14 @@ from okl.enforce.detectors.accepted import as_whole, branch_files, merged_diffs,
 from okl.enforce.detectors.objections import misses_its_examples, objections_to
 from okl.engine.detectors.backtest import judge
 from okl.engine.detectors.examples import catches
-from okl.engine.detectors.history import Change, CheckoutCounts, CheckoutTrial, CheckoutTrials, Trial, replay
+from okl.engine.detectors.history import (
+    AcceptedChange,
+    CheckoutCounts,
+    CheckoutTrial,
+    CheckoutTrials,
+    Trial,
+    replay,
+)
 from okl.engine.detectors.survey import Survey
 from okl.engine.detectors.values import HITS_KEPT, Backtest, Caught, MatchCount, Origin
 from okl.engine.gate.settings import SETTINGS_FILE, GateSettings, gate_settings
@@ -172,7 +179,7 @@ def _trial(db: Db, stored: StoredDetector, lesson: Lesson) -> Trial:
 
 def _from_github(
     client: RepoClient | None, repo: Repo, merges: dict[int, float]
-) -> tuple[GateSettings, list[Change]]:
+) -> tuple[GateSettings, list[AcceptedChange]]:
     try:
         if client:
             return gate_settings(client.file(SETTINGS_FILE, repo.default_branch)), list(

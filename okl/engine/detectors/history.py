@@ -26,7 +26,7 @@ class Trial(Struct, frozen=True):
     pulls: tuple[int, ...] = ()
 
 
-class Change(NamedTuple):
+class AcceptedChange(NamedTuple):
     """A commit or a merged pull request. One that is not `complete` is a review's hunk."""
 
     at: float
@@ -46,7 +46,7 @@ def engine_for(trials: Sequence[Trial]) -> Engine:
     return Engine(replace(trial.detector, id=index, level="warn") for index, trial in enumerate(trials))
 
 
-def findings_in(engine: Engine, change: Change) -> Iterator[tuple[Finding, Hit]]:
+def findings_in(engine: Engine, change: AcceptedChange) -> Iterator[tuple[Finding, Hit]]:
     # What a move brings into a scope is old code.
     files = [f._replace(status="modified", old_path=None) if f.old_path else f for f in change.files]
     by_path = {file.path: file for file in files}
@@ -55,7 +55,7 @@ def findings_in(engine: Engine, change: Change) -> Iterator[tuple[Finding, Hit]]
         yield found, Hit(found.path, found.line, found.code, change.pr, change.commit[:12], around)
 
 
-def replay(trials: Sequence[Trial], changes: Iterable[Change]) -> list[Counts]:
+def replay(trials: Sequence[Trial], changes: Iterable[AcceptedChange]) -> list[Counts]:
     engine = engine_for(trials)
     tallies = defaultdict[tuple[int, bool], _Tally](_Tally)
     for change in changes:
@@ -71,7 +71,9 @@ def replay(trials: Sequence[Trial], changes: Iterable[Change]) -> list[Counts]:
     ]
 
 
-def _lines_judged(detector: Detector, change: Change, added: list[tuple[FileDiff, int]]) -> int | None:
+def _lines_judged(
+    detector: Detector, change: AcceptedChange, added: list[tuple[FileDiff, int]]
+) -> int | None:
     """None if the change could not have broken the rule."""
     if detector.kind == "frozen":
         return sum(count for _, count in added)
@@ -98,7 +100,7 @@ class _Tally:
         self._lines, self._places = 0, set[int | str]()
         self._hits: dict[int | str, Hit] = {}
 
-    def add(self, change: Change, lines: int, hit: Hit | None) -> None:
+    def add(self, change: AcceptedChange, lines: int, hit: Hit | None) -> None:
         self._lines += lines
         self._places.add(place := change.pr or change.commit)
         if hit:

@@ -11,7 +11,7 @@ from okl.base.diff import FileDiff, parse_diff
 from okl.base.errors import Invalid
 from okl.engine.detectors.history import (
     MOST_FILES,
-    Change,
+    AcceptedChange,
     CheckoutCounts,
     CheckoutTrials,
     engine_for,
@@ -82,7 +82,7 @@ class History:
         bots = set(known.by_bots)
         return [each for each in commits if each.pr not in bots]
 
-    def changes(self, commits: Sequence[Logged], engine: Engine) -> Iterator[Change]:
+    def changes(self, commits: Sequence[Logged], engine: Engine) -> Iterator[AcceptedChange]:
         """An excluded file is left out. A generated one keeps only its name, which a `frozen` rule may be about."""
         settings = gate_settings(Commit(self._root, self.tip).text(SETTINGS_FILE))
         generated = self._generated({path for each in commits for path in each.paths})
@@ -104,7 +104,7 @@ class History:
                     for path, blob in names.items()
                     if blob in blobs
                 }
-                yield Change(each.at, files, texts, each.pr, each.commit)
+                yield AcceptedChange(each.at, files, texts, each.pr, each.commit)
 
     def _read_log(self) -> list[Logged]:
         options = ("--first-parent", "-m", "--no-renames", "--name-only", "--no-show-signature", "-z")

@@ -33,7 +33,7 @@ class Entry(Struct, frozen=True, kw_only=True):
         return {**as_json(self.draft), "state": self.state, "detector": as_json(self.detector)}
 
 
-class Change(Struct, kw_only=True):
+class EntryChange(Struct, kw_only=True):
     """`entry` is None for one that left the file. A new lesson has its id once the change is made."""
 
     key: str

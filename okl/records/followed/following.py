@@ -9,7 +9,7 @@ from okl.engine.lessons.policy import ActionKind
 from okl.platform.store.session import Db, chunks
 from okl.records.detectors.changes import attach, enforce, find_detector, remove
 from okl.records.followed.adding import add_lessons, cause_of
-from okl.records.followed.entries import Change, Entry, EntryState, digests
+from okl.records.followed.entries import Entry, EntryChange, EntryState, digests
 from okl.records.followed.planning import known_entries, plan
 from okl.records.followed.tables import FollowedEntry, FollowedFile
 from okl.records.lessons.curation import set_wording
@@ -28,7 +28,7 @@ _ACTIONS: dict[EntryState, tuple[ActionKind, str]] = {
 
 def follow(
     db: Db, repo: Repo, name: str, entries: Sequence[Entry], actor: str, spared: Collection[int] = ()
-) -> list[Change]:
+) -> list[EntryChange]:
     """Add the new entries, update the edited ones, and retire those that left, but for the `spared` lessons."""
     changes = plan(db, repo.id, name, entries)
     new = [(change, change.entry) for change in changes if change.kind == "new" and change.entry]
@@ -46,11 +46,6 @@ def follow(
     return changes
 
 
-def take_as_said(db: Db, repo: Repo, name: str, entries: Sequence[Entry]) -> None:
-    """Make these entries, which name their lessons, the file's last version, and change no lesson."""
-    _remember(db, repo, name, [(entry, entry.lesson_id) for entry in entries if entry.lesson_id])
-
-
 def followed_file(db: Db, repo: Repo, name: str) -> FollowedFile:
     if (file := db.get(FollowedFile, (repo.id, name))) is None:
         db.add(file := FollowedFile(repo_id=repo.id, name=name, memory={}))
@@ -58,7 +53,7 @@ def followed_file(db: Db, repo: Repo, name: str) -> FollowedFile:
     return file
 
 
-def _make(db: Db, lesson: Lesson, change: Change, name: str, actor: str) -> None:
+def _make(db: Db, lesson: Lesson, change: EntryChange, name: str, actor: str) -> None:
     if (entry := change.entry) is None:
         if change.kind == "released":
             remove_signals(db, lesson.repo_id, [f"confirmed:{lesson.id}:{name}"])

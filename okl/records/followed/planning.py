@@ -8,7 +8,7 @@ from sqlalchemy import select
 from okl.base.json import as_json
 from okl.platform.store.session import Db, chunks
 from okl.records.detectors.changes import find_detector
-from okl.records.followed.entries import FIELDS, Change, Entry, digests
+from okl.records.followed.entries import FIELDS, Entry, EntryChange, digests
 from okl.records.followed.tables import FollowedEntry
 from okl.records.lessons.tables import Lesson
 
@@ -18,7 +18,7 @@ def known_entries(db: Db, repo_id: int, name: str) -> dict[str, FollowedEntry]:
     return {row.key: row for row in rows}
 
 
-def plan(db: Db, repo_id: int, name: str, entries: Sequence[Entry]) -> list[Change]:
+def plan(db: Db, repo_id: int, name: str, entries: Sequence[Entry]) -> list[EntryChange]:
     """One change for each entry, in order, then one for each entry that has left."""
     known = known_entries(db, repo_id, name)
     by_lesson = {row.lesson_id: row for row in known.values() if not row.confirms}
@@ -41,24 +41,26 @@ def plan(db: Db, repo_id: int, name: str, entries: Sequence[Entry]) -> list[Chan
     made = set(db.scalars(own.with_only_columns(Lesson.id).filter_by(origin="import"))) if left else set()
     for row in {row.lesson_id: row for row in left}.values():
         stays = row.lesson_id in elsewhere or (row.confirms and row.lesson_id not in made)
-        changes.append(Change(key=row.key, kind="released" if stays else "retired", lesson_id=row.lesson_id))
+        changes.append(
+            EntryChange(key=row.key, kind="released" if stays else "retired", lesson_id=row.lesson_id)
+        )
     return changes
 
 
-def _change(db: Db, entry: Entry, row: FollowedEntry | None, lesson: Lesson | None) -> Change:
+def _change(db: Db, entry: Entry, row: FollowedEntry | None, lesson: Lesson | None) -> EntryChange:
     lesson_id = row.lesson_id if row else lesson.id if lesson else None
     if lesson_id is None:
-        return Change(key=entry.key, kind="new", lesson_id=None, entry=entry)
+        return EntryChange(key=entry.key, kind="new", lesson_id=None, entry=entry)
     if entry.confirms:
         is_known = row is not None and not row.gone
-        return Change(
+        return EntryChange(
             key=entry.key, kind="same" if is_known else "confirmed", lesson_id=lesson_id, entry=entry
         )
     before = row.said if row else digests(_as_it_stands(db, db.get_one(Lesson, lesson_id), entry))
     now = digests(entry.values)
     returned = ("state",) if row and row.gone else ()
     fields = tuple(name for name in FIELDS if now[name] != before.get(name) or name in returned)
-    return Change(
+    return EntryChange(
         key=entry.key, kind="edited" if fields else "same", lesson_id=lesson_id, entry=entry, fields=fields
     )
 

@@ -1,6 +1,6 @@
 from okl.base.diff import FileDiff, Hunk
 from okl.engine.detectors.backtest import judge
-from okl.engine.detectors.history import Change, Trial, replay
+from okl.engine.detectors.history import AcceptedChange, Trial, replay
 from okl.engine.detectors.values import Backtest
 from okl.engine.gate.values import Detector
 
@@ -12,7 +12,7 @@ BEFORE, RULE, AFTER = 1, 2, 3
 def changes(clean, printing, at=AFTER, path="a.py", line="+print(total)"):
     texts = [CLEAN] * clean + [[*CLEAN, line]] * printing
     return [
-        Change(at, [FileDiff(path, [Hunk(0, 1, "", lines)], "added")], {}, pr=1000 * at + number)
+        AcceptedChange(at, [FileDiff(path, [Hunk(0, 1, "", lines)], "added")], {}, pr=1000 * at + number)
         for number, lines in enumerate(texts)
     ]
 
