@@ -1,13 +1,14 @@
-"""The migrations that mend what 0.1.0 stored wrongly. Its faults are put back in to fill the store."""
+"""The steps that mend what 0.1.0 stored wrongly. Its faults are put back in to fill the store."""
 
 import pytest
 from alembic.operations import Operations
 from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
-from sqlalchemy import select, update
+from sqlalchemy import MetaData, select, update
 
 from okl.platform.store.base import Base
-from okl.platform.store.migrate import alembic_config, changing_schema
+from okl.platform.store.migrate import changing_schema
+from okl.platform.store.repairs.evidence import take_back_false_evidence
+from okl.platform.store.repairs.secrets import redact_stored_secrets
 from okl.records.lessons.tables import Source
 from okl.records.reviews.tables import Pull
 from tests.engine.ci.logs import actions_log
@@ -25,12 +26,11 @@ def scene(okl_on_both, github):
     return Scene(okl_on_both, github).connect_app()
 
 
-def repair(okl, subject):
+def repair(okl, mend):
     with changing_schema(okl.service.engine) as connection:
-        scripts = ScriptDirectory.from_config(alembic_config(connection)).walk_revisions()
-        [script] = [each for each in scripts if each.doc.startswith(subject)]
+        (metadata := MetaData()).reflect(connection)
         with Operations.context(MigrationContext.configure(connection)):
-            script.module.upgrade()
+            mend(metadata.tables)
 
 
 def everything(okl):
@@ -58,7 +58,7 @@ def test_stored_secrets_are_shown_nowhere(scene, monkeypatch):
     assert "rivet" in okl.post("/brief", question)["markdown"]
     assert "rivet" in later.bot_comments[0].body
 
-    repair(okl, "Redact")
+    repair(okl, redact_stored_secrets)
     assert "Never mail as [redacted]" in okl.post("/brief", question)["markdown"]
     scene.settle()
     okl.advance(60)
@@ -77,7 +77,7 @@ def test_failures_that_shared_only_a_banner_part(scene, monkeypatch, second, sta
             fix_a_bug(scene.repo, actions_log("cargo build", MISMATCH.format(expected)).encode()).merge()
         scene.settle()
     assert scene.okl.states() == ["active"]
-    repair(scene.okl, "Take back")
+    repair(scene.okl, take_back_false_evidence)
     scene.settle()
     assert [state for state in scene.okl.states() if state != "discarded"] == states
     assert len(counts(scene.okl)) == (1 if states else 2)
@@ -98,7 +98,7 @@ def test_a_false_fix_and_a_strangers_remedy_are_taken_back(scene, before, after,
         source = db.scalars(select(Source).where(Source.applied)).one()
         source.fixed_code = after
         source.wording = {**source.wording, "example": {"path": "a.py", "before": before}}
-    repair(scene.okl, "Take back")
+    repair(scene.okl, take_back_false_evidence)
     scene.settle()
     assert scene.okl.states() == [state]
     assert "obey" not in everything(scene.okl)["sources"]

@@ -1,6 +1,5 @@
 """Redact the secrets that earlier rules let through."""
 
-import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -9,13 +8,11 @@ import sqlalchemy as sa
 from alembic import op
 
 from okl.base.text.secrets import REDACTED, redact, secrets_in
-
-revision = "0005"
-down_revision = "0004"
+from okl.platform.store.repairs.jobs import enqueue
 
 _TEXTS = {
     "lessons": ("title", "body", "example", "reason"),
-    "sources": ("wording", "fixed_code", "reading"),
+    "sources": ("wording", "fixed_code"),
     "changes": ("cause", "before", "after"),
     "signals": ("note",),
     "comments": ("body", "commands", "diff_hunk"),
@@ -35,9 +32,7 @@ _ROWS_AT_ONCE = 1000
 _LONGEST_KNOWN = 60  # a longer one is recognised by itself
 
 
-def upgrade() -> None:
-    (metadata := sa.MetaData()).reflect(op.get_bind())
-    tables = metadata.tables
+def redact_stored_secrets(tables: Any) -> None:
     clean = _cleaner(tables)
     changed = {name: _clean_table(tables[name], clean) for name in _TEXTS}
     # A pattern that was drafted from a secret quotes it. Redacted, it would match other code.
@@ -50,7 +45,7 @@ def upgrade() -> None:
     for lesson_id in {*shown, *(row.id for row in changed["lessons"])} - {None}:
         _publish(tables, lesson_id)
     for post in changed["github_posts"]:
-        _edit_on_github(tables["jobs"], f"{post.repo_id}:{post.id}")
+        enqueue(tables["jobs"], "github.send", f"{post.repo_id}:{post.id}", lane="github")
 
 
 def _cleaner(tables: Any) -> Callable[[str], str]:
@@ -110,9 +105,3 @@ def _publish(tables: Any, lesson_id: int) -> None:
     shared = organisations.update().where(organisations.c.name == lesson.shared_with)
     op.execute(shared.values(version=organisations.c.version + 1))
     op.execute(entries.delete().where(entries.c.lesson_id == lesson_id))
-
-
-def _edit_on_github(jobs: sa.Table, key: str) -> None:
-    op.execute(jobs.delete().where(jobs.c.name == "github.send", jobs.c.key == key))
-    job = {"name": "github.send", "key": key, "lane": "github", "priority": 0, "timer": False, "attempts": 0}
-    op.execute(jobs.insert().values(queued_at=time.time(), run_at=0, **job))

@@ -2,7 +2,6 @@
 
 import io
 import re
-import time
 from typing import Any
 
 import sqlalchemy as sa
@@ -10,18 +9,15 @@ from alembic import op
 
 from okl.base.text.secrets import REDACTED
 from okl.engine.ci.explain import explain
-
-revision = "0006"
-down_revision = "0005"
+from okl.platform.store.repairs.jobs import enqueue
 
 _WRITERS = ("OWNER", "MEMBER", "COLLABORATOR")
 _WORD = re.compile(r"[^\W\d]\w*")
 
 
-def upgrade() -> None:
-    (metadata := sa.MetaData()).reflect(op.get_bind())
-    _review_fixes(metadata.tables)
-    _review_fingerprints(metadata.tables)
+def take_back_false_evidence(tables: Any) -> None:
+    _review_fixes(tables)
+    _review_fingerprints(tables)
 
 
 def _review_fixes(tables: Any) -> None:
@@ -49,7 +45,7 @@ def _review_fingerprints(tables: Any) -> None:
             new = {"explanation": told, "fingerprint": told["fingerprint"], "family": told["fingerprint"]}
             if table is results:
                 op.execute(results.update().where(results.c.id == row.id).values(new))
-                _enqueue(tables["jobs"], "ci.settle", f"{row.repo_id}:{row.sha}")
+                enqueue(tables["jobs"], "ci.settle", f"{row.repo_id}:{row.sha}")
                 continue
             twin = sa.select(failures.c.id).filter_by(repo_id=row.repo_id, sha=row.sha, family=new["family"])
             if op.get_bind().scalar(twin) in (None, row.id):
@@ -71,10 +67,4 @@ def _change_source(tables: Any, source_id: int, **values: object) -> None:
     sources = tables["sources"]
     op.execute(sources.update().where(sources.c.id == source_id).values(values))
     if lesson_id := op.get_bind().scalar(sa.select(sources.c.lesson_id).where(sources.c.id == source_id)):
-        _enqueue(tables["jobs"], "lessons.refresh", str(lesson_id))
-
-
-def _enqueue(jobs: sa.Table, name: str, key: str) -> None:
-    op.execute(jobs.delete().where(jobs.c.name == name, jobs.c.key == key))
-    job = {"name": name, "key": key, "lane": "core", "priority": 0, "timer": False, "attempts": 0}
-    op.execute(jobs.insert().values(queued_at=time.time(), run_at=0, **job))
+        enqueue(tables["jobs"], "lessons.refresh", str(lesson_id))
