@@ -7,6 +7,8 @@
   require_serial: true
   always_run: true
   verbose: true # warnings pass, and would otherwise be hidden
+  # pre-commit hands these to pip. The gate needs none of the server's libraries, and these need no others.
+  additional_dependencies: &gate [--no-deps, ast-grep-py, google-re2, msgspec, numpy, pathspec, tomlkit]
 
 - id: okl-gate-push
   name: okl gate
@@ -17,3 +19,4 @@
   require_serial: true
   always_run: true
   verbose: true
+  additional_dependencies: *gate

@@ -36,8 +36,8 @@ runs:
         # In a container the tool cache is mounted elsewhere, so this Python cannot find libpython by itself.
         export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         "$PYTHON" -I -m venv "$RUNNER_TEMP/okl"
-        "$RUNNER_TEMP/okl/bin/pip" install --quiet ast-grep-py google-re2 msgspec numpy pathspec
-        "$RUNNER_TEMP/okl/bin/pip" install --quiet --no-deps "$GITHUB_ACTION_PATH"
+        "$RUNNER_TEMP/okl/bin/pip" install --quiet "$GITHUB_ACTION_PATH" \
+          --no-deps ast-grep-py google-re2 msgspec numpy pathspec tomlkit
 
     - name: Check
       shell: bash

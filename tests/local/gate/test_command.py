@@ -1,6 +1,9 @@
 import json
+import sys
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
+import grimp
 import pytest
 import yaml
 
@@ -93,6 +96,19 @@ def test_the_pre_commit_definitions_run_the_gate(wired, monkeypatch):
     assert wired.run(*pushed, "a.py").returncode == 0
     monkeypatch.setenv("PRE_COMMIT_TO_REF", wired.commit({"b.py": MISTAKE}))
     assert "b.py:1" in wired.run(*pushed, "b.py").stdout
+
+
+def test_pre_commit_and_the_action_install_every_library_that_the_gate_can_reach():
+    staged, pushed = (
+        hook["additional_dependencies"] for hook in yaml.safe_load(_shipped(".pre-commit-hooks.yaml"))
+    )
+    assert staged == pushed and " ".join(staged) in _shipped("action.yml")
+    graph = grimp.build_graph("okl", include_external_packages=True, cache_dir=None)
+    reached = graph.find_upstream_modules("okl.local.gate.command")
+    libraries = {name for name in reached if not name.startswith("okl")} - sys.stdlib_module_names
+    libraries -= {"pydantic_ai", "anthropic", "openai"}  # the `llm` extra, whose absence is explained
+    owners = packages_distributions()
+    assert {owners[name][0].replace("_", "-") for name in libraries} == set(staged[1:])
 
 
 def test_files_that_pre_commit_names_are_checked_whole_unless_they_are_staged(wired):
