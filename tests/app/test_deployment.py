@@ -99,4 +99,4 @@ def test_the_services_run_the_loop_from_a_wheel_and_the_demo_runs_from_a_git_url
         [programs / "pip", "install", "-q", "--no-deps", "--force-reinstall", f"git+{source.as_uri()}"],
         check=True,
     )
-    assert "verdict: block" in subprocess.check_output([programs / "okl", "demo"], cwd=okl.folder, text=True)
+    assert "gate: blocked" in subprocess.check_output([programs / "okl", "demo"], cwd=okl.folder, text=True)

@@ -120,12 +120,13 @@ def test_replay_takes_files_as_editors_save_them_and_names_bad_lines(server, tmp
 def test_the_demo_tells_the_whole_story_and_leaves_the_users_store_alone(tmp_path):
     done = run("demo", home=tmp_path / "home", OKL_DATABASE_URL="postgresql://not-to-be-touched.invalid/okl")
     steps = [
-        "It is quarantined",
-        "Nothing applies",
-        "It is candidate",
-        "pull/101#",
-        "It is active",
-        "verdict: block",
+        "It is held until #101 merges",
+        "raised and merged on #101, #102, #103",
+        "L-2  Regenerate `api/client.py` when `api/schema.yaml` changes",
+        "3    L-1 ",
+        "### L-1: ",
+        "shop/export.py:3: block: L-1",
+        "failed to push",
     ]
     positions = [done.stdout.index(step) for step in steps]
     assert positions == sorted(positions)

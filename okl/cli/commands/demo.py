@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from okl.cli.launch import sibling
@@ -6,19 +7,17 @@ from okl.cli.output import say
 
 
 def command(*, serve: bool = False, port: int = 8701) -> None:
-    """Play a made-up story through the real pipeline, in a throwaway store and with no GitHub.
+    """See okl at work on a made-up project. It needs no GitHub or reader, and keeps nothing.
 
     Parameters
     ----------
     serve
-        Add some weeks of history, and keep the store running so that you can look round its dashboard.
+        Afterwards, serve the project's dashboard until you press Ctrl-C.
     port
         The port for --serve.
     """
-    from okl.cli.demo.background import play_background
     from okl.cli.demo.stage import Stage
     from okl.cli.demo.story import tell_story
-    from okl.serve.briefing.log import write_log
     from okl.wiring.startup import start_service
 
     with TemporaryDirectory(prefix="okl-demo-") as home:
@@ -26,18 +25,13 @@ def command(*, serve: bool = False, port: int = 8701) -> None:
         for name in [name for name in os.environ if name.startswith("OKL_")]:
             del os.environ[name]
         os.environ["OKL_HOME"] = home
-        say("A made-up team reviews acme/shop.", "dim")
+        say("The project acme/shop and its people are made up. What okl does here is real.", "dim")
         stage = Stage(service := start_service())
-        if serve:
-            play_background(stage)
-        tell_story(stage)
-        write_log(service)  # before its store is deleted
+        tell_story(stage, Path(home))
         service.close()
         if serve:
             say()
             sibling("app.server").serve("127.0.0.1", port)
         else:
-            say(
-                "\nNothing was kept. `okl demo --serve` shows the dashboard, and `okl serve` starts your own.",
-                "dim",
-            )
+            say("\nNothing was kept. To see the dashboard, run `okl demo --serve`.", "dim")
+            say("To start on your own project, run `okl learn` in its checkout.", "dim")

@@ -1,10 +1,10 @@
-"""Some made-up weeks of reviews before the story, so that the dashboard has something to show."""
+"""Some made-up weeks of reviews, so that the rulebook and the dashboard have something to show."""
 
 from itertools import count
 from typing import NamedTuple
 
 from okl.base.times import DAY
-from okl.cli.demo.deliveries import PullStory
+from okl.cli.demo.deliveries import PullStory, timeline
 from okl.cli.demo.stage import REPO, Stage
 
 
@@ -60,7 +60,7 @@ _POINTS = [
 
 
 def play_background(stage: Stage) -> None:
-    numbers = count(60)
+    numbers = count(110)
     for turn in range(max(point.pulls for point in _POINTS)):
         for point in (point for point in _POINTS if point.pulls > turn):
             pull = PullStory(REPO, number := next(numbers), f"author-{'abc'[number % 3]}")
@@ -69,6 +69,7 @@ def play_background(stage: Stage) -> None:
             stage.play(
                 pull.comment(body, point.path, f"@@ -0,0 +1 @@\n+{point.before}", reviewer, point.association)
             )
-            stage.wait(DAY)
+            timeline.now += DAY
             stage.play(*[pull.merge()] * point.merges)
-            stage.wait(1.7 * DAY)
+            timeline.now += 1.7 * DAY
+    stage.wait(DAY)

@@ -64,6 +64,10 @@ class PullStory:
     def open(self) -> Json:
         return self.event("pull_request", "opened")
 
+    def push(self) -> Json:
+        self.pull |= {"head": self.pull["head"] | {"sha": f"{next(_ids):040x}"}}
+        return self.event("pull_request", "synchronize")
+
     def merge(self) -> Json:
         self.pull |= {"state": "closed", "merged": True, "merged_at": timeline.tick()}
         return self.event("pull_request", "closed")

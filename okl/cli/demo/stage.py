@@ -1,17 +1,25 @@
 """A throwaway service on which made-up deliveries are played, and the means to narrate them."""
 
+from io import BytesIO
 from textwrap import indent
 
 from sqlalchemy import select
 
-from okl.cli.demo.deliveries import Json, timeline
+from okl.admin.rulebook.exporting import export_rulebook
+from okl.cli.demo.deliveries import Json, PullStory, timeline
 from okl.cli.output import say
+from okl.engine.ci.explain import explain
+from okl.engine.ci.fixes import CiFix
+from okl.engine.rulebook.values import Files
+from okl.learn.ci.fetching import note_fix
+from okl.learn.ci.sending import Sent, note_sent
+from okl.learn.ci.tables import CiFailure
 from okl.platform.jobs.worker import Worker, sweep
 from okl.platform.service import Service
-from okl.records.access.tokens import ADMIN
 from okl.records.inbox.receive import receive
 from okl.records.lessons.tables import Lesson, Source
-from okl.serve.briefing.serving import Request, brief
+from okl.records.repos.tables import Repo
+from okl.serve.lessons.rulebook import rulebook_of
 
 REPO = "acme/shop"
 
@@ -33,6 +41,22 @@ class Stage:
         sweep(self.service)
         Worker(self.service).drain_all()
 
+    def finish_ci_job(self, pull: PullStory, job: str, *, passed: bool, log: str = "") -> None:
+        sent = Sent(sha=pull.pull["head"]["sha"], job=job, passed=passed, pr=pull.pull["number"])
+        with self.service.write() as db:
+            note_sent(db, db.scalars(select(Repo)).one(), sent, explain(BytesIO(log.encode())))
+        Worker(self.service).drain_all()
+
+    def supply_ci_fix(self, fix: CiFix) -> None:
+        """A connected okl gets this by asking GitHub to compare the two commits."""
+        with self.service.write() as db:
+            note_fix(db, db.scalars(select(CiFailure)).one(), fix)
+        Worker(self.service).drain_all()
+
+    def export(self) -> Files:
+        with self.service.write() as db:
+            return export_rulebook(db, db.scalars(select(Repo)).one(), None).files
+
     def heading(self, text: str) -> None:
         self._step += 1
         say(f"\n{self._step}. {text}", "bold")
@@ -48,9 +72,12 @@ class Stage:
         with self.service.read() as db:
             taught = select(Lesson).join(Source, Source.lesson_id == Lesson.id).where(Source.pr == pr)
             for lesson in db.scalars(taught.distinct()):
-                self.tell(f"{lesson.label}  {lesson.title}\nIt is {lesson.state}. {lesson.reason}", "green")
+                self.tell(f"okl: {lesson.label}  {lesson.title}\n     {lesson.reason}", "green")
 
-    def show_briefing(self, task: str) -> None:
-        self.tell(f'$ okl brief --task "{task}"', "dim")
-        briefing = brief(self.service, ADMIN, Request(repo=REPO, task=task))
-        self.tell(briefing.markdown.strip() or "Nothing applies.")
+    def show_rulebook(self, most: int) -> None:
+        with self.service.read() as db:
+            rules = rulebook_of(db, db.scalars(select(Repo.id)).one())
+        self.tell("PRs  Id    Rule", "bold")
+        for rule in rules[:most]:
+            self.tell(f"{rule.seen:<4} {rule.id:<5} {rule.title}")
+        self.tell(f"and {len(rules) - most} more", "dim")

@@ -12,7 +12,7 @@ from okl.base.json import as_json
 from okl.base.times import MINUTE
 from okl.engine.ci.curation import examine
 from okl.engine.ci.explain import Explanation, explain
-from okl.engine.ci.fixes import CommitComparison, fix_between
+from okl.engine.ci.fixes import CiFix, CommitComparison, fix_between
 from okl.learn.ci.commits import LOCATE, note_run, place_on_pull, settle_later
 from okl.learn.ci.payloads import Annotation, CheckRun, WorkflowJob, WorkflowRun
 from okl.learn.ci.reports import explain_report, is_actions
@@ -20,6 +20,7 @@ from okl.learn.ci.results import NO_LOG, READ, note_job, note_log
 from okl.learn.ci.settling import COMPARE
 from okl.learn.ci.tables import CiCommit, CiFailure, CiResult
 from okl.platform.jobs.registry import Later
+from okl.platform.store.session import Db
 from okl.records.reviews.payloads import PullRequest
 from okl.records.reviews.pulls import note_pull
 from okl.records.reviews.tables import Pull
@@ -135,7 +136,7 @@ def compare(context: RepoContext, failure_id: str) -> None:
         if not (failure and passed):
             return
         pulls_base = select(Pull.base_ref).where(Pull.repo_id == failure.repo_id, Pull.number == failure.pr)
-        base, log = passed.base_sha or db.scalar(pulls_base) or context.repo.default_branch, failure.log
+        base = passed.base_sha or db.scalar(pulls_base) or context.repo.default_branch
     fix = None
     with contextlib.suppress(*_GONE):
         sides = [
@@ -144,6 +145,11 @@ def compare(context: RepoContext, failure_id: str) -> None:
         fix = fix_between(*msgspec.convert(sides, list[CommitComparison]))
     with context.write() as (db, _):
         if (current := db.get(CiFailure, failure.id)) and current.passed_sha == passed.sha:
-            current.difference = fix.difference if fix else "unknown"
-            current.examined = as_json(examine(failure.jobs[0], log, fix)) if fix and fix.changes else None
-            settle_later(db, passed)
+            note_fix(db, current, fix)
+
+
+def note_fix(db: Db, failure: CiFailure, fix: CiFix | None) -> None:
+    """`fix` is what changed between the commit that failed and the one that passed, if that is known."""
+    failure.difference = fix.difference if fix else "unknown"
+    failure.examined = as_json(examine(failure.jobs[0], failure.log, fix)) if fix and fix.changes else None
+    settle_later(db, db.get_one(CiCommit, (failure.repo_id, failure.passed_sha)))
