@@ -22,17 +22,22 @@ from okl.records.reviews.tables import Pull
 def draft_companion(db: Db, lesson: Lesson) -> None:
     failures = db.scalars(
         select(CiFailure)
-        .join(Source, Source.id == CiFailure.source_id)
+        .select_from(Source)
+        .outerjoin(CiFailure, Source.id == CiFailure.source_id)
         .join(Pull, ON_ITS_PULL)
         .where(Source.lesson_id == lesson.id, Source.trusted, ~Source.withdrawn)
-        .where(Pull.state == "merged", ~Pull.reverted)
-    )
-    by_pull = {each.pr: found for each in failures if each.pr and (found := each.finding) and found.forgotten}
+        .where(Source.kind == "ci", Pull.state == "merged", ~Pull.reverted)
+    ).all()
+    by_pull = {
+        each.pr: found
+        for each in failures
+        if each and each.pr and (found := each.finding) and found.forgotten
+    }
     detector = companion_for(list(by_pull.values()))
     stored = find_detector(db, lesson)
     if detector:
         store_draft(db, lesson, Drafted(validate(detector), "ci", tuple(sorted(by_pull))))
-    elif stored and stored.origin == "ci":
+    elif stored and stored.origin == "ci" and all(failures):  # an imported source has no failure to judge by
         store_draft(db, lesson, None)
 
 

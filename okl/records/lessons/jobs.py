@@ -57,16 +57,6 @@ def stop_sharing(db: Db, event: RepoTransferred) -> None:
         set_shared(db, lesson, False, "okl")
 
 
-@job("lessons.refresh")
-def refresh_after_migration(service: Service, lesson_id: str) -> None:
-    """A migration that changes a lesson's evidence asks for this."""
-    with service.write() as db:
-        if lesson := db.get(Lesson, int(lesson_id)):
-            lock_repo(db, lesson.repo_id)
-            db.refresh(lesson)
-            refresh_lesson(db, lesson)
-
-
 @every(HOUR, "lessons.expire")
 def expire_idle_candidates(service: Service) -> None:
     with service.read() as db:

@@ -49,9 +49,10 @@ def _add_the_reader() -> None:
     op.add_column("sources", sa.Column("unread", sa.Boolean(), server_default=sa.true(), nullable=False))
     op.add_column("sources", sa.Column("read_failures", INTEGER, server_default="0", nullable=False))
     op.create_index("ix_sources_unread_repo_id_created_at", "sources", ["unread", "repo_id", "created_at"])
-    # What a model advised is already in each source's wording. Its waiting threads are now the unread ones.
+    _note_whose_words()
     with op.batch_alter_table("sources") as sources:
         sources.drop_column("advice")
+    # The threads that waited for a model are now among the unread ones.
     op.execute("DELETE FROM jobs WHERE name IN ('llm.read', 'llm.match')")
     # A stranger's thread with no reply has nothing for a reader.
     op.execute(
@@ -59,6 +60,30 @@ def _add_the_reader() -> None:
         " WHERE c.repo_id = sources.repo_id AND c.kind = sources.kind AND c.thread_id = sources.comment_id"
         " AND c.github_id <> c.thread_id)"
     )
+
+
+def _note_whose_words() -> None:
+    """What a model advised, or `/okl remember` dictated, is already in its source's wording."""
+    sources, comments = (
+        sa.Table(name, sa.MetaData(), autoload_with=op.get_bind()) for name in ("sources", "comments")
+    )
+    advice = sources.c.advice
+    is_advised = (advice["digest"].as_string() == sources.c.digest) & advice[
+        ("draft", "title")
+    ].as_string().is_not(None)
+    op.execute(sources.update().where(is_advised).values(worded_by="read"))
+    for comment in (
+        op.get_bind()
+        .execute(sa.select(comments).where(comments.c.commands.cast(sa.Text).contains("remember")))
+        .all()
+    ):
+        if any(command["name"] == "remember" and command["text"] for command in comment.commands or ()):
+            its = sources.update().filter_by(
+                repo_id=comment.repo_id, kind=comment.kind, comment_id=comment.thread_id
+            )
+            op.execute(
+                its.filter_by(author=comment.author, vouched=True, confidence=1).values(worded_by="person")
+            )
 
 
 def _add_checkups_and_drafting() -> None:
