@@ -112,7 +112,9 @@ def case_of(index: Index, diff: str, lesson: int) -> tuple[list[str], Case]:
     ranking, places = rank(index, question, 1), Places(question.paths)
     rows, least = np.flatnonzero(ranking.allowed).tolist(), min(ranking.likeness.values(), default=0)
     signals = [
-        signals_of(index.entries[row], places, index.latest(), ranking.likeness.get(row, least) - least)
+        signals_of(
+            index.entries[row], places, index.overview().latest, ranking.likeness.get(row, least) - least
+        )
         for row in rows
     ]
     values = np.array([list(each.values()) for each in signals], np.float32)

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from itertools import islice
 
-import numpy as np
-
 from okl.engine.briefing import rules
 from okl.engine.briefing.cards import card_of, line_of
 from okl.engine.briefing.index import Index
@@ -61,19 +59,16 @@ def _applying(
 
 def _rules(index: Index, question: ParsedQuery, ranking: Ranking, wanted: int) -> Iterator[Briefed]:
     """Of a large store, only the weightiest and those most like the files are looked at closely."""
-    listed = ranking.allowed & index.rule.values
-    if not question.paths:
-        listed &= index.general_scopes()[index.scope.values]
-    listed[[each.row for each in ranking.applying]] = False
-    rows = np.flatnonzero(listed)
-    if len(rows) > (most := _SHORTLISTED_FOR_EACH * wanted):
-        weightiest = rows[np.argpartition(-index.weight.values[rows], most)[:most]]
-        rows = np.union1d(weightiest, [row for row in ranking.nearest if listed[row]]).astype(np.intp)
-    entries, room = index.entries, question.query.budget * CHARACTERS_PER_TOKEN
+    overview, entries = index.overview(), index.entries
+    rows = overview.rules if question.paths else overview.general_rules
+    applying = {each.row for each in ranking.applying}
+    weightiest = rows[ranking.allowed[rows]][: _SHORTLISTED_FOR_EACH * wanted + len(applying)].tolist()
+    nearest = [row for row in ranking.nearest if entries[row].is_rule]
+    shortlist = [entries[row] for row in {*weightiest, *nearest} - applying]
+    room = question.query.budget * CHARACTERS_PER_TOKEN
     likeness = {entries[row].number: score for row, score in ranking.likeness.items()}
     reason = "a rule for these files" if question.paths else "a general rule"
-    shortlist = [entries[row] for row in rows.tolist()]
-    for entry, parts in rules.ordered(shortlist, question.paths, index.latest(), likeness):
+    for entry, parts in rules.ordered(shortlist, question.paths, overview.latest, likeness):
         line = line_of(entry, not _is_about_its_scope(index, question, index.rows[entry.number]))
         yield briefed(entry, line, with_standing(reason, entry), parts, question.query.explain)
         if (room := room - len(line)) < 0:
@@ -82,5 +77,5 @@ def _rules(index: Index, question: ParsedQuery, ranking: Ranking, wanted: int) -
 
 def _is_about_its_scope(index: Index, question: ParsedQuery, row: int) -> bool:
     """Then a line need not say where it holds."""
-    scope = index.scope.values[row]
-    return bool(question.paths) and all(index.scopes.covering(path)[scope] for path in question.paths)
+    scopes = index.scope.values
+    return bool(question.paths) and all(index.scopes.covering(path)[scopes[row]] for path in question.paths)

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from okl.engine.briefing.features import Features
 from okl.engine.briefing.matrix import Column, Matrix
-from okl.engine.briefing.model import Model
+from okl.engine.briefing.model import Model, Rows
 from okl.engine.briefing.rules import RECENT_LESSONS, rough_weight, usual_paths
 from okl.engine.briefing.scopes import Scopes
 from okl.engine.briefing.values import Entry
@@ -17,6 +18,14 @@ Mask = NDArray[np.bool_]
 Tag = tuple[str, int | str]
 
 _DEAD_ROWS_TOLERATED = 64
+
+
+class Overview(NamedTuple):
+    # When a lesson was last raised. Ages count from here, so a quiet repository's rules do not fade.
+    latest: float
+    # The weightiest first.
+    rules: Rows
+    general_rules: Rows
 
 
 class Index:
@@ -31,11 +40,11 @@ class Index:
         self.present = Column(np.bool_)
         self.general = Column(np.bool_)
         self.approved = Column(np.bool_)
-        self.rule = Column(np.bool_)
+        self._rule = Column(np.bool_)
         self.scope = Column(np.intp)
-        self.weight = Column(np.float64)
+        self._weight = Column(np.float64)
         self._raised_at = Column(np.float64)
-        self._general_scopes: Mask | None = None
+        self._overview: Overview | None = None
         self._tagged: defaultdict[Tag, set[int]] = defaultdict(set)
 
     def __len__(self) -> int:
@@ -50,10 +59,10 @@ class Index:
         self.present.extend([True] * len(entries))
         self.general.extend([entry.is_briefed_everywhere for entry in entries])
         self.approved.extend([entry.approved for entry in entries])
-        self.rule.extend([entry.is_rule for entry in entries])
-        self.weight.extend([rough_weight(entry) for entry in entries])
+        self._rule.extend([entry.is_rule for entry in entries])
+        self._weight.extend([rough_weight(entry) for entry in entries])
         self._raised_at.extend([entry.raised_at * entry.is_briefed_everywhere for entry in entries])
-        self._general_scopes = None
+        self._overview = None
         self.scope.extend([self.scopes.number(entry.paths, entry.language) for entry in entries])
         for row, entry in enumerate(entries, len(self.entries)):
             self.rows[entry.number] = row
@@ -66,7 +75,7 @@ class Index:
             if (row := self.rows.pop(number, None)) is None:
                 continue
             self.present.values[row] = self.general.values[row] = False
-            self._raised_at.values[row], self._general_scopes = 0, None
+            self._raised_at.values[row], self._overview = 0, None
             for tag in _tags(self.entries[row]):
                 self._tagged[tag].remove(number)
                 if not self._tagged[tag]:
@@ -81,27 +90,28 @@ class Index:
     def visible(self, pr: int | None = None, branch: str | None = None) -> Mask:
         """The rows that may be briefed to someone who works on that pull request or branch."""
         mask = self.general.values.copy()
-        mask[self.tagged("pr", pr or -1) + self.tagged("branch", branch or "")] = True
+        for row in self.tagged("pr", pr or -1) + self.tagged("branch", branch or ""):
+            mask[row] = True
         return mask
 
-    def latest(self) -> float:
-        """When a lesson was last raised. Ages count from here, so a quiet repository's rules do not fade."""
-        return float(self._raised_at.values.max(initial=0))
-
-    def general_scopes(self) -> Mask:
-        if self._general_scopes is None:
-            times = self._raised_at.values
-            rows = np.flatnonzero(times)
-            recent = rows[np.argsort(-times[rows], kind="stable")[:RECENT_LESSONS]]
-            self._general_scopes = self.scopes.general(usual_paths(self.entries[row] for row in recent))
-        return self._general_scopes
+    def overview(self) -> Overview:
+        if self._overview is None:
+            times, rules = self._raised_at.values, self._rule.values.nonzero()[0]
+            raised = times.nonzero()[0]
+            recent = raised[(-times[raised]).argsort(kind="stable")[:RECENT_LESSONS]]
+            is_general = self.scopes.general(usual_paths(self.entries[row] for row in recent))
+            rules = rules[(-self._weight.values[rules]).argsort(kind="stable")]
+            self._overview = Overview(
+                float(times.max(initial=0)), rules, rules[is_general[self.scope.values[rules]]]
+            )
+        return self._overview
 
     def _sweep(self) -> None:
         kept = np.flatnonzero(self.present.values)
-        flags = (self.present, self.general, self.approved, self.rule)
-        for part in (self.matrix, *flags, self.scope, self.weight, self._raised_at):
+        flags = (self.present, self.general, self.approved, self._rule)
+        for part in (self.matrix, *flags, self.scope, self._weight, self._raised_at):
             part.keep(kept)
-        self.entries = [self.entries[row] for row in kept]
+        self.entries, self._overview = [self.entries[row] for row in kept], None
         self.rows = {entry.number: row for row, entry in enumerate(self.entries)}
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from okl.engine.briefing.cards import line_of
 from okl.engine.briefing.page import CHARACTERS_PER_TOKEN, HEADING, page, rules_heading
@@ -17,7 +17,7 @@ def briefed(entry: Entry, text: str, reason: str, parts: Mapping[str, float], ex
     """As a line. `parts` add up to its score."""
     named = {name: round(part, 2) for name, part in parts.items() if abs(part) >= 0.005} if explain else None
     return Briefed(
-        **{name: getattr(entry, name) for name in Wording.__struct_fields__},
+        **dict(zip(Wording.__struct_fields__, astuple(entry), strict=False)),
         score=round(sum(parts.values()), 3),
         reason=reason,
         card=text,

@@ -1,7 +1,6 @@
 """An inverted index that grows without being rebuilt: sorted runs, merged when they are of like size."""
 
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +11,10 @@ _SIZE_RATIO = 8
 
 
 class _Run(NamedTuple):
+    """The rows that hold `terms[i]` are `rows[starts[i] : starts[i + 1]]`, in rising order."""
+
     terms: Hashes
+    starts: Rows
     rows: NDArray[np.int32]
     weights: NDArray[np.float16]
 
@@ -25,44 +27,75 @@ class Matches(NamedTuple):
     weights: Floats
 
 
+class Lists:
+    """For each of some terms, the rows that hold it."""
+
+    def __init__(self, runs: list[_Run], terms: Hashes) -> None:
+        self._places = []
+        self.lengths = np.zeros(len(terms), np.intp)
+        for run in runs:
+            starts = run.starts[run.terms.searchsorted(terms)]
+            lengths = run.starts[run.terms.searchsorted(terms, "right")] - starts
+            self._places.append((run, starts, lengths))
+            self.lengths += lengths
+
+    def walk(self, strides: Rows) -> Matches:
+        """Every row of a list whose stride is 1, and an even sample of the others."""
+        found = []
+        for run, starts, lengths in self._places:
+            counts = -(-lengths // strides)
+            asked = np.arange(len(counts)).repeat(counts)
+            places = np.arange(len(asked)) * strides[asked]
+            places += (starts - (counts.cumsum() - counts) * strides)[asked]
+            found.append((asked, run.rows[places].astype(np.intp), run.weights[places].astype(np.float32)))
+        return Matches(*(found[0] if len(found) == 1 else map(np.concatenate, zip(*found, strict=True))))
+
+    def weights_in(self, asked: Rows, rows: Rows) -> Floats:
+        """Each of these terms' weight in each of a few rows, however long its list is."""
+        weights, wanted = np.zeros((len(asked), len(rows)), np.float32), rows.astype(np.int32)
+        for run, starts, lengths in self._places:
+            if (here := lengths[asked].nonzero()[0]).size:
+                firsts = starts[asked[here]]
+                bounds = zip(firsts.tolist(), (firsts + lengths[asked[here]] - 1).tolist(), strict=True)
+                places = firsts[:, None] + [
+                    run.rows[first:last].searchsorted(wanted) for first, last in bounds
+                ]
+                weights[here] += np.where(run.rows[places] == wanted, run.weights[places], 0)
+        return weights
+
+
 class Postings:
     def __init__(self) -> None:
-        self._runs = [_Run(np.empty(0, np.uint32), np.empty(0, np.int32), np.empty(0, np.float16))]
-
-    @property
-    def nbytes(self) -> int:
-        return sum(column.nbytes for run in self._runs for column in run)
+        self._runs: list[_Run] = []
+        self.add(np.empty(0, np.uint32), np.empty(0, np.int32), np.empty(0, np.float16))
 
     def add(self, terms: Hashes, rows: NDArray[np.int32], weights: NDArray[np.float16]) -> None:
-        run = _sorted(_Run(terms, rows, weights))
-        while self._runs and len(self._runs[-1].terms) <= _SIZE_RATIO * len(run.terms):
-            columns: Iterable[Any] = zip(self._runs.pop(), run, strict=True)
-            run = _sorted(_Run(*map(np.concatenate, columns)))
+        """The rows rise, and come after all that were added before."""
+        order = terms.argsort(kind="stable")
+        distinct, lengths = np.unique(terms[order], return_counts=True)
+        run = _Run(distinct, np.append(0, lengths.cumsum()), rows[order], weights[order])
+        while self._runs and len(self._runs[-1].rows) <= _SIZE_RATIO * len(run.rows):
+            run = _merged(self._runs.pop(), run)
         self._runs.append(run)
 
     def renumber(self, new_rows: Rows) -> None:
-        """Move each row to its new number, and forget those whose number is negative."""
+        """Move each row to its new number, in the same order, and forget those whose number is negative."""
         for position, run in enumerate(self._runs):
             rows = new_rows.astype(np.int32)[run.rows]
-            kept = rows >= 0
-            self._runs[position] = _Run(run.terms[kept], rows[kept], run.weights[kept])
+            starts = run.starts - (rows < 0).nonzero()[0].searchsorted(run.starts)
+            is_held, kept = starts[:-1] < starts[1:], rows >= 0
+            starts = starts[np.append(is_held, True)]
+            self._runs[position] = _Run(run.terms[is_held], starts, rows[kept], run.weights[kept])
 
-    def find(self, terms: Hashes) -> Matches:
-        found = []
-        for run in self._runs:
-            starts = run.terms.searchsorted(terms)
-            counts = run.terms.searchsorted(terms, "right") - starts
-            places = (starts - counts.cumsum() + counts).repeat(counts)
-            places += np.arange(len(places))
-            found.append((np.arange(len(terms)).repeat(counts), run.rows[places], run.weights[places]))
-        asked, rows, weights = zip(*found, strict=True)
-        return Matches(
-            np.concatenate(asked),
-            np.concatenate(rows, dtype=np.intp),
-            np.concatenate(weights, dtype=np.float32),
-        )
+    def find(self, terms: Hashes) -> Lists:
+        return Lists(self._runs, terms)
 
 
-def _sorted(run: _Run) -> _Run:
-    order = run.terms.argsort(kind="stable")
-    return _Run(run.terms[order], run.rows[order], run.weights[order])
+def _merged(old: _Run, new: _Run) -> _Run:
+    """Each new list goes behind the old one of its term. Sorting again would take five times the memory."""
+    fresh = np.setdiff1d(new.terms, old.terms, assume_unique=True)
+    terms = np.insert(old.terms, old.terms.searchsorted(fresh), fresh)
+    starts = sum(run.starts[np.append(run.terms.searchsorted(terms), -1)] for run in (old, new))
+    places = old.starts[old.terms.searchsorted(new.terms, "right")].repeat(np.diff(new.starts))
+    rows, weights = np.insert(old.rows, places, new.rows), np.insert(old.weights, places, new.weights)
+    return _Run(terms, np.asarray(starts), rows, weights)

@@ -47,7 +47,8 @@ def rank(index: Index, question: ParsedQuery, limit: int, approved_only: bool = 
     if query.overview:
         return Ranking([], allowed)
     known = _same_failures(index, visible, question.fingerprint)
-    allowed[[each.row for each in known]] = False
+    for each in known:
+        allowed[each.row] = False
     if not allowed.any():
         return Ranking(known[:limit], allowed)
 
@@ -142,10 +143,12 @@ def _varied(index: Index, found: list[Likeness], limit: int) -> list[Likeness]:
     """Pick the best, then mark down those that probably make the same point, and so on."""
     best = max((each.score for each in found), default=0)
     found = [each for each in found if each.score > best - _FAR_BEHIND]
+    if len(found) < 2:
+        return found
     found.sort(key=lambda each: index.entries[each.row].number)
     rows = np.array([each.row for each in found], np.intp)
     scores = np.array([each.score for each in found]).round(4)
-    novelty = np.log(1.01 - same_point(index.matrix, rows, rows)).clip(max=0)
+    novelty = np.minimum(np.log(1.01 - same_point(index.matrix, rows, rows)), 0)
     left, picked = scores.copy(), []
     for _ in range(min(limit, len(found))):
         at = int(left.argmax())

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 
 import numpy as np
 
@@ -65,9 +66,7 @@ def like_text(index: Index, allowed: Mask, probe: Probe, reason: str) -> Iterato
     relevance_margin[(np.asarray(grounds["shared words"]) == 0) & (measures.signals["meaning"] < NEAR)] = -1
     weighed = measures.weighed(mix["task"])
     # This puts the scores on the scale that changes and files have.
-    weighed["bar"] = np.full_like(
-        relevance_margin, relevance_margin.max() - np.sum(list(weighed.values()), axis=0).max()
-    )
+    weighed["bar"] = relevance_margin * 0 + (relevance_margin.max() - _total(weighed).max())
     yield from _best(measures, weighed, relevance_margin, [(reason, probe.text)])
 
 
@@ -79,7 +78,7 @@ def grounds_of(probe: Probe, measures: Measures, lessons: int) -> dict[str, Floa
     counted = min(content, _MOST_CONTENT)
     return {
         "shared words": np.sqrt(shared * math.sqrt(counted)),
-        "further words": np.sqrt(signals["further words"].clip(min=0) * math.sqrt(counted)),
+        "further words": np.sqrt(np.maximum(signals["further words"], 0) * math.sqrt(counted)),
         "task covered": signals["task covered"],
         "meaning": signals["meaning"],
         "content": math.log(counted),
@@ -103,7 +102,7 @@ def like_passages(index: Index, allowed: Mask, passages: Sequence[Probe]) -> Com
         )
         weighed["bar"] -= _USUAL_FOR_ITS_TYPE
         # No one can be sure what a reviewer will raise, so those that lead a large field get some credit.
-        leaders = np.argsort(-np.sum(list(weighed.values()), axis=0).max(axis=0))[: lessons // 10]
+        leaders = np.argsort(-_total(weighed).max(axis=0))[: lessons // 10]
         relevance_margin[:, leaders] += _BENEFIT_OF_THE_DOUBT
         matches = [(f"resembles the change to {probe.path}", probe.text) for probe in probes]
         _gather(compared, measures, weighed, relevance_margin, matches)
@@ -122,10 +121,14 @@ def like_files(index: Index, allowed: Mask, files: Sequence[Probe]) -> Compared:
         weighed["raised on this file"] = np.array(here, np.float32) * np.float32(_RAISED_ON_THIS_FILE)
         declared = [bool(entry.paths) or entry.state == "active" for entry in entries]
         weighed["bar"] = np.where((scope > 0) & declared, 0, -_FILE_BAR).astype(np.float32)
-        relevance_margin = np.sum(list(weighed.values()), axis=0)
+        relevance_margin = _total(weighed)
         matches = [(f"concerns {probe.path}", "") for probe in probes]
         _gather(compared, measures, weighed, relevance_margin, matches)
     return compared
+
+
+def _total(parts: dict[str, Floats]) -> Floats:
+    return reduce(np.add, parts.values())
 
 
 def _batches(probes: Sequence[Probe]) -> Iterator[Sequence[Probe]]:
@@ -148,7 +151,7 @@ def _gather(
     matches: Sequence[tuple[str, str]],
 ) -> None:
     compared.applying += _best(measures, weighed, relevance_margin, matches)
-    scores = np.sum(list(weighed.values()), axis=0).max(axis=0)
+    scores = _total(weighed).max(axis=0)
     for row, score in zip(measures.rows.tolist(), scores.tolist(), strict=True):
         if score > compared.scores.get(row, -math.inf):
             compared.scores[row] = score
@@ -165,9 +168,9 @@ def _best(
     totals = parts.sum(axis=0)
     scores = np.where(relevance_margin >= 0, totals, -np.inf)
     best, probes = scores.max(axis=0), scores.argmax(axis=0)
-    odds = np.exp(totals - totals.max(axis=1, keepdims=True).clip(min=-1e9))  # a probe may have no lesson
+    odds = np.exp(totals - totals.max(axis=1, keepdims=True, initial=-1e9))  # a probe may have no lesson
     shares = odds / (odds.sum(axis=1, keepdims=True) + 1e-9)
-    leading = np.argsort(-best, kind="stable")[: min(_BEST_KEPT, np.isfinite(best).sum())]
+    leading = (-best).argsort(kind="stable")[: min(_BEST_KEPT, np.count_nonzero(best > -np.inf))]
     at = probes[leading], leading
     columns = (
         measures.rows[leading],

@@ -5,6 +5,7 @@ A rough pass over every lesson picks a shortlist; each probe is then compared wi
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,11 @@ from okl.engine.briefing.postings import Matches
 from okl.engine.briefing.query_features import Probe
 
 SHORTLIST = 128
+# Many probes are first compared as one, to find this many rows that are worth comparing with each.
+_POOL = 2048
+# The rough pass walks the shortest lists of rows, up to so many steps. The others are of common words, which
+# tell little, and it only samples them.
+_STEPS_FOR_EACH_ROW, _SAMPLE = 2, 256
 # How rare a word is in a small store is mostly told by how rare it is elsewhere.
 _LESSONS_OF_PRIOR = 10
 _TELLING_RARITY = 5
@@ -29,7 +35,7 @@ class Measures:
     signals: dict[str, Floats]
 
     def weighed(self, mix: Mapping[str, float]) -> dict[str, Floats]:
-        return {name: np.float32(mix[name]) * values for name, values in self.signals.items()}
+        return {name: mix[name] * values for name, values in self.signals.items()}
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,31 +51,32 @@ class _Asked:
 def measure(
     matrix: Matrix, probes: Sequence[Probe], allowed: NDArray[np.bool_], mix: Mapping[str, float]
 ) -> Measures:
-    """Compare probes of one kind with the allowed rows. Other rows have no effect on the result."""
+    """Compare probes of one kind with the allowed rows. Other rows' words have no effect on the result."""
     asked = {name: _gather(probes, name) for name in probes[0].signals if name in mix}
-    ends = np.cumsum([len(each.terms) for each in asked.values()]).tolist()
+    ends = list(accumulate(len(each.terms) for each in asked.values()))
     spans = dict(zip(asked, map(slice, [0, *ends], ends), strict=False))
-    found = matrix.postings.find(np.concatenate([each.terms for each in asked.values()]))
-    holders = np.bincount(found.asked, allowed[found.rows], ends[-1]).astype(np.float32)
-    lessons = int(np.count_nonzero(allowed))
-    weights = {name: _weigh(each, holders[spans[name]], lessons) for name, each in asked.items()}
+    lists = matrix.postings.find(np.concatenate([each.terms for each in asked.values()]))
+    strides = _strides(lists.lengths, len(matrix))
+    for name in (name for name, each in asked.items() if each.field is Field.FILE):
+        strides[spans[name]] = 1  # a file's type tells much, however common it is
+    found, rows = lists.walk(strides), allowed.nonzero()[0]
+    holders = lists.lengths - np.bincount(found.asked[~allowed[found.rows]], minlength=ends[-1]) * strides
+    rarity = _rarity(np.concatenate([each.rarity for each in asked.values()]), holders, len(rows))
+    weights = {name: _weigh(each, rarity[spans[name]]) for name, each in asked.items()}
 
     vectors = np.array([probe.vector for probe in probes])
-    sides = {"meaning": matrix.text, "code meaning": matrix.code}
-    dense = {name: vectors @ side.values.T for name, side in sides.items() if name in mix}
-    if "no example" in mix:
-        dense["no example"] = np.broadcast_to(matrix.endings.values == 0, (len(probes), len(matrix)))
-
-    best_case = np.concatenate([mix[name] * each.max(axis=0) for name, each in weights.items()])
-    rough = np.bincount(found.rows, best_case[found.asked] * found.weights, len(matrix))
-    rough = rough + sum(mix[name] * each.max(axis=0) for name, each in dense.items())
-    rows = np.flatnonzero(allowed)
     if len(rows) > SHORTLIST:
-        rows = np.sort(rows[np.argpartition(-rough[rows], SHORTLIST)[:SHORTLIST]])
+        best_case = np.concatenate([mix[name] * each.max(axis=0) for name, each in weights.items()])
+        by_words = np.bincount(
+            found.rows, (best_case * (strides == 1))[found.asked] * found.weights, len(matrix)
+        )
+        rows = _shortlist(matrix, rows, by_words, vectors, mix)
 
     held = _held(found, rows, ends[-1], len(matrix))
+    if (sampled := (strides > 1).nonzero()[0]).size:
+        held[sampled] = lists.weights_in(sampled, rows)
     signals = {name: each @ held[spans[name]] for name, each in weights.items()}
-    signals |= {name: each[:, rows].astype(np.float32) for name, each in dense.items()}
+    signals |= _dense(matrix, vectors, rows, mix)
     if "task covered" in mix:
         asking, having = weights["words"], held[spans["words"]]
         signals["task covered"] = (asking * asking) @ (having > 0)
@@ -80,6 +87,44 @@ def measure(
         crowding = np.log(same_point(matrix, rows, rows).sum(axis=0) + 0.1)
         signals["crowding"] = np.tile(crowding - crowding.mean(), (len(probes), 1))
     return Measures(rows, signals)
+
+
+def _strides(lengths: Rows, size: int) -> Rows:
+    strides = lengths // _SAMPLE + 1
+    if size >= _SAMPLE:
+        order = lengths.argsort(kind="stable")
+        strides[order[lengths[order].cumsum() <= _STEPS_FOR_EACH_ROW * max(size, _POOL)]] = 1
+    return strides
+
+
+def _shortlist(
+    matrix: Matrix, rows: Rows, by_words: Floats, vectors: Floats, mix: Mapping[str, float]
+) -> Rows:
+    def leading(most: int, vectors: Floats, among: Rows | slice) -> Rows:
+        dense = _dense(matrix, vectors, among, mix)
+        scores = by_words[among] + sum(mix[name] * each.max(axis=0) for name, each in dense.items())
+        best = (-(scores if among is rows else scores[rows])).argpartition(most)[:most]
+        best.sort()
+        return rows[best]
+
+    if len(vectors) == 1:
+        return leading(SHORTLIST, vectors, slice(None))
+    if len(rows) > _POOL:
+        rows = leading(_POOL, vectors.mean(axis=0, keepdims=True), slice(None))
+    return leading(SHORTLIST, vectors, rows)
+
+
+def _dense(
+    matrix: Matrix, vectors: Floats, rows: Rows | slice, mix: Mapping[str, float]
+) -> dict[str, Floats]:
+    """The signals that need no word in common."""
+    sides = {"meaning": matrix.text, "code meaning": matrix.code}
+    signals = {name: vectors @ side.values[rows].T for name, side in sides.items() if name in mix}
+    if "no example" in mix:
+        signals["no example"] = np.tile(matrix.endings.values[rows] == 0, (len(vectors), 1)).astype(
+            np.float32
+        )
+    return signals
 
 
 def same_point(matrix: Matrix, these: Rows, those: Rows) -> Floats:
@@ -104,14 +149,18 @@ def _gather(probes: Sequence[Probe], name: str) -> _Asked:
     return _Asked(field, terms ^ np.uint32(field), counts, rarity)
 
 
-def _weigh(asked: _Asked, holders: Floats, lessons: int) -> Floats:
+def _rarity(elsewhere: Floats, holders: Rows, lessons: int) -> Floats:
+    expected = np.maximum(holders, 0, dtype=np.float32) + _LESSONS_OF_PRIOR * np.exp(-elsewhere) + 0.5
+    rarity: Floats = np.log((lessons + _LESSONS_OF_PRIOR + 1) / expected) * np.sqrt(elsewhere)
+    return rarity
+
+
+def _weigh(asked: _Asked, rarity: Floats) -> Floats:
     """Rare terms count for more, and each probe's weights have unit length."""
     if asked.field is Field.FILE:
         return asked.counts
-    expected = holders + _LESSONS_OF_PRIOR * np.exp(-asked.rarity) + 0.5
-    rarity_here = np.log((lessons + _LESSONS_OF_PRIOR + 1) / expected)
-    weights = asked.counts * rarity_here * np.sqrt(asked.rarity)
-    unit: Floats = weights / (np.sqrt((weights * weights).sum(axis=1, keepdims=True)) + np.float32(1e-6))
+    weights = asked.counts * rarity
+    unit: Floats = weights / (np.sqrt(np.vecdot(weights, weights))[:, None] + 1e-6)
     return unit
 
 
@@ -126,10 +175,10 @@ def _repeated(asked: _Asked, held: Floats) -> Floats:
 
 def _held(found: Matches, rows: Rows, terms: int, size: int) -> Floats:
     """Each asked term's weight in each shortlisted row."""
-    columns = np.full(size, -1, np.intp)
-    columns[rows] = np.arange(len(rows))
+    columns = np.zeros(size, np.min_scalar_type(SHORTLIST))
+    columns[rows] = np.arange(1, len(rows) + 1)
     column = columns[found.rows]
-    listed = np.flatnonzero(column >= 0)
+    listed = (column > 0).nonzero()[0]
     held = np.zeros((terms, len(rows)), np.float32)
-    held[found.asked[listed], column[listed]] = found.weights[listed]
+    held[found.asked[listed], column[listed] - 1] = found.weights[listed]
     return held

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import repeat
+from itertools import pairwise, repeat
 
 import numpy as np
 
@@ -46,8 +46,8 @@ def prose_bag(found: Sequence[str], model: Model) -> Bag:
 
 def phrase_bag(found: Sequence[str]) -> Bag:
     """Each pair of neighbouring words."""
-    each = hashed(word for word in found if word[0] != "=")
-    pairs = np.unique(each[:-1] * np.uint32(0x9E3779B1) + each[1:])
+    each = [zlib.crc32(word.encode()) for word in found if word[0] != "="]
+    pairs = np.array(sorted({(a * 0x9E3779B1 + b) & 0xFFFFFFFF for a, b in pairwise(each)}), np.uint32)
     ones = np.ones(len(pairs), np.float32)
     return Bag(pairs, np.zeros(len(pairs), np.intp), ones, ones * 7)
 
