@@ -10,7 +10,7 @@ from litestar.handlers import BaseRouteHandler
 from okl.base.errors import Unauthenticated
 from okl.platform.service import Service
 from okl.records.access.principal import Principal
-from okl.records.access.tokens import ADMIN, authenticate, is_admin_token
+from okl.records.access.tokens import ADMIN, digest_of, holder_of, is_admin_token
 
 # For `opt=`, on a route that is open to all or that checks its callers in a way of its own.
 NO_TOKEN = {"no_token": True}
@@ -35,11 +35,6 @@ async def require_token(connection: ASGIConnection[Any, Any, Any, Any], handler:
     if is_admin_token(service.settings, secret):
         connection.scope["user"] = ADMIN
     elif service.engine.dialect.name == "sqlite":  # a reader there never waits, and a thread would cost more
-        connection.scope["user"] = _holder(service, secret)
+        connection.scope["user"] = holder_of(service.engine, digest_of(secret))
     else:
-        connection.scope["user"] = await to_thread.run_sync(_holder, service, secret)
-
-
-def _holder(service: Service, secret: str) -> Principal:
-    with service.read() as db:
-        return authenticate(db, secret)
+        connection.scope["user"] = await to_thread.run_sync(holder_of, service.engine, digest_of(secret))

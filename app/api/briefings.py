@@ -1,8 +1,10 @@
 """Briefings, search, and what came of the lessons shown."""
 
+from contextlib import suppress
 from typing import Annotated
 
 import msgspec
+from anyio import to_thread
 from litestar import Response, get, post
 from litestar.params import FromQuery, JSONBody, QueryParameter
 
@@ -11,19 +13,23 @@ from okl.engine.briefing.values import Briefing
 from okl.engine.lessons.values import State
 from okl.records.access.principal import find_repo, require_repo, unknown_repo
 from okl.serve.briefing import serving
-from okl.serve.briefing.indexes import revision_of
+from okl.serve.briefing.indexes import WouldWait
 from okl.serve.briefing.log import write_log
 from okl.serve.briefing.outcomes import OutcomeReceipt, OutcomeReport, report_outcome
 from okl.serve.briefing.search import MOST_FOUND, Results, search
 from okl.serve.briefing.stats import Stats, stats_of
+from okl.serve.briefing.versions import version_of
 
 _MSGPACK = "application/vnd.msgpack"
 
 
-@post("/brief", status_code=200, sync_to_thread=True)
-def brief(request: OklRequest, data: JSONBody[serving.Request]) -> Briefing:
+@post("/brief", status_code=200)
+async def brief(request: OklRequest, data: JSONBody[serving.Request]) -> Briefing:
     """The lessons that apply to a task, files, a diff or an error, best first, and the rules in scope."""
-    return serving.brief(request.service, request.user, data)
+    if serving.is_brief_work(request.service, data):
+        with suppress(WouldWait):
+            return serving.brief(request.service, request.user, data, may_wait=False)
+    return await to_thread.run_sync(serving.brief, request.service, request.user, data)
 
 
 @get("/search", sync_to_thread=True)
@@ -48,7 +54,7 @@ def snapshot(request: OklRequest, repo: FromQuery[str]) -> Response[bytes]:
     """What a client briefs from while the server is away. Honours If-None-Match."""
     with request.service.read() as db:
         found = require_repo(db, request.user, repo)
-        if request.headers.get("if-none-match") == (revision := revision_of(db, found)):
+        if request.headers.get("if-none-match") == (revision := version_of(db, found).revision):
             return Response(b"", status_code=304, headers={"ETag": revision})
         taken = serving.snapshot_of(db, found)
     return Response(msgspec.msgpack.encode(taken), media_type=_MSGPACK, headers={"ETag": taken.revision})

@@ -31,10 +31,10 @@ from okl.records.lessons.outdated import outdated_lessons
 from okl.records.lessons.people import IS_DECIDED
 from okl.records.lessons.signals import remove_signals
 from okl.records.lessons.tables import Lesson, Source
+from okl.records.repos.settings import settings_of
 from okl.records.repos.tables import Repo
 from okl.records.reviews.tables import Pull
 from okl.serve.briefing.entries import load
-from okl.serve.briefing.indexes import approved_only
 
 T = TypeVar("T")
 _MOST_PENDING = 20
@@ -90,7 +90,7 @@ class _Export:
         detectors = {each.id: each for each in current_detectors(db, repo.id)}
         outdated = {each.id for each in db.scalars(outdated_lessons(repo.id))}
         for lesson in lessons:
-            if approved_only(repo) and not entries[lesson.id].approved:
+            if settings_of(repo).approved_only and not entries[lesson.id].approved:
                 self._withheld.add(lesson.id)
                 continue
             old = self._keys.get(lesson.id, "")

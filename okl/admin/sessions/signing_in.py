@@ -114,7 +114,7 @@ def _checked_digest(db: Db, token: str) -> str:
 
 
 def _holder(db: Db, token_digest: str) -> Principal:
-    return ADMIN if token_digest == _admin_digest(db) else holder_of(db, token_digest)
+    return ADMIN if token_digest == _admin_digest(db) else holder_of(db.get_bind().engine, token_digest)
 
 
 def _admin_digest(db: Db) -> str:

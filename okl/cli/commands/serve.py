@@ -1,3 +1,4 @@
+import os
 import sys
 
 from okl.cli.launch import sibling
@@ -16,4 +17,6 @@ def command(*, port: int = DEFAULT_PORT, host: str = "127.0.0.1") -> None:
     """
     if host not in ("127.0.0.1", "localhost", "::1"):
         print(f"okl has no TLS. Put a proxy before {host}, or tokens travel in the clear.", file=sys.stderr)
+    # The ranker's matrices are small. On busy cores, NumPy's threads make them take several times as long.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sibling("app.server").serve(host, port)

@@ -6,14 +6,15 @@ import re
 import secrets
 from collections.abc import Sequence
 from datetime import datetime
-from typing import cast
 
+import msgspec
 from msgspec import Struct
-from sqlalchemy import select
+from sqlalchemy import Engine, Text, bindparam, cast, select
 
 from okl.base.errors import Conflict, Invalid, NotFound, Unauthenticated
 from okl.base.times import moment
 from okl.platform.settings import Settings
+from okl.platform.store.lookup import Lookup
 from okl.platform.store.session import Db
 from okl.records.access.principal import Principal, Role
 from okl.records.access.tables import Token
@@ -21,6 +22,9 @@ from okl.records.repos.registry import ensure_repo
 from okl.records.repos.tables import Repo
 
 ADMIN = Principal("admin", "admin")
+_HOLDER = Lookup(
+    select(Token.name, Token.role, cast(Token.repo_ids, Text)).where(Token.digest == bindparam("key"))
+)
 
 
 class TokenView(Struct):
@@ -40,14 +44,17 @@ def is_admin_token(settings: Settings, secret: str) -> bool:
 
 
 def authenticate(db: Db, secret: str) -> Principal:
-    return ADMIN if is_admin_token(db.settings, secret) else holder_of(db, digest_of(secret))
+    return (
+        ADMIN if is_admin_token(db.settings, secret) else holder_of(db.get_bind().engine, digest_of(secret))
+    )
 
 
-def holder_of(db: Db, digest: str) -> Principal:
-    if (token := db.scalar(select(Token).where(Token.digest == digest))) is None:
+def holder_of(engine: Engine, digest: str) -> Principal:
+    """Never remembered, so that a revoked token fails at once in every process."""
+    if (token := _HOLDER.row(engine, digest)) is None:
         raise Unauthenticated("This token is not valid here. It may have been revoked.")
-    repo_ids = None if token.repo_ids is None else frozenset(token.repo_ids)
-    return Principal(token.name, cast(Role, token.role), repo_ids)
+    name, role, repo_ids = token[0], token[1], msgspec.json.decode(token[2] or "null")
+    return Principal(name, role, None if repo_ids is None else frozenset(repo_ids))
 
 
 def issue_token(db: Db, name: str, role: Role, repos: Sequence[str] | None) -> str:

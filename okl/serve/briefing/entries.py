@@ -20,6 +20,7 @@ from okl.records.proofs.queries import drifted_lessons
 from okl.records.repos.tables import Repo
 from okl.records.reviews.tables import Pull
 from okl.serve.briefing.tables import ReportedOutcome, StoredEntry
+from okl.serve.briefing.versions import RepoVersion
 
 Held = tuple[Entry, Features]
 
@@ -80,7 +81,7 @@ def work_out(db: Db, numbers: Sequence[int]) -> list[Held]:
     return held
 
 
-def shared_with(repo: Repo) -> ColumnElement[bool]:
+def shared_with(repo: Repo | RepoVersion) -> ColumnElement[bool]:
     """Other repositories' lessons that this one may see."""
     is_live = Lesson.state.in_(("candidate", "active"))
     return (Lesson.shared_with == repo.owner) & (Lesson.repo_id != repo.id) & is_live & ~Lesson.void

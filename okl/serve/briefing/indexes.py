@@ -3,50 +3,55 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from weakref import WeakKeyDictionary
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import select
 
 from okl.engine.briefing.index import Index
 from okl.engine.briefing.model import load_model
 from okl.platform.service import Service
 from okl.platform.store.session import Db, chunks
 from okl.records.lessons.tables import Lesson
-from okl.records.repos.settings import settings_of
-from okl.records.repos.tables import Organisation, Repo
+from okl.records.repos.tables import Repo
 from okl.serve.briefing import entries
 from okl.serve.briefing.tables import LoggedBriefing
+from okl.serve.briefing.versions import RepoVersion, version_of
 
 MOST_REPOS, MOST_LESSONS = 200, 150_000
-_LOADED_AT_ONCE, _WARMED = 10_000, 10
-_ORGANISATION_VERSION = select(Organisation.version).where(Organisation.name == bindparam("name"))
+_LOADED_AT_ONCE, _WARMED = 2000, 10
+
+
+class WouldWait(Exception):
+    """The index is in use, or has changes to read."""
 
 
 class _Follower:
     def __init__(self) -> None:
         self.lock = threading.Lock()
         self.index = Index(load_model())
-        self.version = 0
+        self.own = 0
         self.sharing = ("", 0)
 
-    def catch_up(self, db: Db, repo: Repo, sharing: tuple[str, int]) -> None:
-        if repo.version > self.version:
-            since = (Lesson.repo_id == repo.id) & (Lesson.version > self.version)
-            changed = db.execute(select(Lesson.id, Lesson.void).where(since)).all()
-            self.index.remove(number for number, void in changed if void)
-            for some in chunks([number for number, void in changed if not void], _LOADED_AT_ONCE):
-                self.index.put(list(entries.load(db, some)))
-            self.version = repo.version
-        if sharing != self.sharing:
-            self._follow_shared(db, repo)
-            self.sharing = sharing
+    def is_behind(self, version: RepoVersion) -> bool:
+        return version.own > self.own or (version.owner, version.shared) != self.sharing
 
-    def _follow_shared(self, db: Db, repo: Repo) -> None:
-        index = self.index
-        current = set(
-            map(tuple, db.execute(select(Lesson.id, Lesson.version).where(entries.shared_with(repo))))
-        )
+    def catch_up(self, db: Db, version: RepoVersion) -> None:
+        if version.own > self.own:
+            since = (Lesson.repo_id == version.id) & (Lesson.version > self.own)
+            self.index.remove(db.scalars(select(Lesson.id).where(since, Lesson.void)))
+            for some in chunks(
+                db.scalars(select(Lesson.id).where(since, ~Lesson.void)).all(), _LOADED_AT_ONCE
+            ):
+                self.index.put(list(entries.load(db, some)))
+            self.own = version.own
+        if (version.owner, version.shared) != self.sharing:
+            self._follow_shared(db, version)
+            self.sharing = version.owner, version.shared
+
+    def _follow_shared(self, db: Db, version: RepoVersion) -> None:
+        index, shared = self.index, select(Lesson.id, Lesson.version).where(entries.shared_with(version))
+        current = set(map(tuple, db.execute(shared)))
         held = {(index.entries[row].number, index.entries[row].version) for row in index.tagged("shared", "")}
         index.remove(number for number, _ in held - current)
         index.put(list(entries.load_shared(db, [number for number, _ in current - held])))
@@ -57,13 +62,18 @@ _finding = threading.Lock()
 
 
 @contextmanager
-def current_index(db: Db, repo: Repo) -> Iterator[tuple[Index, str]]:
-    """The index, locked and as new as `repo`, and the revision that it shows."""
-    shared_version = _shared_version(db, repo)
-    follower = _follower(db, repo.id)
-    with follower.lock:
-        follower.catch_up(db, repo, (repo.owner, shared_version))
-        yield follower.index, _revision(repo, shared_version)
+def current_index(store: Service | Db, version: RepoVersion, may_wait: bool = True) -> Iterator[Index]:
+    """The index, locked and at least as new as `version`. A session is opened only if there are changes to read."""
+    follower = _follower(store.get_bind() if isinstance(store, Db) else store.engine, version.id)
+    if (follower.is_behind(version) and not may_wait) or not follower.lock.acquire(may_wait):
+        raise WouldWait
+    try:
+        if follower.is_behind(version):
+            with nullcontext(store) if isinstance(store, Db) else store.read() as db:
+                follower.catch_up(db, version)
+        yield follower.index
+    finally:
+        follower.lock.release()
 
 
 def warm_up(service: Service) -> None:
@@ -72,30 +82,13 @@ def warm_up(service: Service) -> None:
     with service.read() as db:
         latest = db.scalars(select(LoggedBriefing.repo_id).order_by(LoggedBriefing.at.desc()).limit(1000))
         for repo_id in list(dict.fromkeys(latest))[:_WARMED]:
-            with current_index(db, db.get_one(Repo, repo_id)):
+            with current_index(db, version_of(db, db.get_one(Repo, repo_id))):
                 pass
 
 
-def approved_only(repo: Repo) -> bool:
-    return settings_of(repo).approved_only
-
-
-def revision_of(db: Db, repo: Repo) -> str:
-    return _revision(repo, _shared_version(db, repo))
-
-
-def _revision(repo: Repo, shared_version: int) -> str:
-    which = "-approved" * approved_only(repo)
-    return f'"{repo.id}-{repo.version}-{repo.owner}-{shared_version}-{load_model().version:x}{which}"'
-
-
-def _shared_version(db: Db, repo: Repo) -> int:
-    return db.connection().scalar(_ORGANISATION_VERSION, {"name": repo.owner}) or 0
-
-
-def _follower(db: Db, repo_id: int) -> _Follower:
+def _follower(engine: object, repo_id: int) -> _Follower:
     with _finding:
-        recent = _followers.setdefault(db.get_bind(), OrderedDict())
+        recent = _followers.setdefault(engine, OrderedDict())
         if repo_id not in recent:
             while (
                 len(recent) >= MOST_REPOS or sum(len(each.index) for each in recent.values()) > MOST_LESSONS

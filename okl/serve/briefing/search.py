@@ -19,6 +19,7 @@ from okl.records.lessons.tables import Lesson, Source
 from okl.records.lessons.views import LessonView, views_of
 from okl.records.repos.tables import Repo
 from okl.serve.briefing.indexes import current_index
+from okl.serve.briefing.versions import version_of
 from okl.serve.lessons.detail import as_shared
 
 MOST_FOUND = 100
@@ -49,7 +50,7 @@ def search(
 ) -> list[Found]:
     """Best first. An agent finds only lessons that are trusted and have left their pull request."""
     probe = task_probe(text[:_LONGEST_QUERY], load_model(), ignoring=frozenset())
-    with current_index(db, repo) as (index, _):
+    with current_index(db, version_of(db, repo)) as index:
         allowed = index.present.values.copy()
         if states or for_agent:
             allowed &= np.array(

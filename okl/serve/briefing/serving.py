@@ -18,15 +18,17 @@ from okl.engine.lessons.values import LIVE
 from okl.learn.ci.summary import flaky_notices
 from okl.platform.service import Service
 from okl.platform.store.session import Db
-from okl.records.access.principal import Principal, Role, find_repo, unknown_repo
+from okl.records.access.principal import Principal, Role, unknown_repo
 from okl.records.lessons.tables import Lesson
 from okl.records.repos.tables import Repo
 from okl.serve.briefing import entries
 from okl.serve.briefing.checklist import OFFERED, reranked
-from okl.serve.briefing.indexes import approved_only, current_index, revision_of
+from okl.serve.briefing.indexes import current_index
 from okl.serve.briefing.log import note_briefing
+from okl.serve.briefing.versions import find_version, version_of
 
 MOST_IN_SNAPSHOT = 10_000
+_SHORT_TASK, _SMALL_BUDGET = 2000, 2000
 
 
 class Request(Query, kw_only=True):
@@ -36,16 +38,27 @@ class Request(Query, kw_only=True):
     checklist: Annotated[bool, Meta(description="A language model reranks and writes a checklist.")] = False
 
 
-def brief(service: Service, principal: Principal, request: Request) -> Briefing:
+def is_brief_work(service: Service, request: Request) -> bool:
+    """Done sooner than a thread could be handed it. A reader of SQLite never waits."""
+    is_words = not (
+        request.paths or request.diff or request.error or request.fingerprint or request.checklist
+    )
+    is_short = len(request.task or "") <= _SHORT_TASK and request.budget <= _SMALL_BUDGET
+    return is_words and is_short and service.engine.dialect.name == "sqlite"
+
+
+def brief(service: Service, principal: Principal, request: Request, may_wait: bool = True) -> Briefing:
+    """Raises WouldWait rather than wait for the index, unless it may."""
     role: Role = "agent" if request.checklist else "reader"  # a model's time is paid for
-    with service.read() as db:
-        if (repo := find_repo(db, principal, request.repo, role)) is None:
-            return briefing_of([], request, [unknown_repo(request.repo)], "")
-        asked = replace(request, limit=OFFERED) if request.checklist else request
-        question = read_query(asked, load_model())
-        with current_index(db, repo) as (index, revision):
-            lessons = choose(index, question, approved_only(repo))
-        notices = [*question.notices, *flaky_notices(db, repo, question.fingerprint)]
+    if (repo := find_version(service, principal, request.repo, role)) is None:
+        return briefing_of([], request, [unknown_repo(request.repo)], "")
+    question = read_query(replace(request, limit=OFFERED) if request.checklist else request, load_model())
+    with current_index(service, repo, may_wait) as index:
+        lessons = choose(index, question, repo.approved_only)
+    notices = question.notices
+    if question.fingerprint:
+        with service.read() as db:
+            notices += flaky_notices(db, db.get_one(Repo, repo.id), question.fingerprint)
     steps = None
     if request.checklist and (lessons := [lesson for lesson in lessons if lesson.id not in request.exclude]):
         try:
@@ -54,7 +67,7 @@ def brief(service: Service, principal: Principal, request: Request) -> Briefing:
         except Unavailable as error:
             notices.append(f"There is no checklist. {error}")
         lessons = lessons[: request.limit or USUAL_LIMIT]
-    briefing = briefing_of(lessons, request, notices, revision, steps)
+    briefing = briefing_of(lessons, request, notices, repo.revision, steps)
     if request.log and not request.advice:
         note_briefing(service, repo.id, request.channel, briefing.lessons)
     return briefing
@@ -62,7 +75,7 @@ def brief(service: Service, principal: Principal, request: Request) -> Briefing:
 
 def snapshot_of(db: Db, repo: Repo) -> Snapshot:
     """Only what some briefing could show. Of a very large store, the active and the lately useful."""
-    revision = revision_of(db, repo)
+    version = version_of(db, repo)
     briefable = or_(Lesson.state.in_((*LIVE, "quarantined")), Lesson.retirement.in_(("wrong", "replaced")))
     own = db.scalars(
         select(Lesson.id)
@@ -72,10 +85,10 @@ def snapshot_of(db: Db, repo: Repo) -> Snapshot:
     ).all()
     shared = db.scalars(select(Lesson.id).where(entries.shared_with(repo))).all()
     held = [*entries.load(db, own[:MOST_IN_SNAPSHOT]), *entries.load_shared(db, shared)]
-    if approved_only(repo):
+    if version.approved_only:
         held = [pair for pair in held if pair[0].approved or not pair[0].is_briefed_somewhere]
     cut = [f"The snapshot holds only {MOST_IN_SNAPSHOT:,} of the lessons."] * (len(own) > MOST_IN_SNAPSHOT)
-    return Snapshot(revision, load_model().version, [_for_clients(*each) for each in held], cut)
+    return Snapshot(version.revision, load_model().version, [_for_clients(*each) for each in held], cut)
 
 
 def _for_clients(entry: Entry, features: Features) -> entries.Held:
