@@ -13,10 +13,10 @@ from okl.cli.output import counted, say
 from okl.engine.rulebook.names import RULEBOOK_FILE
 from okl.local import git
 from okl.local.agents.briefings import refresh_snapshots
-from okl.local.agents.hosts import CLAUDE, HOSTS, Host
+from okl.local.agents.hosts import CLAUDE, GEMINI, HOSTS, Host
 from okl.local.agents.install import subfolders
 from okl.local.agents.install.entries import Settings
-from okl.local.agents.install.machine import in_use, missing_approval
+from okl.local.agents.install.machine import in_use, is_installed, missing_approval
 from okl.local.agents.install.plan import Plan
 from okl.local.client.config import CONFIG_FILE, Config
 from okl.local.client.http import Client
@@ -26,10 +26,12 @@ from okl.local.rulebook.finding import NOT_MERGED, only_rulebook
 
 Commands = dict[str, Callable[[], None]]
 
+_ADD_AT_HOME = "Add hooks to ~/.gemini/settings.json, so that Gemini CLI is briefed in subfolders too"
+_REMOVE_AT_HOME = "Take okl's hooks out of ~/.gemini/settings.json, if no other checkout needs them"
 _THIS_MACHINE = re.compile(r"https?://(?:127\.[\d.]+|localhost|\[::1\])(?:[:/]|$)")
 
 
-def install(hosts: list[Host], repo: str | None, dry_run: bool, first_steps: Commands) -> None:
+def install(hosts: list[Host], repo: str | None, dry_run: bool, home: bool, first_steps: Commands) -> None:
     """With no `hosts`, those in use. Failing that Claude Code, whose hooks Cursor and Copilot run too."""
     root = _root()
     others = [] if hosts else [host for host in HOSTS.values() if not in_use(host, root)]
@@ -39,12 +41,17 @@ def install(hosts: list[Host], repo: str | None, dry_run: bool, first_steps: Com
     config, plan = Config(str(root), repo), Plan(root)
     plan.edit(CONFIG_FILE, partial(_name_repo_and_server, config=config, repo=repo))
     plan.wire(hosts)
-    personal = subfolders.wire(plan, hosts)
-    _carry_out(plan, personal, dry_run)
+    if CLAUDE in hosts:
+        subfolders.wire_claude(plan)
+    personal = GEMINI in hosts and is_installed(GEMINI) and subfolders.plan_for_gemini(True)
+    _carry_out(plan, dry_run)
     say(pre_push.install(root, dry_run))
+    if personal:
+        _in_the_home(personal, home, dry_run, _ADD_AT_HOME, "okl init --home")
     if dry_run:
         return
-    subfolders.keep_track(root, hosts)
+    if CLAUDE in hosts:
+        git.keep_out_of_commits(subfolders.CLAUDES_OWN, root)
     if plan.changes:
         _say_what_is_next(root, hosts, [host for host in others if host not in hosts])
     if not shutil.which("okl"):
@@ -55,10 +62,16 @@ def install(hosts: list[Host], repo: str | None, dry_run: bool, first_steps: Com
         say(f"\nNo lessons can be fetched yet. {error}", "yellow")
 
 
-def uninstall(hosts: list[Host], dry_run: bool) -> None:
+def uninstall(hosts: list[Host], dry_run: bool, home: bool) -> None:
     plan = Plan(root := _root())
     plan.unwire(hosts)
-    _carry_out(plan, subfolders.unwire(plan, hosts), dry_run)
+    if CLAUDE in hosts:
+        subfolders.unwire_claude(plan)
+    _carry_out(plan, dry_run)
+    if GEMINI in hosts:
+        _in_the_home(
+            subfolders.plan_for_gemini(False), home, dry_run, _REMOVE_AT_HOME, "okl init --uninstall --home"
+        )
     if len(hosts) == len(HOSTS):
         say(pre_push.uninstall(root, dry_run))
         if (root / CONFIG_FILE).exists():
@@ -95,17 +108,22 @@ def _name_repo_and_server(settings: Settings, config: Config, repo: str | None) 
         settings.setdefault("url", config.url)
 
 
-def _carry_out(plan: Plan, personal: Plan, dry_run: bool) -> None:
-    for each, folder in ((plan, ""), (personal, "~/")):
-        if not dry_run:
-            each.apply()
-        for file in each.changes:
-            verb = "create" if not file.before else "update" if file.after else "remove"
-            is_own = each is personal or file.name == subfolders.CLAUDES_OWN
-            name = folder + file.name + " (yours alone, for an agent started in a subfolder)" * is_own
-            say(f"Would {verb} {name}\n{file.diff()}\n" if dry_run else f"{verb.title()}d {name}")
-    if not (plan.changes or personal.changes):
+def _carry_out(plan: Plan, dry_run: bool, folder: str = "") -> None:
+    if not dry_run:
+        plan.apply()
+    for file in plan.changes:
+        verb = "create" if not file.before else "update" if file.after else "remove"
+        is_own = bool(folder) or file.name == subfolders.CLAUDES_OWN
+        name = folder + file.name + " (yours alone, for an agent started in a subfolder)" * is_own
+        say(f"Would {verb} {name}\n{file.diff()}\n" if dry_run else f"{verb.title()}d {name}")
+    if not plan.changes:
         say("The agents' files need no change.")
+
+
+def _in_the_home(plan: Plan, asked: bool, dry_run: bool, step: str, command: str) -> None:
+    """Nothing outside the checkout changes unless the user says so."""
+    if plan.changes and (asked or _wants(step, command, by_default=False)):
+        _carry_out(plan, dry_run, "~/")
 
 
 def _get_started(config: Config, first_steps: Commands) -> None:
@@ -121,16 +139,16 @@ def _get_started(config: Config, first_steps: Commands) -> None:
         refresh_snapshots(config)
         return
     say(f"\n{config.repo} has no lessons yet.")
-    _offer("Import its rule files, such as AGENTS.md", "import", first_steps)
-    if summary["connected"]:
-        _offer("Learn from its past reviews", "backfill", first_steps)
-    else:
+    if _wants("Import its rule files, such as AGENTS.md", "okl import"):
+        first_steps["import"]()
+    if not summary["connected"]:
         say("To learn from its past reviews: `okl learn`")
+    elif _wants("Learn from its past reviews", "okl backfill"):
+        first_steps["backfill"]()
 
 
-def _offer(step: str, command: str, first_steps: Commands) -> None:
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        say(f"{step}: `okl {command}`")
-        return
-    if agrees(f"{step}?", by_default=True):
-        first_steps[command]()
+def _wants(step: str, command: str, by_default: bool = True) -> bool:
+    if sys.stdin.isatty() and sys.stdout.isatty():
+        return agrees(f"{step}?", by_default)
+    say(f"{step}: `{command}`")
+    return False

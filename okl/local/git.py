@@ -82,6 +82,15 @@ def _located(*question: str, cwd: Folder) -> "Path":
     return Path(run("rev-parse", "--path-format=absolute", *question, cwd=cwd))
 
 
+def keep_out_of_commits(name: str, root: Folder) -> None:
+    """For a file of the user's own, so no tracked file changes."""
+    excluded, line = own_path("info/exclude", root), os.fsencode(f"\n/{name}\n")
+    if ask("check-ignore", "--quiet", "--no-index", "--", name, cwd=root) is None:
+        excluded.parent.mkdir(exist_ok=True)
+        with excluded.open("ab") as file:
+            file.write(line)
+
+
 def commit_of(revision: str, cwd: Folder = None) -> str | None:
     """The commit that a branch, tag or id stands for, if this repository has it."""
     return ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}", cwd=cwd)

@@ -57,7 +57,7 @@ class Shop:
             )
         self.record(FOR_THE_TASK, body="Invoice exports are large, so yield a `Row<T>` at a time.")
         self.record(FOR_THE_FAILURE, kind="ci", paths=["deps/"])
-        for command in (["okl", "init"], ["git", "add", "-A"], ["git", "commit", "-qm", "Start"]):
+        for command in (["okl", "init", "--home"], ["git", "add", "-A"], ["git", "commit", "-qm", "Start"]):
             subprocess.run(command, cwd=self.root, check=True, capture_output=True)
 
     def record(self, title, **fields):

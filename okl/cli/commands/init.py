@@ -13,6 +13,7 @@ def command(
     agent: Annotated[list[Agent] | None, Parameter(help="Only this agent. By default, those in use.")] = None,
     repo: RepoOption = None,
     dry_run: Annotated[bool, Parameter(help="Show the changes, and make none.")] = False,
+    home: Annotated[bool, Parameter(help="Also change ~/.gemini, for Gemini CLI in subfolders.")] = False,
     uninstall: Annotated[bool, Parameter(help="Take okl's entries out again.")] = False,
 ) -> None:
     """Wire this checkout: your coding agents' hooks and MCP server, and the pre-push hook.
@@ -24,6 +25,8 @@ def command(
 
     hosts = [HOSTS[name] for name in dict.fromkeys(HOSTS if "all" in (agent or ()) else agent or ())]
     if uninstall:
-        installing.uninstall(hosts or list(HOSTS.values()), dry_run)
+        installing.uninstall(hosts or list(HOSTS.values()), dry_run, home)
     else:
-        installing.install(hosts, repo, dry_run, {"import": import_.command, "backfill": backfill.command})
+        installing.install(
+            hosts, repo, dry_run, home, {"import": import_.command, "backfill": backfill.command}
+        )

@@ -13,10 +13,10 @@ from okl.base.home import home
 from okl.engine.rulebook.names import RULEBOOK_FILE
 from okl.local.agents.briefings import refresh_snapshots
 from okl.local.agents.deadline import hook_seconds
-from okl.local.agents.hosts import HOSTS, Host
+from okl.local.agents.hosts import CLAUDE, GEMINI, HOSTS, Host
 from okl.local.agents.install import subfolders
 from okl.local.agents.install.entries import command_for
-from okl.local.agents.install.machine import in_use, missing_approval
+from okl.local.agents.install.machine import in_use, is_installed, missing_approval
 from okl.local.agents.install.plan import Plan
 from okl.local.agents.trials import try_hooks, try_mcp, try_pre_push
 from okl.local.client.config import Config
@@ -192,7 +192,11 @@ def _agent(root: Path, host: Host, run_adapted: bool) -> Checkup:
         )
     if plan.changes:
         return Checkup(host.title, "warning", "It works, but an earlier okl wired it.", rewire)
-    if subfolders.wire(plan, [host]).changes or plan.changes:
+    if host is CLAUDE:
+        subfolders.wire_claude(plan)
+    elif host is GEMINI and is_installed(host):
+        plan, rewire = subfolders.plan_for_gemini(True), "Run `okl init --agent gemini --home`."
+    if plan.changes:
         return Checkup(host.title, "warning", "Started in a subfolder, it runs no hooks.", rewire)
     return Checkup(host.title, "ok", f"All {len(commands)} hooks answered.")
 

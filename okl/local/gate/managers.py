@@ -79,13 +79,8 @@ class Lefthook(NamedTuple):
             _write(self.file, self._with_step(text_of(self.file)))
         _write(script := self._script(), _SHEBANG + _CALL)
         script.chmod(0o755)
-        ignored = git.own_path("info/exclude", self.root)
         for file in (self.file, script):
-            if (
-                file.is_relative_to(self.root)
-                and git.ask("check-ignore", "-q", str(file), cwd=self.root) is None
-            ):
-                _write(ignored, f"{text_of(ignored)}\n/{file.relative_to(self.root).as_posix()}\n")
+            git.keep_out_of_commits(file.relative_to(self.root.resolve()).as_posix(), self.root)
 
     def unwire(self) -> None:
         self._script().unlink()

@@ -62,7 +62,7 @@ def test_claudes_hooks_are_copied_to_where_a_subfolder_finds_them(wired):
     assert own.name not in wired.git("status", "--untracked-files=all")
 
 
-def test_geminis_own_hooks_act_only_below_a_wired_checkout_and_go_with_the_last(wired):
+def test_geminis_own_hooks_act_only_below_a_wired_checkout_and_change_only_on_request(wired):
     own = Path.home() / ".gemini/settings.json"
     own.parent.mkdir()
     own.write_text('{"theme": "dark"}')
@@ -73,14 +73,15 @@ def test_geminis_own_hooks_act_only_below_a_wired_checkout_and_go_with_the_last(
         event = {"hook_event_name": "BeforeAgent", "cwd": str(folder), "prompt": "use aware datetimes here"}
         return wired.okl("hook", "gemini", "--subfolder", stdin=json.dumps(event)).stdout
 
-    wired.okl("init")
+    assert "okl init --home" in wired.okl("init").stdout
+    assert own.read_text() == '{"theme": "dark"}'
+    wired.okl("init", "--home")
     assert "okl hook gemini --subfolder" in own.read_text()
     assert wired.lesson in answer(wired.path / "src")
     assert answer(wired.path) == answer(second.path) == ""
-    second.okl("init")
-    wired.okl("init", "--uninstall")
+    assert "--uninstall --home" in wired.okl("init", "--uninstall").stdout
     assert "okl hook" in own.read_text()
-    second.okl("init", "--uninstall")
+    second.okl("init", "--uninstall", "--home")
     assert own.read_text() == '{"theme": "dark"}'
 
 
