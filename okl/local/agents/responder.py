@@ -27,7 +27,7 @@ from okl.local.agents.hosts import (
 from okl.local.agents.own_words import SENT_BACK
 from okl.local.agents.places import wired_root
 from okl.local.agents.replies import HookReply
-from okl.local.agents.telling import ROOM, Teller, paths_named
+from okl.local.agents.telling import ROOM, Teller
 from okl.local.agents.turns import current_turn
 from okl.local.client.config import Config
 from okl.local.client.snapshot import SNAPSHOT, snapshot_tag
@@ -129,7 +129,7 @@ class Responder:
         elif (read := event.file_read()) and (path := inside(self._root, read)):
             self._teller.reaching([path])
         elif command := event.command():
-            self._teller.reaching(paths_named(command, event.folder, self._root))
+            self._teller.command(command, event.folder, self._root)
         return None
 
     def _start(self) -> None:

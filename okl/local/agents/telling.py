@@ -23,6 +23,7 @@ _TOKENS_AT_THE_START, _TOKENS_FOR_A_PLACE = 1_500, 2_600
 # An agent that roams a large repository gets only the leading rules of its later places.
 _LINES_AT_ONCE, _LINES_IN_A_CONVERSATION, _LINES_AFTER_THAT = 60, 120, 10
 _PATH = r"[\w@.-]*+(?:/[\w@.-]*+)*+"
+_LISTS_OR_MAKES = r"\b(?:ls|tree|find|mkdir)(?: -\w+)* (\.?/?\w[\w@./-]*)"
 _MOST_NAMES, _MOST_PLACES = 50, 5
 _CARD, _LINE, _PLACE = "card", "line", "place"
 
@@ -47,6 +48,11 @@ class Teller:
         self.reaching(paths_named(prompt, folder, root, planned=True))
         if not told and _names_no_subject(prompt) and (changes := work_in_progress(root)):
             self._tell(**changes, rules=False, limit=_FEW)
+
+    def command(self, command: str, folder: str, root: str) -> None:
+        """An agent lists or makes a folder before it writes a first file there."""
+        folders = " ".join(f"{name}/" for name in re.findall(_LISTS_OR_MAKES, command))
+        self.reaching(paths_named(command, folder, root) + paths_named(folders, folder, root, planned=True))
 
     def reaching(self, paths: list[str]) -> None:
         """Most hosts pass on what a hook says of an edit only after it, so reading or naming a file counts."""

@@ -31,6 +31,7 @@ def test_a_conversation_starts_with_the_general_rules_and_a_card_follows_when_on
             "PostToolUse",
             {"tool_name": "Bash", "tool_input": {"command": "cat ./migrations/0001.sql"}},
         ),
+        ("claude", "PostToolUse", {"tool_name": "Bash", "tool_input": {"command": "ls -la migrations"}}),
         ("claude", "PreToolUse", write("migrations/0003.sql", "SELECT 3;\n")),
     ],
 )
