@@ -67,6 +67,17 @@ def split_lines(text: str) -> list[str]:
     return lines if lines[-1] else lines[:-1]
 
 
+def patched(text: str, hunks: list[Hunk]) -> str | None:
+    """None unless each hunk has old lines, and they stand where it says."""
+    lines = split_lines(text)
+    for hunk in reversed(hunks):
+        old, start = hunk.old_lines(), hunk.old_start - 1
+        if not old or lines[start : start + len(old)] != old:
+            return None
+        lines[start : start + len(old)] = hunk.new_lines()
+    return "".join(f"{line}\n" for line in lines)
+
+
 def parse_diff(text: str) -> list[FileDiff]:
     """Every file of a diff. Prose around it, such as a commit message, is skipped."""
     lines, files, at = split_lines(text), [], 0

@@ -1,12 +1,14 @@
 """The gate on the server."""
 
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from hashlib import sha256
 
 import msgspec
 from msgspec.structs import replace
 
-from okl.base.diff import parse_diff
+from okl.base.diff import FileDiff, parse_diff, patched
+from okl.base.errors import OklError
 from okl.base.times import moment
 from okl.enforce.detectors.findings import EVERYTHING
 from okl.engine.gate.advice import advice_in, advice_query
@@ -20,7 +22,10 @@ from okl.records.access.principal import Principal, find_repo, unknown_repo
 from okl.records.detectors.queries import current_detectors
 from okl.records.proofs.queries import current_proofs
 from okl.records.repos.tables import Organisation, Repo
+from okl.remote.github.connection import client_for
 from okl.serve.briefing.serving import Request, brief
+
+_MOST_FETCHED = 20  # files for one request
 
 
 class GateRequest(msgspec.Struct):
@@ -58,8 +63,24 @@ def check_diff(service: Service, principal: Principal, request: GateRequest) -> 
     if request.advice and (query := advice_query(files, gate.rules.detectors)):
         briefing = brief(service, principal, Request(repo=request.repo, **query))
         advice = Report(advice=advice_in(msgspec.to_builtins(briefing.lessons)))
-    proofs = check_proofs(gate.rules.proofs, files, None, now)
-    return joined([gate.engine.check(files, request.files), proofs, advice])
+    given = request.files or {}
+    found = gate.engine.check(files, given)
+    in_doubt = {gap.path for gap in found.unchecked} - given.keys()
+    if repo and (more := _from_github(service, repo, [file for file in files if file.path in in_doubt])):
+        found = gate.engine.check(files, given | more)
+    return joined([found, check_proofs(gate.rules.proofs, files, None, now), advice])
+
+
+def _from_github(service: Service, repo: Repo, files: list[FileDiff]) -> dict[str, str]:
+    """The whole new text of the files whose hunks fit the default branch. The others stay unchecked."""
+    texts = {}
+    with suppress(OklError):
+        client = client_for(service, repo) if files else None
+        for file in files[:_MOST_FETCHED]:
+            before = client and file.hunks and client.file(file.old_path or file.path)
+            if before and (after := patched(before, file.hunks)):
+                texts[file.path] = after
+    return texts
 
 
 def rules_of(db: Db, repo: Repo) -> Rules:

@@ -22,6 +22,8 @@ _DELIMITERS = {
 }
 # These also stand in the examples that comments and docstrings quote.
 _QUOTED_TOO = ("`", "'''", "[[", "]]")
+# The others have heredocs, raw strings or markup, whose ends are not listed above.
+_NO_OTHER_QUOTES = ("c", "go", "java", "javascript", "kotlin", "lua", "python", "swift", "typescript")
 _LINE_COMMENT = {"python": "#", "ruby": "#", "elixir": "#", "lua": r"--(?!\[=*\[)", "haskell": "--"}
 _SHORT_STRING = r""""(?:[^"\\\n]|\\.){0,500}+"|(?<!\w\w\w)'(?:[^'\\\n]|\\.){0,500}+'"""
 _WORDS_SIDE_BY_SIDE = frozenset({"bash", "css", "haskell", "html", "json", "markdown", "nix", "yaml"})
@@ -39,10 +41,10 @@ _PROSE = (
     r"|\b(?:the|The|instead|should|never|Never|e\.g\.|[Ee]xamples?:+$)(?: |$)(?![=(,])"
     r"|^[ \t]*+(?:>>>|\*(?: |$)|```|[@:](?:param|return|example)|-{3,}$|(?:Args|Returns|Usage):)"
 )
-_OPENS = re.compile(r"(?:[=(,+\[{]|\breturn|(?:[)\]'\"]|-> .{1,80}|\bclass \w+):)\s*+[A-Za-z]{0,3}$")
-_CLOSES = re.compile(r"[ \t]*+(?:$|[,;)\]}%]|\.\w+\()")
+_OPENS = r"(?:[=(,+\[{]|\breturn|(?:[)\]'\"]|-> .{1,80}|\bclass \w+):)\s*+[A-Za-z]{0,3}$"
+_CLOSES = r"[ \t]*+(?:$|[,;)\]}%]|\.\w+\()"
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
-_MODIFIERS = re.compile(r"\s*+(?:[a-z]++ ++)*+")
+_MODIFIERS = r"\s*+(?:[a-z]++ ++)*+"
 _FLOW_WORDS = frozenset({"if", "elif", "for", "while", "switch", "match", "with", "case", "return", "in"})
 
 
@@ -58,20 +60,18 @@ class Framing(NamedTuple):
     unclear: bool = False
 
 
-def read_fragment(text: str, grammar: str, starts_file: bool) -> Framing:
+def read_fragment(text: str, grammar: str, starts_file: bool, ends_file: bool) -> Framing:
     opening, start, clear = ("", 0, True) if starts_file else _start(text, grammar)
     code, closing = _code_from(start, text, grammar)
     if grammar == "php" and not starts_file and "<?" not in text:
         opening = f"<?php {opening}"
-    doubtful = not starts_file and not (
-        clear and _is_anchored(text, grammar) and not _reads_like_prose(code, grammar)
-    )
-    return Framing(opening, closing + _missing_brackets(code), doubtful, not clear)
+    is_code = clear and _is_anchored(text, grammar, ends_file) and not _reads_like_prose(code, grammar)
+    return Framing(opening, closing + _missing_brackets(code), not (starts_file or is_code), not clear)
 
 
 def may_be_declaration(before: str, after: str) -> bool:
     """Without its class around it, a method's head parses as a call. Takes the text on either side."""
-    starts_line = _MODIFIERS.fullmatch(before) and _FLOW_WORDS.isdisjoint(before.split())
+    starts_line = re.fullmatch(_MODIFIERS, before) and _FLOW_WORDS.isdisjoint(before.split())
     return bool(starts_line) and after.lstrip().startswith(("{", ":"))
 
 
@@ -96,7 +96,7 @@ def _start(text: str, grammar: str) -> tuple[str, int, bool]:
     if opener != token[0]:
         return opener, token.end() if opener else 0, True
     before, after = text[: token.start()], text[token.end() :].partition(opener)[0]
-    if not _CLOSES.match(after.partition("\n")[0]) or _OPENS.search(before[-200:]):
+    if not re.match(_CLOSES, after.partition("\n")[0]) or re.search(_OPENS, before[-200:]):
         return "", 0, True
     prose_before, prose_after = (
         _reads_like_prose(_code_from(0, side, grammar)[0], grammar) for side in (before, after)
@@ -138,7 +138,12 @@ def _reads_like_prose(code: str, grammar: str) -> bool:
     return quotes_code or re.search(_PROSE, code, re.MULTILINE) is not None
 
 
-def _is_anchored(text: str, grammar: str) -> bool:
-    """Without a delimiter in sight, any code may be an example in the middle of a long comment or string."""
-    marks = {mark for pair in _DELIMITERS.get(grammar, ()) for mark in pair}.difference(_QUOTED_TOO)
-    return grammar in ("json", "zig") or any(token[0] in marks for token in _tokens(grammar).finditer(text))
+def _is_anchored(text: str, grammar: str, ends_file: bool) -> bool:
+    """Without a delimiter in sight, any code may be an example in the middle of a long comment or string.
+
+    Not at the end of a file, where that would have had to close.
+    """
+    marks = {mark for pair in _DELIMITERS.get(grammar, ()) for mark in pair}
+    if seen := marks.intersection(token[0] for token in _tokens(grammar).finditer(text)):
+        return not seen.issubset(_QUOTED_TOO)
+    return grammar in ("json", "zig") or (ends_file and grammar in _NO_OTHER_QUOTES)

@@ -19,11 +19,13 @@ _DELIMITER = r"""(?m)["`]|'''|/\*|\*/|\[=*\[|\]=*\]|<!--|-->|\{-|-\}|=begin|=end
 class SourceText:
     """Consecutive lines of a file. Rows count from 0; `fresh` are the rows that the change wrote."""
 
-    def __init__(self, lines: list[str], fresh: list[int], hunks: list[Hunk], whole: bool) -> None:
+    def __init__(
+        self, lines: list[str], fresh: list[int], hunks: list[Hunk], whole: bool, ends_file: bool = False
+    ) -> None:
         self.lines, self.fresh, self.whole = lines, fresh, whole
         self.first_line = 1 if whole else max(hunks[0].new_start, 1)
         self._readings: dict[str, Framing] = {}
-        self._hunks = hunks
+        self._hunks, self._ends_file = hunks, ends_file
         self._parsed: dict[str, Piece] = {}
 
     @cached_property
@@ -71,7 +73,7 @@ class SourceText:
     def before(self) -> "SourceText":
         """The same stretch of the file before the change."""
         lines = [self.lines[old] if isinstance(old, int) else old for old in self._old_lines()]
-        return SourceText(lines, [], self._hunks, self.whole)
+        return SourceText(lines, [], self._hunks, self.whole, self._ends_file)
 
     @cached_property
     def old_rows(self) -> dict[int, int]:
@@ -93,7 +95,7 @@ class SourceText:
 
     def reading(self, grammar: str) -> Framing:
         if not self.whole and grammar not in self._readings:
-            self._readings[grammar] = read_fragment(self.text, grammar, self.first_line == 1)
+            self._readings[grammar] = read_fragment(self.text, grammar, self.first_line == 1, self._ends_file)
         return self._readings.get(grammar, Framing())
 
     def pieces(self, grammar: str) -> Iterator[Piece]:
@@ -124,11 +126,22 @@ def sources_of(file: FileDiff, content: str | None) -> list[SourceText]:
         ]
     return [
         SourceText(
-            hunk.new_lines(), [number - hunk.new_start for number in numbers], [hunk], file.status == "added"
+            hunk.new_lines(),
+            [number - hunk.new_start for number in numbers],
+            [hunk],
+            file.status == "added",
+            _ends(file, hunk),
         )
         for hunk, numbers in zip(file.hunks, fresh, strict=True)
         if _adds(hunk) or (reshapes([hunk]) and hunk.new_lines())
     ]
+
+
+def _ends(file: FileDiff, hunk: Hunk) -> bool:
+    """git shows three lines on either side of a change, unless the file ends first."""
+    marks = "".join(line[0] for line in hunk.lines)
+    above, below = (len(marks) - len(rest) for rest in (marks.lstrip(), marks.rstrip()))
+    return file.blob is not None and not hunk.truncated and below < above == 3
 
 
 def _adds(hunk: Hunk) -> bool:

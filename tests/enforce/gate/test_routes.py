@@ -51,3 +51,12 @@ def test_a_lesson_without_a_detector_is_advice_that_never_blocks(okl):
     assert (report["verdict"], [advice["lesson_id"] for advice in report["advice"]]) == ("pass", [lesson])
     okl.call("PUT", f"/lessons/{lesson}/detector", DETECTOR)
     assert gate(okl)["advice"] == []
+
+
+def test_a_connected_server_fetches_the_file_that_a_hunk_leaves_in_doubt(connected):
+    connected.okl.record("Use aware datetimes", detector=DETECTOR)
+    connected.repo.push({"a.py": "w = 0\nx = 1\n", "b.py": '"""\nx = 1\n"""\n', "c.py": "w = 0\nother = 1\n"})
+    lower = DIFF.replace("-1,1 +1,2", "-2,1 +2,2")
+    report = gate(connected.okl, "".join(lower.replace("a.py", name) for name in ("a.py", "b.py", "c.py")))
+    assert [(found["path"], found["line"]) for found in report["findings"]] == [("a.py", 3)]
+    assert [gap["path"] for gap in report["unchecked"]] == ["c.py"]
