@@ -1,20 +1,23 @@
 """Fetch the change that a check judges, and say what GitHub left out of it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from urllib.parse import quote
 
 import msgspec
 from msgspec import Struct
 
 from okl.base.diff import FileDiff, Status, parse_hunks
+from okl.base.errors import NotFound
 from okl.base.text.languages import language_of
+from okl.engine.gate.backports import picks_in
 from okl.engine.gate.engine import Engine
 from okl.remote.github.errors import Rejected
 from okl.remote.github.repo_client import RepoClient
 
 _MOST_COMPARED_FILES = 300
 # Each whole file costs a request. The others are judged by their hunks.
-_MOST_WHOLE_FILES = 100
+MOST_WHOLE_FILES = 100
 _EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
 _STATUSES: dict[str, Status] = {
     "added": "added",
@@ -67,8 +70,19 @@ def compared_change(client: RepoClient, base_sha: str, head_sha: str, base_ref: 
 
 
 def whole_files(client: RepoClient, change: GitHubChange, engine: Engine) -> dict[str, str]:
-    wanted = [file.path for file in change.files if engine.wants(file)][:_MOST_WHOLE_FILES]
+    wanted = [file.path for file in change.files if engine.wants(file)][:MOST_WHOLE_FILES]
     return {path: text for path in wanted if (text := client.file(path, change.head_sha)) is not None}
+
+
+def backport_sources(client: RepoClient, change: GitHubChange, branch: str) -> list[str]:
+    """The branch, and those of its commits that `cherry-pick -x` names."""
+    sources = [branch]
+    with suppress(NotFound, Rejected):
+        commits = client.get(f"/compare/{quote(change.base)}...{change.head_sha}")["commits"]
+        for pick in picks_in("\n".join(each["commit"]["message"] for each in commits)):
+            if client.get(f"/compare/{quote(branch)}...{pick}", per_page=1)["ahead_by"] == 0:
+                sources.append(pick)
+    return sources
 
 
 def _change(head_sha: str, base: str, listed: Sequence[object], complete: bool) -> GitHubChange:

@@ -1,7 +1,6 @@
 """Check a pull request or a merge group, keep the findings, and post the result."""
 
 from okl.base.errors import NotFound
-from okl.base.times import moment
 from okl.enforce.checks.asking import begin_checking, gets_checks
 from okl.enforce.checks.changes import compared_change, pull_change
 from okl.enforce.checks.judging import judge_change, with_dismissals
@@ -39,7 +38,8 @@ def check_pull(context: RepoContext, number: int) -> None:
         return
     if change is None:
         raise Later(context.service.clock() + _AFTER_A_PUSH)
-    report = judge_change(context.client, change, rules, moment(context.service.clock()))
+    # After the merge, the default branch may have its code from this very pull request.
+    report = judge_change(context, change, rules, None if merged else context.repo.default_branch)
     with context.write() as (db, repo):
         note_findings(db, repo.id, number, rules.detectors, report)
         if merged and change.complete:  # a finding in a file that is not listed would pass for fixed
@@ -56,7 +56,7 @@ def check_group(context: RepoContext, base_sha: str, head_sha: str, base_ref: st
             return
     change = compared_change(context.client, base_sha, head_sha, base_ref)
     # Nobody can run a proof on a commit that GitHub has only just made.
-    report = judge_change(context.client, change, Rules(rules.detectors, ()), moment(context.service.clock()))
+    report = judge_change(context, change, Rules(rules.detectors, ()), context.repo.default_branch)
     _post(context, head_sha, with_dismissals(report, dismissed))
 
 

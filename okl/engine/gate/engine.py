@@ -40,12 +40,12 @@ class Engine:
     """Detectors, indexed so that a file is parsed only if it holds every word of some pattern."""
 
     def __init__(self, detectors: Iterable[Detector]) -> None:
-        self._detectors = list(detectors)
-        self._companions = [detector for detector in self._detectors if detector.kind == "companion"]
-        self._of_files = [detector for detector in self._detectors if detector.kind in WHOLE_FILE_KINDS]
-        self._regexes = [detector for detector in self._detectors if detector.kind == "regex"]
+        self.detectors = list(detectors)
+        self._companions = [detector for detector in self.detectors if detector.kind == "companion"]
+        self._of_files = [detector for detector in self.detectors if detector.kind in WHOLE_FILE_KINDS]
+        self._regexes = [detector for detector in self.detectors if detector.kind == "regex"]
         self._by_word: dict[bytes, list[tuple[frozenset[bytes], Detector]]] = defaultdict(list)
-        for detector in self._detectors:
+        for detector in self.detectors:
             if detector.kind == "ast":
                 words = required_words(detector.pattern)
                 self._by_word[max(words, key=len, default=b"")].append((words, detector))
@@ -63,16 +63,18 @@ class Engine:
         files: Sequence[FileDiff],
         contents: Mapping[str, str] | None = None,
         earlier_paths: Callable[[], list[str]] = list,
+        attributes: Callable[[], str | None] = str,
     ) -> Report:
         """`contents` maps paths to whole new texts, where they are at hand.
 
-        A companion may have changed earlier on the same branch; `earlier_paths` is asked only if it matters.
+        A companion may have changed earlier on the same branch, and `.gitattributes` may mark a file as
+        generated. `earlier_paths` and `attributes` are asked only if it matters.
         """
-        exemptions, earlier = Exemptions(files), cache(earlier_paths)
+        exemptions, earlier = Exemptions(files, contents or {}, attributes), cache(earlier_paths)
         outcomes: list[Outcome] = []
         counts, full = Counter[tuple[str, str, str]](), set[Detector]()
         for detector, outcome in self._outcomes(files, contents or {}, full):
-            if isinstance(outcome, Finding) and exemptions.cover(outcome, detector):
+            if exemptions.cover(outcome, detector):
                 continue
             sort = "gap" if isinstance(outcome, Unchecked) else "waived" if outcome.reason else "found"
             counts[key := (detector.lesson_id, outcome.level, sort)] += 1
@@ -87,7 +89,7 @@ class Engine:
         notices = (
             f"Only the first {_MOST_LISTED:,} matches of {lesson} are listed." for lesson in sorted(cut)
         )
-        return replace(_report_from(outcomes), notices=tuple(notices))
+        return replace(_report_from(outcomes), notices=(*notices, *exemptions.notices()))
 
     def outcomes(self, files: Sequence[FileDiff], contents: Mapping[str, str]) -> Iterator[Outcome]:
         """What each detector but a companion makes of the files, before repeats are dropped."""
@@ -111,7 +113,7 @@ class Engine:
     def possible(self, files: Sequence[FileDiff]) -> set[Detector]:
         """The detectors that the files could set off, whatever their paths."""
         if not (self._by_word or self._regexes) or any(f.old_path or reshapes(f.hunks) for f in files):
-            return set(self._detectors)
+            return set(self.detectors)
         sources = (source for file in files for source in sources_of(file, None))
         found = (d for s in sources for d in (*self._ast_candidates(s), *self._regex_candidates(s)))
         return {*self._companions, *self._of_files, *found}
@@ -149,7 +151,7 @@ class Engine:
         """The detectors to which all of a moved file is new, because they did not look where it was."""
         if file.old_path is None or file.binary:
             return set()
-        here = {d for d in in_scope(self._detectors, file.path) if d.kind not in _BY_PATH}
+        here = {d for d in in_scope(self.detectors, file.path) if d.kind not in _BY_PATH}
         return here if file.status == "copied" else here.difference(in_scope(here, file.old_path))
 
     def _gaps(self, file: FileDiff, content: str | None) -> Iterator[tuple[Detector, Unchecked]]:
@@ -160,9 +162,9 @@ class Engine:
             return [(d, Unchecked(path=file.path, level=d.level, reason=reason)) for d in reading[:1]]
 
         if any(hunk.truncated for hunk in file.hunks):
-            yield from gap(in_scope(self._detectors, file.path), "The diff stops in the middle of a hunk.")
+            yield from gap(in_scope(self.detectors, file.path), "The diff stops in the middle of a hunk.")
         elif file.binary and file.status != "deleted" and language_of(file.path):
-            shown = (d for d in in_scope(self._detectors, file.path) if d.level != "shadow")
+            shown = (d for d in in_scope(self.detectors, file.path) if d.level != "shadow")
             yield from gap((replace(d, level="warn") for d in shown), "git treats this file as binary.")
         elif content is None:
             yield from gap(self._newly_covering(file), _MOVED_IN)
@@ -172,7 +174,7 @@ class Engine:
                 yield from gap((replace(d, level="warn") for d in here), _NO_SHEBANG)
 
     def _may_read(self, path: str) -> bool:
-        return _may_be_script(path) or any(d.kind not in _BY_PATH for d in in_scope(self._detectors, path))
+        return _may_be_script(path) or any(d.kind not in _BY_PATH for d in in_scope(self.detectors, path))
 
     def _ast_candidates(self, source: SourceText) -> Iterator[Detector]:
         if not self._by_word:

@@ -1,28 +1,50 @@
-"""Matches on added lines that are no new mistake: code moved from another file, and exported lessons."""
+"""Matches on added lines that are no new mistake: generated or moved code, and exported lessons."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, cached_property
 
 from okl.base.diff import FileDiff
 from okl.base.scope import covers
-from okl.engine.gate.values import Detector, Finding
+from okl.engine.gate.generated import is_marked_generated, says_it_is_generated
+from okl.engine.gate.values import Detector, Finding, Unchecked
 from okl.engine.gate.waivers import reason_in
 
 _EXPORTED_LESSON = r"- L-\d+: "
 
 
 class Exemptions:
-    def __init__(self, files: Sequence[FileDiff]) -> None:
+    def __init__(
+        self, files: Sequence[FileDiff], contents: Mapping[str, str], attributes: Callable[[], str | None]
+    ) -> None:
         self._files = {file.path: file for file in files}
+        self._contents, self._attributes = contents, cache(attributes)
+        self._generated: dict[str, bool] = {}
         self._added: dict[str, dict[int, str]] = {}
         self._spent: set[tuple[str, str, int]] = set()
 
-    def cover(self, finding: Finding, detector: Detector) -> bool:
-        """Each line that another file lost excuses one finding."""
-        if finding.path.endswith((".md", ".mdc")) and re.match(_EXPORTED_LESSON, finding.code):
+    def cover(self, outcome: Finding | Unchecked, detector: Detector) -> bool:
+        if detector.kind != "frozen" and self._is_generated(outcome.path):
             return True
+        if isinstance(outcome, Unchecked):
+            return False
+        is_exported = outcome.path.endswith((".md", ".mdc")) and re.match(_EXPORTED_LESSON, outcome.code)
+        return bool(is_exported) or self._was_moved(outcome, detector)
+
+    def notices(self) -> list[str]:
+        paths = [path for path, is_generated in self._generated.items() if is_generated]
+        more = f" and {len(paths) - 1:,} more" if len(paths) > 1 else ""
+        return [f"Detectors left generated code alone: {path}{more}." for path in paths[:1]]
+
+    def _is_generated(self, path: str) -> bool:
+        if path not in self._generated:
+            says_so = says_it_is_generated(self._files[path], self._contents.get(path))
+            self._generated[path] = says_so or is_marked_generated(path, self._attributes())
+        return self._generated[path]
+
+    def _was_moved(self, finding: Finding, detector: Detector) -> bool:
+        """Each line that another file lost excuses one finding."""
         if finding.kind not in ("ast", "regex") or not self._lost:
             return False
         if finding.path not in self._added:

@@ -1,16 +1,15 @@
 """Which code the team has already, so that whoever pushes it on is not its author."""
 
 import re
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from okl.base.errors import Invalid
+from okl.engine.gate.backports import picks_in
 from okl.local import git
 from okl.local.client.config import Config
-
-_PICKED_FROM = re.compile(r"^\(cherry picked from commit ([0-9a-f]{40,64})\)$", re.MULTILINE)
-_MOST_PICKS = 20
+from okl.local.gate.changes import CheckoutChange
+from okl.local.versions import Commit
 
 
 def known_commits(root: Path, target: str | None) -> list[str]:
@@ -30,11 +29,19 @@ def known_commits(root: Path, target: str | None) -> list[str]:
     ]
 
 
-def picked_commits(root: Path, tip: str, bases: Sequence[str], known: Sequence[str]) -> list[str]:
-    """The known commits that `cherry-pick -x` names as the origin of the change's own."""
-    messages = git.run("rev-list", "--format=%B", tip, "--not", *bases, "--", cwd=root)
-    return [
+def sources_of(change: CheckoutChange) -> list[str]:
+    """What it merges, what it was picked from, and the default branch, from which backports come."""
+    root = change.after.root
+    if not (isinstance(change.after, Commit) and change.bases):
+        return []
+    default = [ref for ref in git.default_branches(root)[:1] if ref.startswith("refs/remotes/")]
+    if default and not change.known and change.is_partly_in(default[0]):
+        default = []  # a range may be part of the default branch, which then vouches for nothing in it
+    messages = git.run("rev-list", "--format=%B", change.tip, "--not", *change.bases, "--", cwd=root)
+    known = change.known or default
+    picked = [
         commit
-        for commit in _PICKED_FROM.findall(messages)[:_MOST_PICKS]
+        for commit in picks_in(messages)
         if git.ask("rev-list", "-1", commit, "--not", *known, "--", cwd=root) == ""
     ]
+    return [*change.bases[1:], *default, *picked]

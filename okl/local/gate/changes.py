@@ -19,8 +19,7 @@ _MARK_AS_NEW = ("--literal-pathspecs", "add", "-N", "--pathspec-from-file=-", "-
 class CheckoutChange(NamedTuple):
     files: list[FileDiff]
     after: Version
-    # What it builds on. With none, there is no earlier gate that it could loosen.
-    bases: tuple[str, ...] = ()
+    bases: tuple[str, ...] = ()  # what it builds on
     ref: str | None = None  # of a push
     known: tuple[str, ...] = ()  # for rev-list: the commits whose code the team has already
     given: bool = False  # as a diff, so that `after` may be some other version
@@ -47,6 +46,11 @@ class CheckoutChange(NamedTuple):
 
     def in_checkout(self) -> bool:
         return not self.given or (self.after.root / ".git").exists()
+
+    def is_partly_in(self, branch: str) -> bool:
+        root = self.after.root
+        fork = git.ask("merge-base", branch, self.tip, cwd=root)
+        return bool(fork and git.run("rev-list", "-1", fork, "--not", *self.bases, "--", cwd=root))
 
     def paths_on_branch(self) -> list[str]:
         """All that has changed since the branch left the default branch, excluded files too."""

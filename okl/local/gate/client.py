@@ -1,7 +1,6 @@
 """Judge changes in a checkout. The files are read and parsed here, not on the server."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from threading import Thread
@@ -9,24 +8,28 @@ from threading import Thread
 from msgspec.structs import replace
 
 from okl.base.diff import FileDiff
-from okl.base.errors import Invalid, NotFound
+from okl.base.errors import NotFound
 from okl.engine.gate.advice import advice_query
+from okl.engine.gate.backports import less_accepted
 from okl.engine.gate.engine import Engine
-from okl.engine.gate.settings import SETTINGS_FILE, GateSettings, gate_settings
-from okl.engine.gate.values import Finding, Report, joined, report_of
+from okl.engine.gate.generated import ATTRIBUTES_FILE
+from okl.engine.gate.settings import SETTINGS_FILE
+from okl.engine.gate.values import Report, joined
 from okl.engine.rules import Rules
 from okl.local import git
 from okl.local.client.config import Config
-from okl.local.gate.accepted import picked_commits
+from okl.local.gate.accepted import sources_of
 from okl.local.gate.advice import ask_for_advice
-from okl.local.gate.changes import CheckoutChange, changed_since, default_branch, working_tree
+from okl.local.gate.changes import CheckoutChange, changed_since, working_tree
 from okl.local.gate.committed import check_own_version
 from okl.local.gate.rules import load_rules
 from okl.local.gate.scopes import rescoped
+from okl.local.gate.trusted import own_settings, settings_for, trusted_version
 from okl.local.versions import Commit
 
 _OWN_SETTINGS = (
-    f"A change is judged by the `exclude` that {SETTINGS_FILE} had before it. Push a new one first."
+    f"A change is judged by the `exclude` in the {SETTINGS_FILE} of the default branch, or of a range's base. "
+    "Push a new one first, and merge it."
 )
 
 
@@ -69,71 +72,25 @@ def _advice(config: Config, rules: Rules, files: list[FileDiff], change: Checkou
     return ask_for_advice(config, query, change, offline) if query else Report()
 
 
-def settings_for(change: CheckoutChange) -> GateSettings:
-    """A change cannot loosen the gate that judges it."""
-    own = gate_settings(change.after.text(SETTINGS_FILE))
-    if not _edits_settings(change):
-        return own
-    with suppress(Invalid):  # or nobody could push the repair
-        earlier = gate_settings(Commit(change.after.root, change.bases[0]).text(SETTINGS_FILE))
-        return replace(own, exclude=earlier.exclude)
-    return replace(own, exclude=())
-
-
-def _edits_settings(change: CheckoutChange) -> bool:
-    return bool(change.bases) and any(file.path == SETTINGS_FILE for file in change.files)
-
-
 def _check(change: CheckoutChange, files: list[FileDiff], rules: Rules) -> Report:
-    detectors, notices = rescoped(rules.detectors, change)
-    engine = Engine(d for d in detectors if not (change.audit and d.kind == "companion"))
-    found = _by_detectors(change, files, engine)
-    notices += found.notices
+    engine = Engine(d for d in rules.detectors if not (change.audit and d.kind == "companion"))
+    engine, notices = rescoped(engine, change)
+
+    def judged(files: list[FileDiff]) -> Report:
+        contents = change.contents([file for file in files if engine.wants(file)])
+        return engine.check(
+            files, contents, change.paths_on_branch, lambda: trusted_version(change).text(ATTRIBUTES_FILE)
+        )
+
+    found = judged(files)
     if found.findings:
-        found = _less_accepted(found, change, engine)
-    if found.findings and _edits_settings(change):
-        excused = gate_settings(change.after.text(SETTINGS_FILE)).excludes
+        tip, excused = Commit(change.after.root, change.tip), own_settings(change).excludes
+        found = less_accepted(
+            found, sources_of(change), lambda source, paths: judged(changed_since(source, tip, paths))
+        )
         notices += [_OWN_SETTINGS] * any(excused(finding.path) for finding in found.findings)
-    report = joined([found, _drift(change, rules)])
-    findings = tuple(replace(finding, ref=change.ref) for finding in report.findings)
-    return replace(report, findings=findings, notices=tuple(notices))
-
-
-def _by_detectors(change: CheckoutChange, files: list[FileDiff], engine: Engine) -> Report:
-    contents = change.contents([file for file in files if engine.wants(file)])
-    return engine.check(files, contents, change.paths_on_branch)
-
-
-def _less_accepted(report: Report, change: CheckoutChange, engine: Engine) -> Report:
-    """A finding stands only if it is new to each commit that the change may have taken its code from."""
-    findings = list(report.findings)
-    for source in _sources(change):
-        paths = {finding.path for finding in findings if finding.kind != "companion"}
-        if paths and isinstance(change.after, Commit):
-            again = _by_detectors(change, changed_since(source, change.after, paths), engine)
-            new = set().union(*map(_lines_of, again.findings))  # a block may be new only in part
-            unsure = again.unchecked or again.notices
-            findings = [f for f in findings if unsure or f.kind == "companion" or new & _lines_of(f)]
-    return report_of([*findings, *report.shadowed, *report.waived], list(report.unchecked))
-
-
-def _lines_of(found: Finding) -> set[tuple[str, str, int]]:
-    last = found.end_line if found.kind == "regex" else found.line
-    return {(found.lesson_id, found.path, line) for line in range(found.line, last + 1)}
-
-
-def _sources(change: CheckoutChange) -> list[str]:
-    """What it merges, what it was picked from, and the default branch, from which backports come."""
-    root, tip = change.after.root, change.tip
-    if not (isinstance(change.after, Commit) and change.bases):
-        return []
-    default = [ref for ref in [default_branch(root)] if ref and ref.startswith("refs/remotes/")]
-    if not change.known and default:
-        # A range may be part of the default branch, which then vouches for nothing in it.
-        fork = git.ask("merge-base", default[0], tip, cwd=root)
-        if fork and git.run("rev-list", "-1", fork, "--not", *change.bases, "--", cwd=root):
-            default = []
-    return [*change.bases[1:], *default, *picked_commits(root, tip, change.bases, change.known or default)]
+    report = joined([Report(notices=tuple(notices)), found, _drift(change, rules)])
+    return replace(report, findings=tuple(replace(finding, ref=change.ref) for finding in report.findings))
 
 
 def _drift(change: CheckoutChange, rules: Rules) -> Report:

@@ -6,23 +6,17 @@ from okl.base.errors import Invalid, TooLarge
 from okl.engine.gate.values import Report, Unchecked, report_of
 from okl.engine.rulebook.names import RULEBOOK_FILE
 from okl.engine.rules import Rules
-from okl.local import git
 from okl.local.client.config import Config
-from okl.local.gate.changes import CheckoutChange, default_branch
+from okl.local.gate.changes import CheckoutChange
+from okl.local.gate.trusted import trusted_version
 from okl.local.rulebook.compiled import as_detectors, parsed
 from okl.local.rulebook.finding import NOT_MERGED, committed_rulebook
 from okl.local.versions import Commit
 
 
 def rulebook_for(config: Config, change: CheckoutChange | None) -> bytes | None:
-    """A range names its base. Other work builds on a branch that its author may have pushed to already."""
-    if change is None or not change.bases:
-        return committed_rulebook(config)
-    is_range = isinstance(change.after, Commit) and change.ref is None
-    default = [] if is_range else list(filter(None, [default_branch(change.after.root)]))
-    if default and default[0].startswith("refs/heads/") and _holds_part_of(change, default[0]):
-        default = []
-    return committed_rulebook(config, [*default, *change.bases])
+    version = change and trusted_version(change)
+    return committed_rulebook(config, [version.revision] if isinstance(version, Commit) else [])
 
 
 def committed_rules(config: Config, change: CheckoutChange | None) -> Rules | None:
@@ -55,9 +49,3 @@ def _own_version(change: CheckoutChange) -> bytes | None:
         return None
     content = change.after.content(RULEBOOK_FILE)
     return b"\n" if content == b"" else content
-
-
-def _holds_part_of(change: CheckoutChange, branch: str) -> bool:
-    root = change.after.root
-    fork = git.ask("merge-base", branch, change.tip, cwd=root)
-    return bool(fork and git.run("rev-list", "-1", fork, "--not", *change.bases, "--", cwd=root))

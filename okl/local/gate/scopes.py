@@ -1,12 +1,11 @@
 """Bring detectors' paths up to date with the renames in a change, and in the history behind it."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from functools import cache
 
 from okl.base.diff import FileDiff
 from okl.engine.gate.engine import Engine
 from okl.engine.gate.renames import destination, following, patterns_of, place_named
-from okl.engine.gate.values import Detector
 from okl.local import git
 from okl.local.gate.changes import CheckoutChange, renames_by
 from okl.local.versions import Commit
@@ -14,16 +13,15 @@ from okl.local.versions import Commit
 _MOST_RENAMES = 10  # of one folder, one after the other
 
 
-def rescoped(detectors: Sequence[Detector], change: CheckoutChange) -> tuple[list[Detector], list[str]]:
+def rescoped(engine: Engine, change: CheckoutChange) -> tuple[Engine, list[str]]:
     """Also gives a notice for each scope that the change leaves behind."""
-    places = {place_named(pattern) for detector in detectors for pattern in patterns_of(detector)} - {""}
-    gone = places - change.after.existing(places) if places and change.in_checkout() else set()
-    adrift = [d for d in detectors if gone and not gone.isdisjoint(map(place_named, patterns_of(d)))]
-    # History is searched only for the detectors that this change could set off.
-    wanted = Engine(adrift).possible(change.files) if adrift else set()
-    gone &= {place_named(pattern) for detector in wanted for pattern in patterns_of(detector)}
+    # git is asked only about the detectors that this change could set off.
+    is_scoped = change.in_checkout() and any(detector.paths for detector in engine.detectors)
+    wanted = engine.possible(change.files) if is_scoped else set()
+    places = {place_named(pattern) for detector in wanted for pattern in patterns_of(detector)} - {""}
+    gone = places - change.after.existing(places) if places else set()
     if not (gone and _last_change(gone, change)):
-        return list(detectors), []
+        return engine, []
     listing = cache(change.after.blobs)
 
     @cache
@@ -40,11 +38,11 @@ def rescoped(detectors: Sequence[Detector], change: CheckoutChange) -> tuple[lis
     notices = [
         f"{detector.lesson_id} looks in {place}, which this change empties into other folders. "
         f"Give it new paths with `okl update {detector.lesson_id} --path`."
-        for detector in adrift
+        for detector in engine.detectors
         for place in gone.intersection(map(place_named, detector.paths))
         if any(f"{old}/".startswith(f"{place}/") for old in left) and not moved_to(place)
     ]
-    return [following(d, moved_to) if d in wanted else d for d in detectors], notices
+    return Engine(following(d, moved_to) if d in wanted else d for d in engine.detectors), notices
 
 
 def _last_change(places: Collection[str], change: CheckoutChange) -> str | None:

@@ -209,3 +209,19 @@ def test_switching_checks_on_again_catches_up(connected):
     pull = opened(connected.settle().configure(check_runs=False), {"a.py": MISTAKE})
     assert check_runs(connected.repo, pull.head.sha) == []
     assert latest(connected.configure(check_runs=True), pull)["conclusion"] == "failure"
+
+
+def test_a_backport_answers_only_for_its_own_lines(connected):
+    rule(connected)
+    connected.repo.push({"VERSION": "1.0\n"}, branch="release")
+    fix = connected.repo.push({"kept.py": MISTAKE, "mended.py": MISTAKE})
+    connected.repo.push({"mended.py": FIXED})
+    private = connected.repo.push({"private.py": MISTAKE}, branch="private")
+    pull = opened(connected, {"kept.py": MISTAKE}, base="release")
+    assert latest(connected, pull)["conclusion"] == "success"
+    pull.push({"mended.py": MISTAKE}, f"Fix\n\n(cherry picked from commit {fix.sha})")
+    assert latest(connected.settle(), pull)["conclusion"] == "success"
+    changes = {"kept.py": MISTAKE + "os.system(mine)\n", "private.py": MISTAKE}
+    pull.push(changes, f"More\n\n(cherry picked from commit {private.sha})")
+    notes = latest(connected.settle(), pull)["annotations"]
+    assert [(note["path"], note["start_line"]) for note in notes] == [("kept.py", 2), ("private.py", 1)]

@@ -135,6 +135,16 @@ def test_a_rulebook_that_only_a_branch_has_is_not_briefed(checkout, monkeypatch,
     assert "not on the default branch yet" in briefing and "aware" not in briefing
 
 
+def test_a_rulebook_that_only_a_branch_has_judges_none_of_its_pushes(checkout, monkeypatch, tmp_path):
+    monkeypatch.setenv("OKL_HOME", str(tmp_path / "empty"))
+    checkout.git("switch", "-c", "feature")
+    pushed = checkout.commit({FILE: BOOK})
+    checkout.git("push", "origin", "feature")
+    line = f"HEAD {checkout.commit({'new.py': MISTAKE})} refs/heads/feature {pushed}\n"
+    done = checkout.okl("gate", "--pre-push", stdin=line)
+    assert done.returncode == 0 and "not on the default branch yet" in done.stdout
+
+
 def test_the_reading_tools_and_a_review_use_it(clone, tmp_path, monkeypatch):
     tools = _Tools(str(clone.path))
     assert "Store prices as integer cents" in tools.brief(paths=["old.py"])
