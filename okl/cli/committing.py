@@ -32,7 +32,6 @@ def export_rulebook(client: Client, folder: Path | None = None) -> None:
     body = {"repo": client.config.repo, "committed": msgspec.to_builtins(on_default_branch(root))}
     reply = Client(client.config, _PATIENCE_SECONDS).post("/rulebook/export", body)
     write_files(root, msgspec.convert(reply["files"], Files))
-    say(
-        f"Wrote {counted(reply['rules'], 'rule')} to {RULEBOOK_FILE}. The gate enforces {reply['enforced']:,}."
-    )
+    say(f"Wrote {counted(reply['rules'], 'rule')} to {RULEBOOK_FILE}.")
+    say(f"The gate holds a push for {reply['blocking']:,} of them, and warns of {reply['warning']:,}.")
     say(f"Commit it with {LEDGER_FILE}. On the default branch, it serves every clone with no server.")

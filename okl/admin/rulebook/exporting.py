@@ -43,7 +43,8 @@ _MOST_PENDING = 20
 class Exported(Struct):
     files: Files
     rules: int
-    enforced: int
+    blocking: int
+    warning: int
 
 
 def export_rulebook(db: Db, repo: Repo, committed: Files | None) -> Exported:
@@ -59,7 +60,8 @@ def export_rulebook(db: Db, repo: Repo, committed: Files | None) -> Exported:
         text = write_rulebook(Rulebook(repo.name, _in_order(export.rules)))
         files = Files(text, write_ledger(export.new_ledger(digest_of(text))))
     live = Rulebook(repo.name, export.rules).live.values()
-    return Exported(files, len(live), sum(bool(r.detector and r.detector.level != "shadow") for r in live))
+    levels = [rule.detector.level for rule in live if rule.detector]
+    return Exported(files, len(live), levels.count("block"), levels.count("warn"))
 
 
 class _Export:

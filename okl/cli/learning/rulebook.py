@@ -23,10 +23,12 @@ def print_rulebook(client: Client, repo: str, before: Json) -> None:
         say()
     if rest := len(rules) - len(shown):
         say(f"{counted(rest, 'more lesson')} came up once: `okl list`. `okl show ID` has any rule's sources.")
-    if enforced := sum(bool(rule["enforced"]) for rule in rules):
-        say(
-            f"The gate enforces {counted(enforced, 'rule')}. `okl detector show ID` says what one would have caught."
-        )
+    blocking, warning = (
+        sum(levels.get(rule["id"]) == level for rule in rules) for level in ("block", "warn")
+    )
+    if blocking or warning:
+        say(f"The gate warns of {counted(warning, 'rule')}, and holds a push for {blocking:,}.")
+        say("`okl detector show ID` says what one would have caught.")
     print_outdated(client, repo)
     if calls := progress["calls"] - before["calls"]:
         say(
