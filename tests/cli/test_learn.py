@@ -84,7 +84,7 @@ def test_it_sends_nothing_before_a_yes_then_prints_the_rulebook_and_reads_nothin
     assert "`okl export rulebook`" in unasked and "okl serve" in unasked and "okl serve" not in printed
     assert (laptop.checkout / ".okl/config.toml").exists()
     assert LAZY in (laptop.checkout / ".okl/rulebook.toml").read_text()
-    assert LAZY in laptop.learn("--from", file, "--yes")
+    assert LAZY in (again := laptop.learn("--from", file, "--yes", "--no-export")) and "Wrote" not in again
     assert laptop.threads_read() == [4, 0, 0]
 
 
@@ -125,7 +125,7 @@ def test_a_reader_that_fails_is_named_and_the_next_run_goes_on_with_the_one_chos
     assert "usage limit reached" in laptop.learn(
         "--from", file, "--yes", "--with", "command", exits=1, OKL_LLM_COMMAND=failing
     )
-    assert LAZY in laptop.learn("--from", file, "--yes")
+    assert LAZY in (again := laptop.learn("--from", file, "--yes", "--no-export")) and "Wrote" not in again
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,10 @@ def command(
     ] = False,
     export: Annotated[
         bool | None,
-        Parameter(help="Write the rulebook under .okl/. By default, if one is there or you agree."),
+        Parameter(
+            negative="--no-export",
+            help="Write the rulebook under .okl/, or do not. By default, okl updates one that is there, or asks.",
+        ),
     ] = None,
     repo: RepoOption = None,
     url: Annotated[
