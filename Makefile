@@ -9,7 +9,7 @@ run: .venv/.runtime
 test: .venv/.dev
 	$(BIN)/pytest --numprocesses=auto --dist=worksteal $(ARGS)
 
-# make test-agents AGENTS=FOLDER, where npm has installed the real agents: see docs/readers.md
+# make test-agents AGENTS=FOLDER, where npm has installed the real agents: see docs/architecture.md
 test-agents: .venv/.dev
 	tests/agents_live/isolate "$(or $(AGENTS),$(error Set AGENTS to the folder in which npm installed the agents))" \
 		$(abspath $(BIN))/python -m pytest tests/agents_live $(ARGS)
