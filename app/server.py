@@ -111,6 +111,6 @@ Sign in to the dashboard. The link works once, within {LINK_MINUTES} minutes; `o
   {link}
 
 Next, in another terminal:
-  okl demo      see the whole loop on a made-up story
-  okl status    what has been learned; on another machine, `okl login` first
-  okl init      in a checkout, to brief its coding agents and gate its pushes"""
+  okl learn     in a checkout, to learn a rulebook from its reviews
+  okl init      in a checkout, to brief its coding agents and gate its pushes
+  okl status    to see what has been learned; on another machine, `okl login` first"""

@@ -13,7 +13,7 @@ from okl.base.errors import OklError
 COULD_NOT_RUN, INTERRUPTED = 2, 130
 # As the help lists them. Each command is a module of okl.cli.commands.
 _GROUPS = {
-    "Start here": ("learn", "init", "demo", "doctor"),
+    "Start here": ("demo", "learn", "init", "doctor"),
     "While you work": ("brief", "gate", "review", "explain", "verify", "reverify", "drift", "outcome"),
     "Look at lessons": ("list", "show", "search", "stats", "dashboard", "unsure", "proposals"),
     "Change lessons": (
@@ -37,16 +37,22 @@ _GROUPS = {
 }
 _ORDERED = {Group(title, sort_key=position): names for position, (title, names) in enumerate(_GROUPS.items())}
 COMMANDS = {name: group for group, names in _ORDERED.items() for name in names}
+_ABOUT = Group("About", sort_key=len(_GROUPS))
 
 
 def build(only: str | None = None) -> App:
     """Only the command that runs is imported. Help needs them all, so they keep heavy imports inside."""
     app = App(
         name="okl",
-        help="Learns from pull-request reviews, so that no reviewer has to say the same thing twice.",
+        help=(
+            "okl turns your pull-request reviews into a rulebook, tells coding agents the rules, and catches "
+            "known mistakes before they are pushed.\n\nAdd --help to any command to see its options."
+        ),
         version=lambda: version("okl"),
         default_parameter=Parameter(negative=()),
     )
+    for flag in ("--help", "--version"):
+        app[flag].group = _ABOUT
     for position, name in enumerate([only] if only and only in COMMANDS else COMMANDS):
         module = f"{name}_" if iskeyword(name) else name
         app.command(import_module(f"okl.cli.commands.{module}").command, name=name)

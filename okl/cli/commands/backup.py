@@ -5,7 +5,7 @@ from okl.cli.output import say
 
 
 def command(file: Path, /) -> None:
-    """Write the whole store to one file. Run it where the server runs; the server may keep running.
+    """Back up all data to one file. Run it where the server runs, which may keep running.
 
     Parameters
     ----------

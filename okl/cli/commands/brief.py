@@ -32,7 +32,7 @@ def command(
     repo: RepoOption = None,
     json: JsonOption = False,
 ) -> None:
-    """Show the lessons that apply to a task, files, a diff or an error.
+    """Show what an agent would be told for a task, files, a diff or an error.
 
     With none of those, it briefs on this checkout's uncommitted changes, or else lists the general rules.
 
@@ -55,7 +55,7 @@ def command(
     explain
         Say why each lesson ranked.
     checklist
-        Have the server's language model rerank the lessons and write a checklist.
+        Have the server's reader rerank the lessons and write a checklist.
     """
     config = Config(repo=repo)
     about: Json = {

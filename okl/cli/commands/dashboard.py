@@ -5,7 +5,7 @@ from okl.cli.output import say
 
 
 def command() -> None:
-    """Print a one-time link that signs a browser in to the dashboard, with your token's rights."""
+    """Print a one-time link that signs you in to the dashboard."""
     client = connect()
     link = client.post("/sign-in-links")
     say(client.config.url + link["path"])

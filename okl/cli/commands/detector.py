@@ -9,7 +9,7 @@ from okl.cli.options import JsonOption, LessonArgument, RepoOption, connect, les
 from okl.cli.output import counted, print_json, print_table, say
 from okl.engine.gate.values import Detector, DetectorKind, Level, Within
 
-command = App(help="Set, try and enforce the patterns that find a lesson's mistake.")
+command = App(help="Write and try the patterns that find a lesson's mistake, and let them block.")
 
 PatternArgument = Annotated[
     str,

@@ -2,7 +2,7 @@ from okl.cli.options import JsonOption, LessonArgument, change_lesson
 
 
 def command(lesson: LessonArgument, /, *, reason: str = "", json: JsonOption = False) -> None:
-    """Stop briefing a lesson.
+    """Switch a lesson off.
 
     Parameters
     ----------

@@ -15,7 +15,10 @@ def command(
     run_adapted: Annotated[bool, Parameter(help="Also run hook commands that someone has changed.")] = False,
     as_json: JsonOption = False,
 ) -> int:
-    """Check the server, token, GitHub connection, workers, reader and hooks. Exits 1 if there is a fault."""
+    """Check that okl is set up properly, and say how to mend what is not.
+
+    It tries the server, token, GitHub connection, workers, reader and hooks, and exits 1 if any has a fault.
+    """
     from msgspec import to_builtins
 
     from okl.local.agents.doctor import examine

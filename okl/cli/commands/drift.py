@@ -9,7 +9,7 @@ from okl.local.proofs.checkout import drift_in, report_default_branch
 
 
 def command(*, json: JsonOption = False, repo: RepoOption = None) -> int:
-    """List the verified lessons whose proof no longer holds in this checkout. Exits 1 if there are any."""
+    """List the proofs that no longer hold in this checkout. Exits 1 if there are any."""
     client, root = connect(repo), git.root()
     rules = load_rules(client.config)
     if not rules.known:

@@ -13,9 +13,9 @@ def command(
     repo: RepoOption = None,
     json: JsonOption = False,
 ) -> None:
-    """Show the 40 lines of a log that explain its failure, and the lessons that match.
+    """Show why a CI job or command failed, and what fixed it before.
 
-    The excerpt needs no server.
+    It prints up to 40 lines of the log, which needs no server, and then the lessons that match.
 
     Parameters
     ----------

@@ -17,7 +17,7 @@ def command(
     budget: int = 12_000,
     repo: RepoOption = None,
 ) -> None:
-    """Export all lessons as JSON, write the rulebook under .okl/, or write the active lessons into agents' rule files.
+    """Write the lessons as a rulebook to commit, as agents' rule files or as JSON.
 
     Parameters
     ----------

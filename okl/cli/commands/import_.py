@@ -17,7 +17,10 @@ def command(
     repo: RepoOption = None,
     json: JsonOption = False,
 ) -> None:
-    """Preview and import rule files, CONTRIBUTING.md, .learnings logs, seed packs, a CSV or okl's own export.
+    """Import rules that you already have, such as those in AGENTS.md.
+
+    It shows a preview first. It reads agents' rule files, CONTRIBUTING.md, .learnings logs, seed packs,
+    CSV and okl's own JSON.
 
     Parameters
     ----------

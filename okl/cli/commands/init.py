@@ -16,9 +16,9 @@ def command(
     home: Annotated[bool, Parameter(help="Also change ~/.gemini, for Gemini CLI in subfolders.")] = False,
     uninstall: Annotated[bool, Parameter(help="Take okl's entries out again.")] = False,
 ) -> None:
-    """Wire this checkout: your coding agents' hooks and MCP server, and the pre-push hook.
+    """Set up your coding agents' hooks and the pre-push check in this checkout.
 
-    What the files hold already is kept, and running it again changes nothing.
+    It also adds okl's MCP server. It keeps what the files already hold, and is safe to run again.
     """
     from okl.cli import installing
     from okl.local.agents.hosts import HOSTS

@@ -15,12 +15,15 @@ ReaderName = Literal["claude", "codex", "gemini", "copilot", "command", "openai"
 def command(
     *,
     file: Annotated[
-        Path | None, Parameter(name="--from", help="Take recorded deliveries instead of GitHub.")
+        Path | None, Parameter(name="--from", help="Learn from a file of recorded GitHub events instead.")
     ] = None,
     conversations: Annotated[
         bool, Parameter(help="Learn from how you corrected coding agents in this checkout, not from reviews.")
     ] = False,
-    reader: Annotated[ReaderName | None, Parameter(name="--with", help="Who reads the threads.")] = None,
+    reader: Annotated[
+        ReaderName | None,
+        Parameter(name="--with", help="The reader: the agent or model that reads the reviews."),
+    ] = None,
     yes: Annotated[
         bool, Parameter(help="Ask nothing. Use a reader only if one is named, or was chosen before.")
     ] = False,
@@ -36,9 +39,10 @@ def command(
         str | None, Parameter(help="GitHub's address. By default, that of the git remote.")
     ] = None,
 ) -> int:
-    """Learn a rulebook from this repository's reviews, read by a coding agent that you already have.
+    """Learn a rulebook from this repository's reviews.
 
-    It needs no server, and posts nothing. Run it again, and it reads only what is new.
+    Your coding agent reads them, once you agree. It needs no server and posts nothing to GitHub.
+    Later runs read only what is new.
     """
     if conversations and (file or url):
         raise Invalid(

@@ -10,7 +10,9 @@ from okl.local.client.logins import save_login
 
 
 def command(url: str | None = None, /, *, forget: bool = False) -> None:
-    """Store a token for a server. It is asked for, or read from standard input, and is sent nowhere else.
+    """Log in to an okl server with a token.
+
+    The token is asked for, or read from standard input. It is stored, and sent only to that server.
 
     Parameters
     ----------

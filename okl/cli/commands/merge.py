@@ -2,7 +2,7 @@ from okl.cli.options import JsonOption, LessonArgument, change_lesson
 
 
 def command(lesson: LessonArgument, /, *, into: str, json: JsonOption = False) -> None:
-    """Give a lesson's sources to another that makes the same point.
+    """Merge a lesson into another that makes the same point.
 
     Parameters
     ----------

@@ -2,7 +2,7 @@ from okl.cli.output import say
 
 
 def command() -> None:
-    """Make the secrets and bring the database up to date, as every start does."""
+    """Create the secrets and bring the database up to date, as every start does."""
     from okl.wiring.startup import start_service
 
     start_service().close()

@@ -13,7 +13,7 @@ def command(
     repo: RepoOption = None,
     json: JsonOption = False,
 ) -> None:
-    """Say what came of a lesson that you were briefed on.
+    """Say whether a lesson helped, was irrelevant or is wrong.
 
     Parameters
     ----------

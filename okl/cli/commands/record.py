@@ -12,7 +12,7 @@ def command(
     repo: RepoOption = None,
     json: JsonOption = False,
 ) -> None:
-    """Record a lesson. It is active at once.
+    """Add a lesson of your own. It is active at once.
 
     Parameters
     ----------

@@ -4,7 +4,7 @@ from okl.cli.options import JsonOption
 
 
 def command(file: Path, *, json: JsonOption = False) -> int:
-    """Learn from recorded deliveries. Nothing is posted to GitHub.
+    """Learn from a file of recorded GitHub events. Nothing is posted to GitHub.
 
     Parameters
     ----------

@@ -6,7 +6,7 @@ from okl.engine.lessons.ids import lesson_label
 
 
 def command(file: Path, /) -> None:
-    """Fill an empty store from a backup. The two may be different databases.
+    """Restore a backup into an empty database, SQLite or PostgreSQL.
 
     Parameters
     ----------

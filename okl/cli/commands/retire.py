@@ -16,7 +16,7 @@ def command(
     by: str | None = None,
     json: JsonOption = False,
 ) -> None:
-    """Retire a lesson.
+    """Retire a lesson as wrong, replaced or obsolete.
 
     Parameters
     ----------

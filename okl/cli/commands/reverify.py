@@ -20,7 +20,7 @@ def command(
     timeout: TimeoutOption = DEFAULT_TIMEOUT,
     repo: RepoOption = None,
 ) -> int:
-    """Run the checks saved in this checkout: by default, those of the lessons that have drifted."""
+    """Run saved checks again, by default for the proofs that no longer hold."""
     client, root = connect(repo), git.root()
     saved, wanted = read_checks(root), [lesson_label(lesson_number(lesson)) for lesson in lessons]
     if not wanted:

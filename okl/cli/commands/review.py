@@ -24,9 +24,10 @@ def command(
     hook: Literal["on", "off"] | None = None,
     repo: RepoOption = None,
 ) -> int:
-    """Have a reader look for broken lessons in a change. By default: uncommitted work.
+    """Have a reader look for mistakes that no detector can find.
 
-    Findings only advise. It exits 0 with or without them, and 2 when it could not review everything.
+    By default it reviews uncommitted work. Findings never block.
+    It exits 0 with or without them, and 2 when it could not review everything.
 
     Parameters
     ----------

@@ -12,7 +12,7 @@ def command(
     repo: RepoOption = None,
     json: JsonOption = False,
 ) -> None:
-    """Find lessons in any state by their words, their code or their files, best first.
+    """Find lessons by their words, code or files.
 
     Parameters
     ----------

@@ -6,7 +6,9 @@ from okl.local.client.config import DEFAULT_PORT
 
 
 def command(*, port: int = DEFAULT_PORT, host: str = "127.0.0.1") -> None:
-    """Run the service: webhook, API, dashboard and, without Redis, the workers too.
+    """Start a server, which follows new reviews and has the dashboard.
+
+    It also serves the webhook and the API. Without Redis, it runs the background jobs itself.
 
     Parameters
     ----------

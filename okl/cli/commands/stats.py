@@ -17,7 +17,7 @@ _GROUPS = {
 
 
 def command(*, limit: int = 10, repo: RepoOption = None, json: JsonOption = False) -> None:
-    """Say whether lessons work: repeats before and after they went live, and which are shown and help.
+    """Show which points reviewers still repeat, and which lessons help.
 
     Parameters
     ----------

@@ -28,7 +28,7 @@ def create(
     name
         Whose it is. Lessons' histories show this name.
     role
-        A reader reads, an agent also proposes, a maintainer also curates, and an admin runs the service.
+        A reader reads, an agent also proposes, a maintainer also edits, and an admin runs the server.
     repo
         A repository that it covers. May be repeated.
     all_repos
@@ -60,6 +60,6 @@ def list_tokens(*, json: JsonOption = False) -> None:
 
 @command.command
 def revoke(name: str, /) -> None:
-    """Make a token worthless, at once."""
+    """Stop a token from working, at once."""
     connect().call("DELETE", f"/tokens/{quote(name, safe='')}")
     say(f"Revoked {name}.")

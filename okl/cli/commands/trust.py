@@ -3,7 +3,9 @@ from okl.cli.output import print_json, say
 
 
 def command(*logins: str, remove: bool = False, repo: RepoOption = None, json: JsonOption = False) -> None:
-    """Let reviewers without write access teach, in their past threads too. With no login, list them.
+    """Let okl learn from reviewers who have no write access.
+
+    Their past threads count too. With no login, it lists the trusted reviewers.
 
     Parameters
     ----------

@@ -4,7 +4,7 @@ from okl.cli.options import JsonOption, RepoOption, connect
 from okl.cli.output import print_json, print_table, say
 from okl.cli.rendering import print_outcome
 
-command = App(help="Threads that were almost kept as lessons.")
+command = App(help="List the threads that almost became lessons, and accept or reject them.")
 
 
 @command.default

@@ -11,7 +11,7 @@ def command(
     wording: WordingOptions | None = None,
     json: JsonOption = False,
 ) -> None:
-    """Change the fields given, and no others. Learning never overwrites them.
+    """Reword a lesson or change its scope. Learning never overwrites your edit.
 
     Parameters
     ----------

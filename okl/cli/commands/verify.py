@@ -30,7 +30,7 @@ def command(
     forget: Annotated[bool, Parameter(help="Drop its proof and its saved command instead.")] = False,
     repo: RepoOption = None,
 ) -> int:
-    """Run a check that proves a lesson. A pass marks it verified and saves the command."""
+    """Record a proof: run your own check for a lesson, and save it if it passes."""
     if [run is not None, history, forget].count(True) != 1:
         raise Invalid("Give one of --run COMMAND, --history and --forget.")
     client, lesson_id = connect(repo), lesson_label(lesson_number(lesson))

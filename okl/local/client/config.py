@@ -11,6 +11,7 @@ from okl.engine.rulebook.names import RULEBOOK_FILE
 from okl.local.client.logins import read_logins
 
 DEFAULT_PORT = 8700
+_OWN_SERVER = f"http://127.0.0.1:{DEFAULT_PORT}"
 CONFIG_FILE = os.path.join(".okl", "config.toml")
 
 
@@ -24,7 +25,7 @@ class Config:
         self._repo = repo or os.environ.get("OKL_REPO") or self.table.get("repo")
         default, self._tokens = read_logins()
         # The user chose this one. A checkout's config is written by whoever can commit to it.
-        self._chosen = normal_url(os.environ.get("OKL_URL") or default or f"http://127.0.0.1:{DEFAULT_PORT}")
+        self._chosen = normal_url(os.environ.get("OKL_URL") or default or _OWN_SERVER)
         listed = None if os.environ.get("OKL_URL") else self.table.get("url")
         self.url = normal_url(str(listed)) if listed else self._chosen
 
@@ -37,9 +38,11 @@ class Config:
             raise Unauthenticated(
                 f"This checkout names the server {self.url}. To send OKL_TOKEN there, set OKL_URL to it."
             )
-        raise Unauthenticated(
-            f"There is no token for {self.url}. Run `okl login {self.url}`, or `okl serve` for your own."
-        )
+        if self.url == _OWN_SERVER:
+            raise Unauthenticated(
+                "This needs a server. Run `okl serve` in another terminal, or `okl login URL` for your team's."
+            )
+        raise Unauthenticated(f"There is no token for {self.url}. Run `okl login {self.url}`.")
 
     @property
     def has_token(self) -> bool:
