@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from collections import deque
 from urllib.parse import parse_qsl
 
 from litestar import post
@@ -15,7 +14,7 @@ from okl.remote.github.connection import webhook_secret
 
 # Form encoding can triple a payload.
 _LARGEST_BODY = 3 * LARGEST_DELIVERY
-_RUSH = 50  # deliveries within a second
+_QUICK_SECONDS = 0.002
 
 
 class Committer:
@@ -24,10 +23,11 @@ class Committer:
     def __init__(self, service: Service) -> None:
         self._service = service
         self._waiting: list[tuple[Checked, asyncio.Future[None]]] = []
-        self._arrivals: deque[float] = deque(maxlen=_RUSH)
+        self._seconds_each = 0.0  # in the latest commit
         self._task: asyncio.Task[None] | None = None
 
     async def commit(self, delivery: Checked) -> None:
+        self._service.arrivals.append(time.monotonic())
         self._waiting.append((delivery, stored := asyncio.get_running_loop().create_future()))
         if self._task is None or self._task.done():
             self._task = asyncio.create_task(self._commit_waiting())
@@ -37,20 +37,27 @@ class Committer:
         while self._waiting:
             batch, self._waiting = self._waiting, []
             failure = None
-            self._arrivals.extend([now := time.monotonic()] * len(batch))
-            if len(self._arrivals) == _RUSH and now - self._arrivals[0] < 1:
-                self._service.rushed_at = now
             try:
-                await asyncio.to_thread(self._store, [delivery for delivery, _ in batch])
+                await self._store_soon([delivery for delivery, _ in batch])
             except Exception as error:  # each sender must hear of it
                 failure = error
             for _, stored in batch:
                 if not stored.done():
                     stored.set_exception(failure) if failure else stored.set_result(None)
 
+    async def _store_soon(self, deliveries: list[Checked]) -> None:
+        """On a quick disk, a thread would cost as much as the commit. On a slow one, briefings must not wait."""
+        with self._service.free_to_write() as is_free:
+            if is_free and self._seconds_each < _QUICK_SECONDS:
+                self._store(deliveries)
+                return
+        await asyncio.to_thread(self._store, deliveries)
+
     def _store(self, deliveries: list[Checked]) -> None:
+        started = time.monotonic()
         with self._service.write() as db:
             store(db, deliveries, live=True)
+        self._seconds_each = (time.monotonic() - started) / len(deliveries)
 
 
 @post(

@@ -15,13 +15,16 @@ from okl.platform.jobs.worker import SWEEP_SECONDS, Worker, sweep
 from okl.platform.service import Service
 from workers.background import Repeater, stop_all
 
-_RUSH_SECONDS = 0.15
+# It is a rush while the last ten webhooks came within this time.
+_RUSH_SECONDS = 0.25
+_LONGEST_PAUSE_SECONDS, _TURN_SECONDS = 1, 0.2
 
 
 class EmbeddedRuntime:
     def __init__(self, service: Service) -> None:
         self._service = service
         self._stopping = threading.Event()
+        self._turn_ends_at = 0.0
         self._lock = FileLock(Path(service.settings.home, "worker.lock"), thread_local=False)
         self._worker = worker = Worker(service)
         self._lanes: dict[str, Repeater] = {
@@ -48,10 +51,16 @@ class EmbeddedRuntime:
         self._lock.release()
 
     def _give_way(self) -> bool:
-        """Before each job. In a rush, this leaves the process to the webhook, and lets jobs gather into batches."""
-        if time.monotonic() - self._service.rushed_at < _RUSH_SECONDS:
-            self._stopping.wait(_RUSH_SECONDS)
+        """Before each job. In a rush, jobs take short turns: the webhook gets the process, and batches fill up."""
+        if (now := time.monotonic()) > self._turn_ends_at:
+            while self._is_rush() and time.monotonic() < now + _LONGEST_PAUSE_SECONDS:
+                if self._stopping.wait(_RUSH_SECONDS / 4):
+                    break
+            self._turn_ends_at = time.monotonic() + _TURN_SECONDS
         return self._stopping.is_set()
+
+    def _is_rush(self) -> bool:
+        return time.monotonic() - self._service.arrivals[0] < _RUSH_SECONDS
 
     def _take_over(self) -> None:
         try:

@@ -3,8 +3,9 @@
 import math
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 
 from okl.platform.settings import Settings
 from okl.platform.store.engine import connect, database_url
@@ -19,11 +20,11 @@ class Service:
         self.wake: Callable[[Iterable[str]], None] = lambda lanes: None
         # False in a server that lasts for one command: what it would write to GitHub waits for a real one.
         self.may_post = True
-        # On the monotonic clock: when deliveries last came in a rush.
-        self.rushed_at = -math.inf
+        # On the monotonic clock: when the last ten webhooks arrived.
+        self.arrivals: deque[float] = deque([-math.inf] * 10, maxlen=10)
         self._sqlite = self.engine.dialect.name == "sqlite"
         # SQLite has one writer and makes the others poll; threads queue here instead.
-        self._writer: AbstractContextManager[object] = threading.Lock() if self._sqlite else nullcontext()
+        self._writer = threading.RLock()
 
     def read(self) -> Db:
         """A session for `with`. Rows stay usable after it closes."""
@@ -32,7 +33,8 @@ class Service:
     @contextmanager
     def write(self) -> Iterator[Db]:
         """One transaction. Keep it short, never nest it, and leave models and the network outside."""
-        with self._writer, Db(self.engine, self.settings, self.clock(), writing=True) as db:
+        turn = self._writer if self._sqlite else nullcontext()
+        with turn, Db(self.engine, self.settings, self.clock(), writing=True) as db:
             if self._sqlite:
                 db.connection().exec_driver_sql("BEGIN IMMEDIATE")
             yield db
@@ -41,6 +43,16 @@ class Service:
             db.commit()
         if db.lanes_to_wake:
             self.wake(db.lanes_to_wake)
+
+    @contextmanager
+    def free_to_write(self) -> Iterator[bool]:
+        """Says whether this thread can write without waiting for another or for the network, and keeps it so."""
+        is_free = self._sqlite and self._writer.acquire(blocking=False)
+        try:
+            yield is_free
+        finally:
+            if is_free:
+                self._writer.release()
 
     def close(self) -> None:
         self.engine.dispose()

@@ -8,6 +8,8 @@ from sqlalchemy import select
 from okl.platform.store.session import Db
 from okl.records.repos.tables import ErasedPerson, Repo, name_digest
 
+_ERASED = select(ErasedPerson.login_digest, ErasedPerson.at)
+
 
 @dataclass(frozen=True)
 class PersonErased:
@@ -26,7 +28,7 @@ def note_erased(db: Db, login: str, latest: float) -> None:
 
 def erasure_times(db: Db) -> dict[str, float]:
     if ErasedPerson not in db.memo:
-        db.memo[ErasedPerson] = dict(db.execute(select(ErasedPerson.login_digest, ErasedPerson.at)).all())
+        db.memo[ErasedPerson] = dict(db.connection().execute(_ERASED).all())
     times: dict[str, float] = db.memo[ErasedPerson]
     return times
 

@@ -1,7 +1,7 @@
 """When detectors are drafted, backtested and regraded."""
 
 from msgspec.structs import replace
-from sqlalchemy import delete, select, update
+from sqlalchemy import bindparam, delete, select, update
 
 from okl.base.errors import OklError
 from okl.base.times import DAY
@@ -29,6 +29,8 @@ from okl.records.reviews.pulls import PullChanged
 from okl.remote.github.connection import client_for
 from okl.remote.github.repo_jobs import patiently
 
+_ANY_DETECTOR = select(StoredDetector.lesson_id).filter_by(repo_id=bindparam("repo")).limit(1)
+
 
 def follow_lesson(db: Db, event: LessonChanged) -> None:
     lesson = event.lesson
@@ -44,8 +46,8 @@ def follow_lesson(db: Db, event: LessonChanged) -> None:
 
 def follow_merge(db: Db, event: PullChanged) -> None:
     """Each merge adds to the accepted code, so a repository that is worked on is backtested daily."""
-    its_detectors = select(StoredDetector.lesson_id).where(StoredDetector.repo_id == event.repo.id)
-    if event.state_changed and event.pull.state == "merged" and db.scalar(its_detectors.limit(1)):
+    merged = event.state_changed and event.pull.state == "merged"
+    if merged and db.connection().scalar(_ANY_DETECTOR, {"repo": event.repo.id}):
         enqueue(db, BACKTEST, event.repo.id, at=db.now + DAY)
 
 

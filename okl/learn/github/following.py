@@ -47,7 +47,7 @@ def follow_sources(db: Db, event: LessonChanged) -> None:
 
 
 def look_at_the_merge(db: Db, event: PullChanged) -> None:
-    if event.live and event.state_changed and event.pull.state == "merged":
+    if event.live and event.state_changed and event.pull.state == "merged" and link_of(db, event.repo.id):
         taught = (
             select(Source.id)
             .join(Followed)

@@ -40,7 +40,7 @@ def learn_their_threads(db: Db, event: TrustChanged) -> None:
         relearn(db, ThreadKey(event.repo.id, kind, thread_id), None if position < _RECENT_THREADS else BULK)
 
 
-@batch_job(LEARN_THREAD, size=20)
+@batch_job(LEARN_THREAD, size=100)
 def learn(service: Service, keys: list[str]) -> None:
     learn_threads(service, [ThreadKey.parse(key) for key in keys])
 

@@ -56,8 +56,8 @@ def store_point(db: Db, source: Source, point: Point | None) -> bool:
 
 def index_point(db: Db, source: Source, point: Point, scope: int | str) -> None:
     """`scope` is a repository's id or an organisation's name."""
-    if rows := [{"key": key, "source_id": source.id} for key in _hashed(point, scope)]:
-        db.connection().execute(db.upsert(PointKey).on_conflict_do_nothing(), rows)
+    db.flush()
+    db.insert_missing(PointKey, [{"key": key, "source_id": source.id} for key in _hashed(point, scope)])
 
 
 def neighbours_of(db: Db, source: Source, point: Point, scope: int | str) -> list[Neighbour]:

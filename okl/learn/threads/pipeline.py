@@ -15,11 +15,11 @@ from okl.platform.store.session import Db
 from okl.records.erasure import was_erased
 from okl.records.lessons.people import has_approved_words
 from okl.records.lessons.readings import Reading, reading_of
-from okl.records.lessons.sources import source_changed, source_keyed
+from okl.records.lessons.sources import find_sources, new_source, source_changed
 from okl.records.lessons.tables import Lesson, Source
 from okl.records.repos.registry import lock_repo
 from okl.records.repos.tables import Repo
-from okl.records.reviews.conversation import Conversation, ThreadKey, read_conversation
+from okl.records.reviews.conversation import Conversation, ThreadKey, read_conversations
 
 LEARN_THREAD = "learning.thread"
 
@@ -39,21 +39,29 @@ def relearn(db: Db, key: ThreadKey, priority: int | None = None) -> None:
 
 def learn_threads(service: Service, keys: list[ThreadKey]) -> None:
     with service.read() as db:
-        conversations = [found for key in sorted(keys) if (found := read_conversation(db, key))]
-    taught = [(conversation, distil(conversation)) for conversation in conversations]
-    for repo_id, group in groupby(taught, lambda pair: pair[0].key.repo_id):
+        conversations = read_conversations(db, keys)
+    teachings = {key: distil(conversation) for key, conversation in conversations.items()}
+    for (repo_id, kind), group in groupby(conversations.values(), lambda each: each.key[:2]):
         with service.write() as db:
             repo = lock_repo(db, repo_id)
-            for conversation, teaching in group:
-                if any(was_erased(db, {"login": c.author}, c.created_at) for c in conversation.comments):
-                    continue  # while it was being distilled. Erasing has asked for it to be learned again
-                source = _save(db, repo, conversation, teaching)
-                emit(db, ThreadLearned(repo, source, conversation))
+            # Erasing someone while their thread was distilled has asked for it to be learned again.
+            threads = [each for each in group if not _has_erased_writer(db, each)]
+            known, learned = find_sources(db, repo, kind, [each.key.thread_id for each in threads]), []
+            for each in threads:
+                source = known.get(str(each.key.thread_id)) or new_source(db, repo, kind, each.key.thread_id)
+                _save(db, source, each, teachings[each.key])
+                learned.append(ThreadLearned(repo, source, each))
+            db.flush()
+            for event in learned:
+                emit(db, event)
 
 
-def _save(db: Db, repo: Repo, conversation: Conversation, teaching: Teaching) -> Source:
+def _has_erased_writer(db: Db, conversation: Conversation) -> bool:
+    return any(was_erased(db, {"login": each.author}, each.created_at) for each in conversation.comments)
+
+
+def _save(db: Db, source: Source, conversation: Conversation, teaching: Teaching) -> None:
     key, first = conversation.key, conversation.root or conversation.comments[0]
-    source = source_keyed(db, repo, key.kind, key.thread_id)
     source.pr, source.comment_id, source.url = conversation.pull.number, key.thread_id, first.url
     source.created_at, source.live = first.created_at, first.live
     further = further_points(db, source) if source.reading else []
@@ -67,7 +75,6 @@ def _save(db: Db, repo: Repo, conversation: Conversation, teaching: Teaching) ->
         # A reply that plainly takes the point back does not wait for the reader.
         source.withdrawn = teaching.withdrawn
         source_changed(db, source)
-    return source
 
 
 def _note_what_is_unread(source: Source, conversation: Conversation) -> Reading | None:

@@ -1,19 +1,18 @@
 """Ask for a job. It is stored with the caller's transaction, and a worker is woken after the commit."""
 
 from contextvars import ContextVar
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from sqlalchemy import ColumnElement, Executable, and_, case, or_
 
 from okl.platform.jobs.registry import JOBS
 from okl.platform.jobs.tables import Job
-from okl.platform.store.session import Db
+from okl.platform.store.session import Db, upsert_in
 
 LIVE, BULK = 0, 1
 # A job passes its priority on to the jobs that it asks for, so a backfill never overtakes live events.
 inherited_priority: ContextVar[int] = ContextVar("inherited_priority", default=LIVE)
-_statements: dict[str, Executable] = {}
 
 
 def enqueue(
@@ -42,15 +41,14 @@ def enqueue(
 
 
 def _store(db: Db) -> None:
-    if db.dialect not in _statements:
-        _statements[db.dialect] = _upsert(db)
     # Every writer takes job rows in this order, which rules out deadlocks between them.
     rows = [row for _, row in sorted(db.memo.pop(Job).items())]
-    db.connection().execute(_statements[db.dialect], rows)
+    db.connection().execute(_upsert(db.dialect), rows)
 
 
-def _upsert(db: Db) -> Executable:
-    insert = db.upsert(Job)
+@cache
+def _upsert(dialect: str) -> Executable:
+    insert = upsert_in(dialect, Job)
     new, running, failed = insert.excluded, Job.lease.is_not(None), Job.run_at.is_(None)
 
     def least(old: Any, value: Any) -> ColumnElement[Any]:

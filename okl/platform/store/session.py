@@ -1,9 +1,10 @@
 """The session that core functions take. Whoever opened it commits it."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import Any, TypeVar
 
-from sqlalchemy import Engine, func, select
+from sqlalchemy import Engine, Executable, func, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
@@ -27,13 +28,27 @@ class Db(Session):
 
     def upsert(self, table: type[Base]) -> postgresql.Insert | sqlite.Insert:
         """An INSERT that has `on_conflict_do_update` and `on_conflict_do_nothing` on either database."""
-        insert = sqlite.insert if self.dialect == "sqlite" else postgresql.insert
-        return insert(Base.metadata.tables[table.__tablename__])
+        return upsert_in(self.dialect, table)
+
+    def insert_missing(self, table: type[Base], rows: Sequence[dict[str, Any]]) -> None:
+        if rows:
+            self.connection().execute(_unless_present(self.dialect, table), rows)
 
     def lock_name(self, name: str) -> None:
         """Wait for other transactions about to create the same thing. SQLite has only one writer anyway."""
         if self.dialect == "postgresql":
             self.execute(select(func.pg_advisory_xact_lock(func.hashtext(name))))
+
+
+def upsert_in(dialect: str, table: type[Base]) -> postgresql.Insert | sqlite.Insert:
+    """For a statement that is built once. Building one costs several times as much as running it."""
+    insert = sqlite.insert if dialect == "sqlite" else postgresql.insert
+    return insert(Base.metadata.tables[table.__tablename__])
+
+
+@cache
+def _unless_present(dialect: str, table: type[Base]) -> Executable:
+    return upsert_in(dialect, table).on_conflict_do_nothing()
 
 
 def chunks(items: Sequence[T], size: int = 500) -> Iterator[Sequence[T]]:

@@ -22,7 +22,7 @@ _PRUNED_AT_ONCE = 2000
 
 
 # On SQLite, webhooks wait while a batch is written.
-@batch_job("inbox.handle", size=50)
+@batch_job("inbox.handle", size=100)
 def handle_deliveries(service: Service, keys: list[str]) -> None:
     by_repo: defaultdict[int | None, list[int]] = defaultdict(list)
     with service.read() as db:

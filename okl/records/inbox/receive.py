@@ -4,6 +4,7 @@ import hashlib
 import hmac
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from functools import cache
 from typing import NamedTuple
 
 import msgspec
@@ -13,7 +14,7 @@ from sqlalchemy import Executable
 from okl.base.errors import Invalid, TooLarge
 from okl.base.text.sanitise import clean_code
 from okl.platform.jobs.queue import BULK, LIVE, enqueue
-from okl.platform.store.session import Db
+from okl.platform.store.session import Db, upsert_in
 from okl.records.inbox.erased_people import without_erased_people
 from okl.records.inbox.handlers import handlers_for
 from okl.records.inbox.tables import Delivery
@@ -51,7 +52,6 @@ class Checked(NamedTuple):
 
 decode_envelope = msgspec.json.Decoder(Envelope).decode
 _decode_action = msgspec.json.Decoder(_Action).decode
-_statements: dict[str, Executable] = {}
 
 
 def is_signed(body: bytes, signature: str, secret: str) -> bool:
@@ -90,15 +90,17 @@ def store(db: Db, deliveries: Iterable[Checked], *, live: bool) -> None:
     }
     if not unique:
         return
-    if db.dialect not in _statements:
-        insert = db.upsert(Delivery)
-        again = {"live": Delivery.live | insert.excluded.live, "handled_at": None}
-        upsert = insert.on_conflict_do_update(index_elements=["digest"], set_=again)
-        _statements[db.dialect] = upsert.returning(Delivery.id)
     # Web processes that got the same deliveries must lock them in the same order.
     rows = [unique[digest] for digest in (sorted(unique) if live else unique)]
-    for delivery_id in db.connection().execute(_statements[db.dialect], rows).scalars():
+    for delivery_id in db.connection().execute(_upsert(db.dialect), rows).scalars():
         enqueue(db, "inbox.handle", f"{delivery_id:012}", priority=LIVE if live else BULK)
+
+
+@cache
+def _upsert(dialect: str) -> Executable:
+    insert = upsert_in(dialect, Delivery)
+    again = {"live": Delivery.live | insert.excluded.live, "handled_at": None}
+    return insert.on_conflict_do_update(index_elements=["digest"], set_=again).returning(Delivery.id)
 
 
 def _admitted(db: Db, deliveries: Iterable[Checked]) -> Iterator[Checked]:

@@ -17,7 +17,8 @@ _IN_PLAY = ("quarantined", "candidate", "active")
 def suspect(db: Db, one: int, other: int, kind: LinkKind) -> None:
     """A pair that a person has dismissed stays dismissed."""
     pair = {"lesson_id": max(one, other), "other_id": min(one, other), "kind": kind}
-    db.execute(db.upsert(Link).values(pair).on_conflict_do_nothing())
+    db.flush()
+    db.insert_missing(Link, [pair])
 
 
 def link(db: Db, one: Lesson, other: Lesson, kind: Literal["related", "conflict"] = "related") -> None:

@@ -1,5 +1,7 @@
 """Create sources and tie them to lessons. The caller has locked the repository."""
 
+from collections.abc import Iterable
+
 from sqlalchemy import bindparam, select
 
 from okl.platform.store.session import Db
@@ -10,7 +12,7 @@ from okl.records.repos.tables import Repo
 
 _ENDORSEMENTS = ("endorse", "thumb_up", "approve", "accept")
 _KEYED = select(Source).where(
-    Source.repo_id == bindparam("repo"), Source.kind == bindparam("kind"), Source.key == bindparam("key")
+    Source.repo_id == bindparam("repo"), Source.kind == bindparam("kind"), Source.key.in_(bindparam("keys"))
 )
 _SIGNALS = (
     select(Signal.kind, Signal.at)
@@ -19,24 +21,31 @@ _SIGNALS = (
 )
 
 
-def find_source(db: Db, repo: Repo, kind: str, key: object) -> Source | None:
+def find_sources(db: Db, repo: Repo, kind: str, keys: Iterable[object]) -> dict[str, Source]:
     """A thread's key is GitHub's id of its first comment."""
-    with db.no_autoflush:  # a new source is flushed as it is made
-        return db.scalar(_KEYED, {"repo": repo.id, "kind": kind, "key": str(key)})
+    found = db.scalars(_KEYED, {"repo": repo.id, "kind": kind, "keys": [str(key) for key in keys]})
+    return {source.key: source for source in found}
+
+
+def find_source(db: Db, repo: Repo, kind: str, key: object) -> Source | None:
+    return find_sources(db, repo, kind, [key]).get(str(key))
+
+
+def new_source(db: Db, repo: Repo, kind: str, key: object) -> Source:
+    """It has no id and no defaults until the next flush, which can then store it whole."""
+    db.add(source := Source(repo_id=repo.id, kind=kind, key=str(key), created_at=db.now, revised_at=db.now))
+    return source
 
 
 def source_keyed(db: Db, repo: Repo, kind: str, key: object) -> Source:
     """Set its columns, then call `learn_from` to match it, or `attach` to choose its lesson yourself."""
-    if (source := find_source(db, repo, kind, key)) is None:
-        db.add(
-            source := Source(repo_id=repo.id, kind=kind, key=str(key), created_at=db.now, revised_at=db.now)
-        )
-        db.flush()
+    source = find_source(db, repo, kind, key) or new_source(db, repo, kind, key)
+    db.flush()
     return source
 
 
 def weigh_source(db: Db, source: Source) -> None:
-    signals = db.execute(_SIGNALS, {"source": source.id}).all()
+    signals = db.execute(_SIGNALS, {"source": source.id}).all() if source.id else []
     endorsed = any(kind in _ENDORSEMENTS and at >= source.revised_at for kind, at in signals)
     decided = [
         {"accept": "keep", "reject": "skip"}[kind] for kind, _ in signals if kind in ("accept", "reject")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from msgspec import Struct
-from sqlalchemy import bindparam, delete, or_, select
+from sqlalchemy import bindparam, delete, select
 
 from okl.base.errors import Invalid
 from okl.base.fields import NAME_PATTERN, GitHubId, Name, web_address
@@ -15,6 +15,11 @@ from okl.platform.store.session import Db
 from okl.records.repos.tables import ErasedRepo, Repo, RepoName, name_digest
 
 _NAMED = select(Repo).join(RepoName).where(RepoName.name == bindparam("name"))
+# One that GitHub had not mentioned yet is known by its name alone.
+_ERASED = select(ErasedRepo.name_digest).where(
+    (ErasedRepo.github_id == bindparam("id"))
+    | (ErasedRepo.github_id.is_(None) & (ErasedRepo.name_digest == bindparam("digest")))
+)
 
 
 class Described(Struct):
@@ -51,10 +56,8 @@ def is_erased(db: Db, github_id: int, name: str) -> bool:
     """Ask before `note_repo`, unless an admin has named the repository."""
     key = (ErasedRepo, github_id, name)
     if key not in db.memo:
-        # One that GitHub had not mentioned yet is known by its name alone.
-        by_name = ErasedRepo.github_id.is_(None) & (ErasedRepo.name_digest == name_digest(name))
-        found = select(ErasedRepo.name_digest).where(or_(ErasedRepo.github_id == github_id, by_name))
-        db.memo[key] = bool(db.connection().scalar(found)) and _with_github_id(db, github_id) is None
+        found = db.connection().scalar(_ERASED, {"id": github_id, "digest": name_digest(name)})
+        db.memo[key] = bool(found) and _with_github_id(db, github_id) is None
     return bool(db.memo[key])
 
 

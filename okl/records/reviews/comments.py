@@ -33,6 +33,14 @@ _STORED = select(Comment).where(
     Comment.github_id == bindparam("id"),
 )
 
+_HIGHEST = select(
+    *(
+        select(func.max(column))
+        .filter_by(repo_id=bindparam("repo"), kind=bindparam("kind"))
+        .scalar_subquery()
+        for column in (Comment.github_id, Comment.thread_id)
+    )
+)
 # Commands in replies that overtook their thread's first comment had nothing to work on.
 _REOPEN_COMMANDS = (
     update(Comment)
@@ -64,12 +72,15 @@ def note_comment(
 ) -> None:
     """A deletion is final, and the higher revision wins, so the order of deliveries does not matter."""
     key = (Comment, repo.id, kind, seen.id)
-    with db.no_autoflush:  # so that a batch's new comments are inserted together
-        comment = db.memo.get(key) or db.scalar(_STORED, {"repo": repo.id, "kind": kind, "id": seen.id})
-    if comment is None:
-        db.add(comment := db.memo.setdefault(key, _new(repo, pull, kind, seen, live)))
+    may_be_known = seen.id <= _highest_id(db, repo, kind)
+    if key not in db.memo and may_be_known:
+        with db.no_autoflush:  # so that a batch's new comments are inserted together
+            db.memo[key] = db.scalar(_STORED, {"repo": repo.id, "kind": kind, "id": seen.id})
+    if (comment := db.memo.get(key)) is None:
+        db.add(comment := _new(repo, pull, kind, seen, live))
+        db.memo[key] = comment
         repo.review_comments += kind == "review_comment"
-        if kind == "review_comment" and not seen.in_reply_to_id:
+        if kind == "review_comment" and not seen.in_reply_to_id and may_be_known:
             db.connection().execute(_REOPEN_COMMANDS, {"repo": repo.id, "thread": seen.id})
     changed = comment.revision < 0 or (deleted and not comment.deleted)
     if comment.author == GHOST and seen.person.login != GHOST:  # written before the account was deleted
@@ -91,6 +102,14 @@ def note_comment(
 def recount_review_comments(db: Db, repo: Repo) -> None:
     counted = select(func.count()).where(Comment.repo_id == repo.id, Comment.kind == "review_comment")
     repo.review_comments = db.scalar(counted) or 0
+
+
+def _highest_id(db: Db, repo: Repo, kind: ThreadKind) -> int:
+    """Of any comment or thread stored before this transaction. Ids rise, so most new comments need no look-up."""
+    if (key := (Comment, repo.id, kind)) not in db.memo:
+        highest = db.connection().execute(_HIGHEST, {"repo": repo.id, "kind": kind}).one()
+        db.memo[key] = max(each or 0 for each in highest)
+    return int(db.memo[key])
 
 
 def _new(repo: Repo, pull: Pull, kind: ThreadKind, seen: Posted, live: bool) -> Comment:

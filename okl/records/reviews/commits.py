@@ -37,9 +37,7 @@ def note_landed(db: Db, repo: Repo, commits: Iterable[Commit], live: bool) -> No
         for commit in commits
         for number in _named_pulls(db, repo, commit.message) or [0]
     ]
-    if not rows:
-        return
-    db.connection().execute(db.upsert(LandedCommit).on_conflict_do_nothing(), rows)
+    db.insert_missing(LandedCommit, rows)
     for some in chunks(rows):
         is_named = Pull.number.in_([row["pr"] for row in some])
         is_held = (Pull.state == "open") & Pull.merge_sha.in_([row["sha"] for row in some])

@@ -1,6 +1,8 @@
 """Read a thread from the store, with who in it is trusted."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple, cast
 
 from sqlalchemy import bindparam, select
@@ -16,10 +18,12 @@ _COMMENTS = (
     .where(
         Comment.repo_id == bindparam("repo"),
         Comment.kind == bindparam("kind"),
-        Comment.thread_id == bindparam("thread"),
+        Comment.thread_id.in_(bindparam("threads")),
+        ~Comment.ours,
     )
-    .order_by(Comment.created_at, Comment.github_id)
+    .order_by(Comment.thread_id, Comment.created_at, Comment.github_id)
 )
+_PULLS = select(Pull).where(Pull.repo_id == bindparam("repo"), Pull.number.in_(bindparam("numbers")))
 
 
 class ThreadKey(NamedTuple):
@@ -80,10 +84,21 @@ class Conversation:
 
 
 def read_conversation(db: Db, key: ThreadKey) -> Conversation | None:
-    found = db.scalars(_COMMENTS, {"repo": key.repo_id, "kind": key.kind, "thread": key.thread_id})
-    if not (comments := [comment for comment in found if not comment.ours]):
-        return None
-    if (Repo, key.repo_id, "read") not in db.memo:
-        db.memo[Repo, key.repo_id, "read"] = db.get_one(Repo, key.repo_id)
-    repo, pull = db.memo[Repo, key.repo_id, "read"], db.get_one(Pull, (key.repo_id, comments[0].pr))
-    return Conversation(key, pull, comments, {c.id: standing_of(db, repo, c.person) for c in comments})
+    return read_conversations(db, [key]).get(key)
+
+
+def read_conversations(db: Db, keys: Iterable[ThreadKey]) -> dict[ThreadKey, Conversation]:
+    """In the order of their keys, and without those that have no comment but ours."""
+    found = {}
+    for (repo_id, kind), group in groupby(sorted(keys), lambda key: key[:2]):
+        if (Repo, repo_id, "read") not in db.memo:
+            db.memo[Repo, repo_id, "read"] = db.get(Repo, repo_id)
+        repo, ids = db.memo[Repo, repo_id, "read"], [key.thread_id for key in group]
+        comments = db.scalars(_COMMENTS, {"repo": repo_id, "kind": kind, "threads": ids}).all()
+        numbers = list({comment.pr for comment in comments})
+        pulls = {pull.number: pull for pull in db.scalars(_PULLS, {"repo": repo_id, "numbers": numbers})}
+        for thread_id, its in groupby(comments, lambda comment: comment.thread_id):
+            key, said = ThreadKey(repo_id, kind, thread_id), list(its)
+            standings = {comment.id: standing_of(db, repo, comment.person) for comment in said}
+            found[key] = Conversation(key, pulls[said[0].pr], said, standings)
+    return found

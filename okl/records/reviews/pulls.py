@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from msgspec import UNSET
-from sqlalchemy import select
+from sqlalchemy import ColumnDefault, bindparam, select
 
 from okl.base.fields import web_address
 from okl.base.text.sanitise import clean_code
@@ -23,6 +23,11 @@ _REVERTS = re.compile(
     r"^reverts ([\w.-]{1,100}/[\w.-]{1,100})?#(\d{1,9})\b", re.IGNORECASE | re.MULTILINE | re.ASCII
 )
 _ON_SIDE_BRANCH = (Pull.state == "open") & Pull.merged_at.is_not(None)
+_NUMBERED = select(Pull).filter_by(repo_id=bindparam("repo"), number=bindparam("number"))
+_MERGED_INTO = (
+    select(Pull).filter_by(repo_id=bindparam("repo"), base_ref=bindparam("branch")).where(_ON_SIDE_BRANCH)
+)
+_BLANK = {each.name: each.default.arg for each in Pull.__table__.c if isinstance(each.default, ColumnDefault)}
 
 
 @dataclass(frozen=True)
@@ -40,9 +45,10 @@ def pull_numbered(db: Db, repo: Repo, number: int) -> Pull:
     """A blank, open pull request stands in for one that has not been described yet."""
     key = (Pull, repo.id, number)
     if key not in db.memo:
-        if (found := db.get(Pull, (repo.id, number))) is None:
-            db.add(found := Pull(repo_id=repo.id, number=number))
-            db.flush()
+        with db.no_autoflush:
+            found = db.scalar(_NUMBERED, {"repo": repo.id, "number": number})
+        if found is None:
+            db.add(found := Pull(repo_id=repo.id, number=number, **_BLANK))
         db.memo[key] = found
     pull: Pull = db.memo[key]
     return pull
@@ -96,9 +102,7 @@ def follow_new_trunks(db: Db, repo: Repo, live: bool) -> None:
 
 
 def _land_merges_into(db: Db, repo: Repo, branch: str, live: bool) -> None:
-    for pull in db.scalars(
-        select(Pull).filter_by(repo_id=repo.id, base_ref=branch).where(_ON_SIDE_BRANCH)
-    ).all():
+    for pull in db.scalars(_MERGED_INTO, {"repo": repo.id, "branch": branch}).all():
         land_if_arrived(db, repo, pull, live)
 
 

@@ -1,5 +1,7 @@
 """What commands change, and what they answer. Posting the answers is tested with the fake GitHub."""
 
+from unittest.mock import ANY
+
 import pytest
 
 from okl.learn.commands.dispatch import CommandAnswered
@@ -142,7 +144,8 @@ def test_commands_past_the_tenth_are_not_dropped_in_silence(okl, answers):
 )
 def test_a_command_on_a_merged_lesson_is_refused_with_the_reason(okl, reply, answers, command):
     okl.post(f"/lessons/{okl.record('Pin versions')}/merge", {"into": "L-1"})
-    before = okl.lessons()
+    before = [each | {"updated_at": ANY} for each in okl.lessons()]
+    okl.ahead += 5
     reply(f"/okl {command}")
     assert "L-2 was merged into L-1" in answers[-1]
     assert okl.lessons() == before
