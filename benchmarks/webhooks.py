@@ -23,8 +23,6 @@ from tests.support.deliveries import Pull
 from tests.support.harness import SECRET, Deployment, signed
 from tests.support.servers import free_port, is_listening, wait_until
 
-CLIENTS = 16
-
 
 def requests_for(count, start=0):
     for number in range(start, start + count):
@@ -33,16 +31,21 @@ def requests_for(count, start=0):
         delivery["payload"]["sender"] = {
             f"field_{n}_url": f"https://github.example/{n:040}" for n in range(290)
         }
-        body = json.dumps(delivery["payload"]).encode()
-        headers = signed(body, delivery["event"], delivery["delivery"]) | {
-            "Content-Length": len(body),
-            "Host": "okl",
-        }
-        lines = ["POST /webhooks/github HTTP/1.1", *(f"{name}: {value}" for name, value in headers.items())]
-        yield "\r\n".join([*lines, "", ""]).encode() + body
+        yield request_for(delivery)
 
 
-def load(port, requests):
+def request_for(delivery):
+    body = json.dumps(delivery["payload"]).encode()
+    headers = {
+        "Host": "okl",
+        "Content-Length": len(body),
+        **signed(body, delivery["event"], delivery["delivery"]),
+    }
+    lines = ["POST /webhooks/github HTTP/1.1", *(f"{name}: {value}" for name, value in headers.items())]
+    return "\r\n".join([*lines, "", ""]).encode() + body
+
+
+def load(port, requests, clients=16):
     """Acknowledgements a second, and the 99th percentile of their times in milliseconds."""
     times = []
 
@@ -55,11 +58,11 @@ def load(port, requests):
             times.append(time.perf_counter() - started)
         writer.close()
 
-    async def clients():
-        await asyncio.gather(*(client(requests[n::CLIENTS]) for n in range(CLIENTS)))
+    async def send():
+        await asyncio.gather(*(client(requests[n::clients]) for n in range(clients)))
 
     started = time.perf_counter()
-    asyncio.run(clients())
+    asyncio.run(send())
     return len(requests) / (time.perf_counter() - started), statistics.quantiles(times, n=100)[98] * 1000
 
 

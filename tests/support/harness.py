@@ -130,7 +130,8 @@ class InProcess(Driver):
 class Deployment(Driver):
     """`okl serve` as a process, with Celery workers and beat when the settings name Redis."""
 
-    def __init__(self, folder, workers=1, **settings):
+    def __init__(self, folder, workers=1, program=OKL, **settings):
+        self.program = program
         self.folder, self.port, self.workers = Path(folder), free_port(), workers
         self.folder.mkdir(parents=True, exist_ok=True)
         self.url = f"http://127.0.0.1:{self.port}"
@@ -159,7 +160,7 @@ class Deployment(Driver):
     def start(self, name, *arguments):
         with (self.folder / f"{name}.log").open("ab") as log:
             self.processes[name] = subprocess.Popen(
-                [OKL, *arguments],
+                [self.program, *arguments],
                 env=self.env,
                 cwd=self.folder,
                 stdout=log,
@@ -198,7 +199,7 @@ class Deployment(Driver):
 
     def cli(self, *arguments, repo="acme/shop", token=TOKEN, cwd=None, input=None):
         return subprocess.run(
-            [OKL, *map(str, arguments)],
+            [self.program, *map(str, arguments)],
             env=self.client_env(repo, token),
             cwd=cwd or self.folder,
             input=input or "",

@@ -1,0 +1,77 @@
+"""A reader that answers at once, in about a real one's proportions, so that okl's own work can be timed.
+
+As a command: python instant_reader.py LOG. Each call adds its own seconds of CPU to LOG.
+"""
+
+import json
+import random
+import re
+import sys
+import time
+from pathlib import Path
+
+WORD = re.compile(r"[A-Za-z]{2,}")
+
+
+def read(data, chance):
+    """Half of the threads make a point. Half of the points repeat a lesson, most often a much repeated one."""
+    answer = {"points": [], "refused": [], "nothing": []}
+    for thread in data["threads"]:
+        trusted = [each.get("reviewer") or each.get("maintainer") or "" for each in thread["comments"]]
+        own = [line for text in trusted for line in text.splitlines() if not re.match(r"\W*>|```", line)]
+        quote = next((line for line in own if len(WORD.findall(line)) > 3), "")
+        if not quote or (roll := chance.random()) > 0.6:
+            answer["nothing"].append(thread["id"])
+        elif roll > 0.55:
+            answer["refused"].append(thread["id"])
+        else:
+            repeats = data["lessons"] and chance.random() < 0.5
+            answer["points"].append(
+                {
+                    "thread": thread["id"],
+                    "quote": " ".join(quote.split()[:12]),
+                    "title": " ".join(sorted(WORD.findall(quote)[:12])),
+                    "scope": f"*{Path(thread.get('file', '')).suffix}",
+                    "weight": chance.choice(["rule", "minor", "minor"]),
+                    "same_as": f"L{int(len(data['lessons']) * chance.random() ** 3) + 1}" if repeats else "",
+                }
+            )
+    return answer
+
+
+def tidy(data, chance):
+    """Rewords what has several sources, and merges one lesson in ten."""
+    entries, lessons = [], list(data["lessons"])
+    while lessons:
+        group = [lessons.pop() for _ in range(2 if len(lessons) > 1 and chance.random() < 0.1 else 1)]
+        if len(group) > 1 or "sources" in group[0]:
+            title = " ".join(group[0]["title"].split()[::-1])
+            entries.append({"lessons": [each["id"] for each in group], "title": title})
+    return {"entries": entries}
+
+
+def review(data, _):
+    """Reports the first added line of each file."""
+    findings = [
+        {"file": file["id"], "line": int(found[1]), "quote": found[2], "rule": "R1", "fix": "Mend it."}
+        for file in data["files"]
+        if (found := re.search(r"^\+(\d+): (.*\w.*)", "\n".join(file["lines"]), re.MULTILINE))
+    ]
+    return {"findings": findings}
+
+
+def check(data, _):
+    return {"holds": [each["id"] for each in data["lessons"]]}
+
+
+def detect(data, _):
+    return {"detectors": [{"lesson": each["id"], "verdict": "none"} for each in data["lessons_to_detect"]]}
+
+
+if __name__ == "__main__":
+    asked = json.load(sys.stdin)["data"]
+    tasks = {"threads": read, "others": tidy, "files": review, "excerpts": check, "lessons_to_detect": detect}
+    task = next(tasks[field] for field in tasks if field in asked)
+    print(json.dumps(task(asked, random.Random(json.dumps(asked)))))
+    with Path(sys.argv[1]).open("a") as log:
+        print(task.__name__, time.process_time(), file=log)
