@@ -80,6 +80,19 @@ def test_an_old_command_hits_no_other_lesson_and_nothing_is_posted_twice(store, 
     assert said(pulls[0].bot_comments[-1]) == "It failed again."
 
 
+def test_a_command_that_the_lost_store_obeyed_is_obeyed_again_days_later(store, github):
+    scene = Scene(store("lost"), github).connect_app()
+    lesson, pull = scene.okl.record("Kept"), scene.repo.open_pull()
+    backup = backed_up(scene.advance(60).okl)
+    pull.say(f"/okl forget {lesson}")
+    scene.advance(60)
+    posted, github.ahead = posts_to(github), github.ahead + 72 * HOUR
+    scene.okl = store("restored", backup)
+    scene.okl.ahead = github.ahead
+    assert scene.advance(HOUR).okl.states() == ["disabled"]
+    assert posts_to(github) == posted
+
+
 def test_a_strangers_copy_of_our_marker_is_not_taken_for_our_comment(store, github):
     scene = Scene(store("lost"), github).connect_app()
     backup, pull = backed_up(scene.okl), scene.repo.open_pull()

@@ -16,6 +16,7 @@ from okl.records.lessons.tables import Signal, Source
 from okl.records.repos.tables import Repo
 from okl.records.repos.trust import fresh_enough_to_command, standing_of
 from okl.records.reviews.tables import Comment, Pull
+from okl.remote.github.connection import link_of
 
 
 @dataclass(frozen=True)
@@ -50,13 +51,15 @@ def run_commands(db: Db, event: ThreadLearned) -> None:
         if standing == "stranger" or comment.deleted:
             continue
         commands = msgspec.convert(comment.commands or [], list[Command])
+        # In history from before okl followed the repository, an id may be another store's.
+        link = link_of(db, repo.id)
+        has_our_ids = comment.live or (link is not None and comment.created_at >= link.linked_at)
         calls = [
             CommandCall(
                 db, repo, pull, comment, source, command, standing == "maintainer", f"{prefix}{position}"
             )
             for position, command in enumerate(commands)
-            # In old history, an id may be another store's.
-            if comment.live or command.lesson is None
+            if has_our_ids or command.lesson is None
         ]
         if calls:
             text = "\n\n".join(_answer(call) for call in calls)
