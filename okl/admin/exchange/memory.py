@@ -6,12 +6,11 @@ from sqlalchemy import select
 
 from okl.base.json import as_json
 from okl.engine.exchange.question import Reading
+from okl.engine.rulebook.names import RULEBOOK_FILE
 from okl.platform.store.session import Db
 from okl.records.followed.following import followed_file
 from okl.records.followed.tables import FollowedFile
 from okl.records.repos.tables import Repo
-
-_PART = "imported"
 
 
 class Memory(Struct, kw_only=True):
@@ -20,13 +19,13 @@ class Memory(Struct, kw_only=True):
     waiting: int = 0  # passages in doubt, which neither a person nor a reader has settled
     in_checkout: bool = False
     on_branch: str | None = None  # a digest of it on the default branch, "" if it is not there
+    problem: str = ""  # why the version there now could not be followed
 
 
 def memories(db: Db, repo_id: int) -> dict[str, Memory]:
     files = db.scalars(select(FollowedFile).filter_by(repo_id=repo_id).order_by(FollowedFile.name))
-    return {file.name: msgspec.convert(file.memory[_PART], Memory) for file in files if _PART in file.memory}
+    return {file.name: msgspec.convert(file.memory, Memory) for file in files if file.name != RULEBOOK_FILE}
 
 
 def keep_memory(db: Db, repo: Repo, name: str, memory: Memory) -> None:
-    file = followed_file(db, repo, name)
-    file.memory = file.memory | {_PART: as_json(memory)}
+    followed_file(db, repo, name).memory = as_json(memory)

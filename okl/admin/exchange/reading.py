@@ -1,6 +1,7 @@
 """Tell a file's format, and read it into checked lessons."""
 
 import re
+from pathlib import PurePosixPath
 
 import msgspec
 
@@ -14,6 +15,7 @@ from okl.engine.exchange.seed_packs import Pack, read_pack
 from okl.engine.exchange.spreadsheets import is_table, read_csv
 from okl.engine.exchange.values import MOST_LESSONS, File, ParsedFile
 from okl.engine.lessons.validation import checked_draft
+from okl.engine.rulebook.names import LEDGER_FILE, RULEBOOK_FILE
 
 _MARKDOWN = ("md", "mdc", "markdown")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
@@ -35,6 +37,8 @@ def read_file(file: File, repo: str) -> ParsedFile | Archive:
 
 def _parse(file: File, repo: str) -> ParsedFile | Archive:
     ending, text = file.name.rpartition(".")[2].lower(), file.content.removeprefix("\ufeff")
+    if PurePosixPath(file.name).name in (PurePosixPath(each).name for each in (RULEBOOK_FILE, LEDGER_FILE)):
+        raise Invalid("It is okl's own rulebook, which `okl learn` takes in from the default branch.")
     if "\0" in text:
         raise Invalid("It is not text.")
     if ending == "json" or (ending not in _MARKDOWN and text.lstrip().startswith("{")):

@@ -9,6 +9,7 @@ from sqlalchemy import select
 from okl.base.times import moment
 from okl.platform.store.session import Db
 from okl.records.access.principal import Principal
+from okl.records.followed.tables import FollowedFile
 from okl.records.repos.settings import settings_of
 from okl.records.repos.tables import Repo
 from okl.remote.github.connection import install_url, stored_connection
@@ -60,7 +61,7 @@ def github_status(db: Db, principal: Principal) -> GitHubStatus:
         name=connection.name,
         install_url=install_url(connection),
         accounts=tuple(map(_account_status, db.scalars(accounts.order_by(Installation.account)))),
-        repos=tuple(_repo_status(repo, link) for repo, link in db.execute(links.order_by(Repo.name))),
+        repos=tuple(_repo_status(db, repo, link) for repo, link in db.execute(links.order_by(Repo.name))),
     )
 
 
@@ -72,7 +73,9 @@ def trouble_of(db: Db, repo_id: int) -> str | None:
             return "GitHub refuses okl's credentials, so okl cannot read or post here."
         if account.suspended:
             return "The App is suspended on GitHub, so okl cannot read or post here."
-        return link.problem and f"okl cannot read all of this repository. {link.problem}"
+        if link.problem:
+            return f"okl cannot read all of this repository. {link.problem}"
+        return _unfollowed(db, repo_id)
     return None
 
 
@@ -87,8 +90,17 @@ def _account_status(each: Installation) -> AccountStatus:
     )
 
 
-def _repo_status(repo: Repo, link: FollowedRepo) -> RepoStatus:
+def _repo_status(db: Db, repo: Repo, link: FollowedRepo) -> RepoStatus:
     synced_at = moment(link.synced_at) if link.synced_at else None
-    problem = link.problem or link.config_problem
+    problem = link.problem or link.config_problem or _unfollowed(db, repo.id)
     events: Literal["webhooks", "polling"] = "webhooks" if link.webhooks else "polling"
     return RepoStatus(repo.name, events, repo.connected, settings_of(repo).posts, synced_at, problem)
+
+
+def _unfollowed(db: Db, repo_id: int) -> str | None:
+    """The first of the rulebook and the imported files whose version on the default branch is broken."""
+    problem = FollowedFile.memory["problem"].as_string()
+    found = db.scalar(
+        select(problem).where(FollowedFile.repo_id == repo_id, problem != "").order_by(FollowedFile.name)
+    )
+    return f"An edit on the default branch was not taken in. {found}" if found else None

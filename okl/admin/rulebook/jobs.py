@@ -1,20 +1,18 @@
 """Follow the rulebook on the default branch of a connected repository."""
 
-import logging
-
 from okl.admin.rulebook.following import follow_rulebook
 from okl.admin.rulebook.memory import remembering
 from okl.base.errors import Invalid, TooLarge
 from okl.engine.rulebook.names import LEDGER_FILE, RULEBOOK_FILE
-from okl.engine.rulebook.reading import digest_of
+from okl.engine.rulebook.reading import digest_of, text_in
 from okl.engine.rulebook.values import Files
 from okl.platform.jobs.queue import enqueue
 from okl.platform.store.session import Db
+from okl.records.followed.tables import FollowedFile
 from okl.records.reviews.new_code import CodeLanded
 from okl.remote.github.repo_jobs import RepoContext, repo_job
 
 _FOLLOW = "rulebook.follow"
-_log = logging.getLogger(__name__)
 
 
 def follow_new_code(db: Db, event: CodeLanded) -> None:
@@ -24,14 +22,19 @@ def follow_new_code(db: Db, event: CodeLanded) -> None:
 
 @repo_job(_FOLLOW)
 def follow_on_github(context: RepoContext, _: str) -> None:
-    if (text := context.client.file(RULEBOOK_FILE)) is None:
+    if (rulebook := context.client.content(RULEBOOK_FILE)) is None:
+        with context.write() as (db, repo):
+            if file := db.get(FollowedFile, (repo.id, RULEBOOK_FILE)):
+                file.memory = file.memory | {"problem": ""}
         return
-    ledger = context.client.file(LEDGER_FILE) or ""
+    ledger = context.client.content(LEDGER_FILE) or b""
     try:
+        texts = text_in(rulebook), text_in(ledger, LEDGER_FILE)
         with context.write() as (db, repo):
             with remembering(db, repo) as memory:
-                before, memory.on_github = memory.on_github, digest_of(text, ledger)
+                before, memory.on_github, memory.problem = memory.on_github, digest_of(*texts), ""
             if before != memory.on_github:
-                follow_rulebook(db, repo, Files(text, ledger, db.now))
-    except (Invalid, TooLarge) as error:  # trying again cannot mend it, and the gate names it in every clone
-        _log.warning("The rulebook of %s was not followed. %s", context.repo.name, error)
+                follow_rulebook(db, repo, Files(*texts, db.now))
+    except (Invalid, TooLarge) as error:  # trying again cannot mend it
+        with context.write() as (db, repo), remembering(db, repo) as memory:
+            memory.problem = str(error)

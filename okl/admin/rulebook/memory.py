@@ -16,6 +16,7 @@ from okl.records.repos.tables import Repo
 class Memory(Struct):
     at: float = 0  # of the last version that was followed
     on_github: str = ""  # a digest of the last version that was seen there
+    problem: str = ""  # why the version there now could not be followed
     lessons: dict[str, int] = {}  # by a rule's name, which another store may have given
     # By rule and field: digests of what this store has exported, and not yet seen come back.
     exported: dict[str, dict[str, list[str]]] = {}

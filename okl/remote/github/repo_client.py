@@ -38,7 +38,11 @@ class RepoClient(GitHubClient):
         return self.credential.is_app
 
     def file(self, path: str, ref: str | None = None) -> str | None:
-        """A file's text, by default on the default branch. None if it is absent, no file, or too large."""
+        content = self.content(path, ref)
+        return None if content is None else content.decode("utf-8-sig", errors="replace")
+
+    def content(self, path: str, ref: str | None = None) -> bytes | None:
+        """A file, by default on the default branch. None if it is absent, no file, or too large."""
         if ".." in path.split("/"):  # it would lead out of the repository
             return None
         try:
@@ -47,7 +51,7 @@ class RepoClient(GitHubClient):
             return None
         if not isinstance(entry, dict) or entry.get("encoding") != "base64":
             return None
-        return base64.b64decode(entry["content"]).decode("utf-8-sig", errors="replace")
+        return base64.b64decode(entry["content"])
 
     def files(self, ref: str) -> Iterator[tuple[str, bytes]]:
         """The path and content of every file at `ref` that is not too large, streamed from one archive."""

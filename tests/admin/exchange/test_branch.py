@@ -52,3 +52,21 @@ def test_a_polled_repository_follows_a_merge(polling):
     pull.merge()
     polling.advance(600)
     assert okl.states() == ["retired", "active"]
+
+
+def test_a_broken_file_is_named_until_it_is_mended_and_utf_16_is_followed(connected):
+    okl = imported(connected)
+    connected.repo.push({"AGENTS.md": "<!-- okl:begin -->\n"})
+    connected.settle()
+    assert "AGENTS.md: It should have one" in okl.get("/github")["repos"][0]["problem"]
+    connected.repo.push(
+        {"AGENTS.md": f"{RULES}- Close the café.\n".encode("utf-16").decode(errors="surrogateescape")}
+    )
+    connected.settle()
+    assert (active(okl)[-1], okl.get("/github")["repos"][0]["problem"]) == ("Close the café", None)
+
+
+def test_the_rulebook_is_not_taken_for_a_rule_file(okl):
+    files = [{"name": ".okl/rulebook.toml", "content": '[L-1]\ntitle = "Never eval"\n'}]
+    reply = okl.request("POST", "/import", {"repo": "acme/shop", "files": files, "apply": True})
+    assert "okl's own rulebook" in reply.json()["detail"]

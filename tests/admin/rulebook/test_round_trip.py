@@ -6,6 +6,7 @@ from functools import cache
 import pytest
 
 from okl.engine.rulebook.names import LEDGER_FILE, RULEBOOK_FILE
+from tests.app.dashboard.surfer import SHOP, Surfer
 from tests.learn.reader.story import LAZY, REMARKS, SCRIPT, SHELL, lesson_titled
 from tests.support.deliveries import ADVICE, merged_advice
 from tests.support.harness import InProcess
@@ -178,3 +179,20 @@ def test_a_connected_server_follows_the_default_branch_only(connected):
     pull.merge()
     connected.settle()
     assert okl.show(lesson)["title"] == "Parse text, and never run it"
+
+
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_a_broken_rulebook_is_named_until_it_is_mended_and_utf_16_is_followed(connected, is_deleted):
+    okl = connected.okl
+    lesson = okl.record("Never eval")
+    text = edited(export(okl), "Never eval", "Never run text")["rulebook"]
+    connected.repo.push({RULEBOOK_FILE: f"{text}severity = 3\n"})
+    connected.settle()
+    assert "rulebook.toml, line" in okl.get("/github")["repos"][0]["problem"]
+    assert "rulebook.toml, line" in Surfer(okl).read(SHOP)
+    connected.repo.push(
+        {RULEBOOK_FILE: None if is_deleted else text.encode("utf-16").decode(errors="surrogateescape")}
+    )
+    connected.settle()
+    assert okl.get("/github")["repos"][0]["problem"] is None
+    assert okl.show(lesson)["title"] == ("Never eval" if is_deleted else "Never run text")

@@ -20,7 +20,7 @@ def _commit(request, ref):
 @route("GET", f"{REPO}/contents/<path:path>", READ)
 def get_file(request, path):
     """Above 1 MB the content is left out, as on GitHub."""
-    data = found(_commit(request, request.args.get("ref")).files.get(path)).encode()
+    data = found(_commit(request, request.args.get("ref")).files.get(path)).encode(errors="surrogateescape")
     file = {"type": "file", "path": path, "size": len(data)}
     if len(data) > 2**20:
         return file | {"encoding": "none", "content": ""}
@@ -80,8 +80,8 @@ def get_tarball(request, ref):
     with tarfile.open(fileobj=packed, mode="w:gz") as archive:
         for path, text in commit.files.items():
             member = tarfile.TarInfo(f"{folder}/{path}")
-            member.size = len(text.encode())
-            archive.addfile(member, io.BytesIO(text.encode()))
+            member.size = len(text.encode(errors="surrogateescape"))
+            archive.addfile(member, io.BytesIO(text.encode(errors="surrogateescape")))
     return redirect(request.hub.download_link(packed.getvalue()))
 
 

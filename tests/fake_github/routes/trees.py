@@ -9,7 +9,12 @@ from tests.fake_github.routing import REPO, found, route
 def get_tree(request, ref):
     commit = found(request.repo.resolve(ref))
     entries = [
-        {"path": path, "mode": "100644", "type": "blob", "sha": _blob_id(text.encode())}
+        {
+            "path": path,
+            "mode": "100644",
+            "type": "blob",
+            "sha": _blob_id(text.encode(errors="surrogateescape")),
+        }
         for path, text in commit.files.items()
     ]
     return {"sha": commit.sha, "tree": entries, "truncated": False}
