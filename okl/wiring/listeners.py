@@ -26,13 +26,14 @@ from okl.learn.reader import jobs as reader
 from okl.learn.threads import jobs as threads
 from okl.learn.threads.pipeline import ThreadLearned
 from okl.platform.events import LISTENERS, Listener
-from okl.records.detectors import merging
+from okl.records.detectors import changes, merging
 from okl.records.detectors.changes import LevelChanged, VerdictChanged
 from okl.records.erasure import PersonErased
 from okl.records.inbox.handlers import HANDLERS, Handler
 from okl.records.lessons import jobs as lessons
 from okl.records.lessons.curation import LessonsMerged, MergeUndone
 from okl.records.lessons.refresh import LessonChanged
+from okl.records.lessons.undo import DetectorUndone
 from okl.records.repos.registry import RepoTransferred
 from okl.records.repos.settings import SettingsChanged
 from okl.records.repos.trust import TrustChanged
@@ -88,6 +89,7 @@ OWN_EVENTS: dict[type, list[Listener]] = {
     ],
     CommandAnswered: [replies.answer_command],
     CommentChanged: [people.look_up_author, following.look_more_often, threads.learn_changed_thread],
+    DetectorUndone: [changes.restore],
     LessonChanged: [
         briefing.store_soon,
         checkup.follow_lesson,

@@ -23,7 +23,7 @@ from okl.records.reviews.tables import Comment, Pull
 Row = dict[str, Any]
 VERSION = 1
 # These only make sense in the store that they are in, or are worked out again on import.
-LOCAL = {"repo_id", "lesson_id", "version", "point", "digest", "reading", "read_failures", "moves"}
+LOCAL = {"repo_id", "lesson_id", "version", "point", "read_failures"}
 
 
 class Archived(Struct):

@@ -17,11 +17,13 @@ from okl.engine.detectors.values import Backtest, Origin, Outcome
 from okl.engine.gate.validation import validate
 from okl.engine.gate.values import Detector, Level
 from okl.engine.lessons.ids import lesson_number
-from okl.engine.lessons.validation import checked_draft
+from okl.engine.lessons.validation import checked_draft, checked_fields
 from okl.engine.lessons.values import Checked, Draft, Retirement, State, Verdict
 from okl.platform.store.base import Base
 from okl.records.detectors.tables import StoredDetector
+from okl.records.lessons.history import EARLIER_DETECTOR
 from okl.records.lessons.links import LinkKind
+from okl.records.lessons.readings import Reading
 from okl.records.lessons.tables import WORDED_BY, WORDING, HistoryEntry, Lesson, Link, Signal, Source
 from okl.records.reviews.tables import Comment, Pull
 
@@ -33,8 +35,19 @@ _BOUNDED: dict[Any, Any] = {
     float | None: _Time | None,
 }
 _NARROWER: dict[type[Base], dict[str, Any]] = {
-    Lesson: {"id": Annotated[int, Meta(ge=1, le=10**12)], "state": State, "checked": Checked},
-    Source: {"chosen": Verdict, "verdict": Verdict, "wording": Draft | None, "worded_by": Literal[WORDED_BY]},
+    Lesson: {
+        "id": Annotated[int, Meta(ge=1, le=10**12)],
+        "state": State,
+        "checked": Checked,
+        "moves": dict[str, list[str]] | None,
+    },
+    Source: {
+        "chosen": Verdict,
+        "verdict": Verdict,
+        "wording": Draft | None,
+        "worded_by": Literal[WORDED_BY],
+        "reading": Reading | None,
+    },
     Comment: {"commands": list[Command] | None},
     Link: {"kind": LinkKind},
     Pull: {"state": Literal["open", "merged", "closed"]},
@@ -47,6 +60,8 @@ _NARROWER: dict[type[Base], dict[str, Any]] = {
         "level": Level,
     },
 }
+# The first release did not export these, nor any column that has a server default.
+_LATER = {"moves": (None,), "reading": (None,), "digest": ("",)}
 
 
 def checked_archive(archive: Archive) -> Archive:
@@ -70,9 +85,13 @@ def checked_archive(archive: Archive) -> Archive:
 def _checked(archived: Archived) -> Archived:
     lesson = _row(Lesson, archived.lesson)
     lesson |= _worded({name: lesson[name] for name in WORDING})
+    if moves := lesson["moves"]:
+        lesson["moves"] = {old: checked_fields({"paths": new})["paths"] for old, new in moves.items()}
     sources = [_row(Source, source) for source in archived.sources]
     for source in sources:
         source["wording"] = source["wording"] and _worded(source["wording"])
+        if (reading := source["reading"]) and reading["draft"]:
+            reading["draft"] = _worded(reading["draft"])
     signals = [_row(Signal, signal) for signal in archived.signals]
     for signal in signals:
         _check_value(signal)
@@ -80,13 +99,20 @@ def _checked(archived: Archived) -> Archived:
     for change in (change for change in history if change["action"] == "text"):
         earlier = _worded({name: lesson[name] for name in WORDING} | change["before"])
         change["before"] = {name: earlier[name] for name in WORDING if name in change["before"]}
-    if (detector := archived.detector and _row(StoredDetector, archived.detector)) and detector["spec"]:
-        validate(msgspec.convert(detector["spec"], Detector))
+    for change in (change for change in history if change["before"].get(EARLIER_DETECTOR)):
+        change["before"][EARLIER_DETECTOR] = _detector(change["before"][EARLIER_DETECTOR])
+    detector = archived.detector and _detector(archived.detector)
     comments = [_row(Comment, comment) for comment in archived.comments]
     for comment in comments:
         comment.update(body=clean_prose(comment["body"]), live=False, commands_done=True)
     links = [_row(Link, link) for link in archived.links]
     return Archived(lesson, sources, comments, signals, history, links, detector)
+
+
+def _detector(given: Row) -> Row:
+    if (detector := _row(StoredDetector, given))["spec"]:
+        validate(msgspec.convert(detector["spec"], Detector))
+    return detector
 
 
 def _worded(fields: Row) -> Row:
@@ -115,8 +141,7 @@ def _shape(table: type[Base]) -> type[Struct]:
     columns = Base.metadata.tables[table.__tablename__].columns
     types = {column.name: get_args(hints[column.name])[0] for column in columns if column.name not in LOCAL}
     types = {name: _BOUNDED.get(kind, kind) for name, kind in types.items()} | _NARROWER.get(table, {})
-    # A column with a server default came after the first release, so an export may lack it.
-    defaults = {
+    defaults = _LATER | {
         c.name: (c.default.arg,) for c in columns if c.server_default and isinstance(c.default, ColumnDefault)
     }
     fields: list[Any] = [(name, kind, *defaults.get(name, ())) for name, kind in types.items()]

@@ -9,11 +9,13 @@ from msgspec.structs import replace
 from sqlalchemy import delete, func, insert, select
 
 from okl.admin.exchange.archive import Archive, Archived, Row
+from okl.base.errors import Invalid
 from okl.engine.lessons.ids import lesson_label, lesson_number
 from okl.engine.lessons.values import LIVE
 from okl.platform.store.base import Base
 from okl.platform.store.session import Db, chunks
 from okl.records.detectors.tables import StoredDetector
+from okl.records.erasure import was_erased
 from okl.records.lessons.tables import HistoryEntry, Lesson, Link, Signal, Source
 from okl.records.repos.tables import Repo
 from okl.records.reviews.comments import recount_review_comments
@@ -26,7 +28,8 @@ def identity(archived: Archived) -> str:
 
 def transplanted(archive: Archive, actor: str, now: float) -> Archive:
     """For another repository, where the same pull request numbers mean other changes."""
-    fresh = {"origin": "import", "recorded_by": actor, "state": "", "live_at": None, "shared_with": None}
+    fresh: Row = {"origin": "import", "recorded_by": actor, "state": "", "live_at": None, "shared_with": None}
+    fresh |= {"checked": "", "checked_file": "", "checked_line": 0, "checked_text": "", "moves": None}
     held = {"kind": "hold", "person": actor, "value": "candidate", "note": "", "at": now, "source_id": None}
     lessons = [
         Archived(
@@ -44,6 +47,17 @@ def transplanted(archive: Archive, actor: str, now: float) -> Archive:
 def _without_evidence(detector: Row) -> Row:
     """What kept it silent stays behind too, so that has to be an order here."""
     return detector | {"pulls": []} | ({"ordered": "shadow"} if detector["level"] == "shadow" else {})
+
+
+def require_nobody_erased(db: Db, lessons: list[Archived]) -> None:
+    said = (row for each in lessons for row in (*each.sources, *each.comments))
+    if erased := {
+        row["author"] for row in said if was_erased(db, {"login": row["author"]}, row["created_at"])
+    }:
+        raise Invalid(
+            f"The export holds the words of {min(erased)}, who has been erased here. Nothing was imported. "
+            "Import it into an empty store, erase them there, and export that."
+        )
 
 
 def already_here(db: Db, repo: Repo, archive: Archive) -> dict[str, int]:

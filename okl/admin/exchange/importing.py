@@ -7,7 +7,13 @@ from msgspec.structs import replace
 from sqlalchemy import select
 
 from okl.admin.exchange.archive import Archive
-from okl.admin.exchange.archive_import import already_here, identity, store_archive, transplanted
+from okl.admin.exchange.archive_import import (
+    already_here,
+    identity,
+    require_nobody_erased,
+    store_archive,
+    transplanted,
+)
 from okl.admin.exchange.asking import have_read
 from okl.admin.exchange.branch import note_branch_soon
 from okl.admin.exchange.jobs import ADMIT
@@ -135,6 +141,7 @@ def _import_archive(
         row.language, row.why = draft.language, "" if row.ticked else "It was unticked."
         rows.append(row)
         wanted += [each] * row.ticked
+    require_nobody_erased(db, [each for each in wanted if identity(each) not in known])
     if update.repo:
         stored = store_archive(
             db, update.repo, replace(archive, lessons=wanted), known, principal.has("admin")

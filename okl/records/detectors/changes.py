@@ -18,14 +18,16 @@ from okl.platform.events import emit
 from okl.platform.jobs.queue import enqueue
 from okl.platform.store.session import Db
 from okl.records.detectors.tables import StoredDetector, StoredFinding
-from okl.records.lessons.history import Cause, log_change
+from okl.records.lessons.history import EARLIER_DETECTOR, Cause, decision_key, log_change
 from okl.records.lessons.refresh import publish
 from okl.records.lessons.tables import Lesson
+from okl.records.lessons.undo import DetectorUndone
 
 DRAFT, BACKTEST, TRY_NEW = "detectors.draft", "detectors.backtest", "detectors.try_new"
 # A backtest reads much from GitHub, so the detectors that change within this time share one.
 BACKTEST_DELAY = 60
 DISMISSALS = ("dismissed", "waived")
+_RESTORED = [each.name for each in StoredDetector.__table__.columns if not each.foreign_keys]
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,9 @@ def attach(db: Db, lesson: Lesson, given: NewDetector, actor: str) -> None:
             raise Invalid(
                 "The detector holds a secret or an invisible character. Match it with a regex escape."
             )
-    stored = _replace_pattern(db, lesson, Drafted(validate(detector), "person"), Cause("Pattern set.", actor))
+    stored = _replace_pattern(
+        db, lesson, Drafted(validate(detector), "person"), Cause("Pattern set.", actor, decision_key())
+    )
     stored.ordered = given.level
     regrade(db, lesson, actor, afresh=True)
     enqueue(db, DRAFT, lesson.id)  # counts the objections that it matches
@@ -131,8 +135,21 @@ def enforce(db: Db, lesson: Lesson, level: Level | None, actor: str) -> None:
 
 def remove(db: Db, lesson: Lesson, actor: str) -> None:
     stored = require_detector(db, lesson)
-    log_detector(db, lesson, Cause("Detector removed.", actor), _pattern(stored), {})
+    log_detector(db, lesson, Cause("Detector removed.", actor, decision_key()), _pattern(stored), {})
     stored.spec, stored.origin, stored.ordered, stored.level = None, "person", None, "shadow"
+
+
+def restore(db: Db, event: DetectorUndone) -> None:
+    lesson, earlier = event.lesson, event.earlier
+    if stored := db.get(StoredDetector, lesson.id):
+        db.delete(stored)
+        db.flush()
+    if earlier:
+        db.add(StoredDetector(lesson_id=lesson.id, repo_id=lesson.repo_id, **earlier))
+    log_detector(db, lesson, event.cause, {}, {"level": earlier["level"]} if earlier else {})
+    regrade(db, lesson)
+    emit(db, LevelChanged(lesson.repo_id))
+    enqueue(db, DRAFT, lesson.id)
 
 
 def find_detector(db: Db, lesson: Lesson) -> StoredDetector | None:
@@ -196,6 +213,9 @@ def _pattern(stored: StoredDetector) -> dict[str, Any]:
 
 
 def log_detector(db: Db, lesson: Lesson, cause: Cause, before: dict[str, Any], after: dict[str, Any]) -> None:
+    if cause.signal_key:  # a person's decision, which they may take back
+        stored = db.get(StoredDetector, lesson.id)
+        before = before | {EARLIER_DETECTOR: stored and {name: getattr(stored, name) for name in _RESTORED}}
     log_change(db, lesson, "detector", cause, before, after)
     publish(db, lesson)
     # A check must not stay red for a detector that no longer blocks.

@@ -18,6 +18,8 @@ UNDID = "Undid "
 REWORDING_UNDONE = f"{UNDID}okl's rewording."
 # The part of a merge or a split that keeps words which a person stands behind.
 KEPT_WORDS = "+words"
+# In `before`, where a person set or removed a pattern: the whole detector as it was, or None.
+EARLIER_DETECTOR = "detector"
 
 
 class Cause(NamedTuple):
@@ -43,13 +45,17 @@ def log_change(
     )
 
 
+def decision_key() -> str:
+    return f"word:{secrets.token_hex(8)}"
+
+
 @contextmanager
 def one_decision(db: Db, lesson: Lesson) -> Iterator[str]:
     """Ties together all that a decision causes, so that it is undone as a whole.
 
     Yields its key. The key of a signal or an entry that is part of it is this one, a "+" and a name.
     """
-    key, latest = f"word:{secrets.token_hex(8)}", latest_entry(db)
+    key, latest = decision_key(), latest_entry(db)
     yield key
     for entry in entries_after(db, lesson.repo_id, latest):
         entry.signal_key = entry.signal_key or key
@@ -65,7 +71,8 @@ def latest_entry(db: Db) -> int:
 
 
 def entries_after(db: Db, repo_id: int, entry_id: int) -> Sequence[HistoryEntry]:
-    later = select(HistoryEntry).where(HistoryEntry.id > entry_id, HistoryEntry.action.in_(UNDOABLE))
+    may_be_undone = HistoryEntry.action.in_(UNDOABLE) | HistoryEntry.signal_key.is_not(None)
+    later = select(HistoryEntry).where(HistoryEntry.id > entry_id, may_be_undone)
     return db.scalars(later.join(Lesson).where(Lesson.repo_id == repo_id).order_by(HistoryEntry.id)).all()
 
 
@@ -76,7 +83,8 @@ def history_of(db: Db, lesson: Lesson) -> Sequence[HistoryEntry]:
 
 
 def is_undoable(entry: HistoryEntry) -> bool:
-    return entry.action in UNDOABLE and not entry.undone and not entry.cause.startswith(UNDID)
+    may_be = entry.action in UNDOABLE or EARLIER_DETECTOR in entry.before
+    return may_be and not entry.undone and not entry.cause.startswith(UNDID)
 
 
 def is_standing_edit(entry: HistoryEntry) -> bool:

@@ -1,6 +1,8 @@
 """Take back one change from a lesson's history, with all that belongs to the same decision."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 from sqlalchemy import select
 
@@ -11,6 +13,7 @@ from okl.platform.events import emit
 from okl.platform.store.session import Db
 from okl.records.lessons.curation import MergeUndone, reassign, record_action, set_wording
 from okl.records.lessons.history import (
+    EARLIER_DETECTOR,
     KEPT_WORDS,
     OKL,
     REWORDING_UNDONE,
@@ -32,15 +35,24 @@ from okl.records.lessons.tables import HistoryEntry, Lesson, Signal, Source
 _ACTION_NAMES = {"approve": "approval", "disable": "disabling", "enable": "enabling", "retire": "retirement"}
 
 
-def undo(db: Db, lesson: Lesson, actor: str, change_id: int | None = None) -> str:
-    """Without `change_id`, the latest change that is not an undoing itself. Returns what it was, in words."""
+@dataclass(frozen=True)
+class DetectorUndone:
+    lesson: Lesson
+    earlier: dict[str, Any] | None
+    cause: Cause
+
+
+def undo(db: Db, lesson: Lesson, actor: str, change_id: int | None = None) -> None:
+    """Without `change_id`, the latest change that is not an undoing itself."""
     change, latest = _change(db, lesson, change_id), latest_entry(db)
+    if change.action == "detector":
+        _undo_detector(db, lesson, change, actor)
+        return
     entries, signals = _decision(db, lesson, change)
     word = next((each for each in signals if each.key == decision_of(change)), None)
     move = next((each for each in entries if each.action == "sources"), None)
     edits = [each for each in entries if is_standing_edit(each)]
-    name = _name(change, word, move, edits)
-    cause = Cause(f"{UNDID}{name}.", actor)
+    cause = Cause(f"{UNDID}{_name(change, word, move, edits)}.", actor)
     if not (move and word):
         require_not_merged(db, lesson)
     for entry in entries:
@@ -66,7 +78,6 @@ def undo(db: Db, lesson: Lesson, actor: str, change_id: int | None = None) -> st
         set_dismissed(db, lesson, later, "conflict")
     for entry in entries_after(db, lesson.repo_id, latest):
         entry.cause = entry.cause if entry.signal_key else cause.text
-    return name
 
 
 def _change(db: Db, lesson: Lesson, change_id: int | None) -> HistoryEntry:
@@ -81,6 +92,21 @@ def _change(db: Db, lesson: Lesson, change_id: int | None) -> HistoryEntry:
         why = "is undone already" if change.undone else "cannot be undone"
         raise Conflict(f"That change to {lesson.label} {why}.")
     return change
+
+
+def _undo_detector(db: Db, lesson: Lesson, change: HistoryEntry, actor: str) -> None:
+    require_not_merged(db, lesson)
+    if change is not next(
+        each for each in history_of(db, lesson) if each.action == "detector" and is_undoable(each)
+    ):
+        raise Conflict(f"The detector of {lesson.label} has been changed again since. Undo that first.")
+    change.undone = True
+    emit(
+        db,
+        DetectorUndone(
+            lesson, change.before[EARLIER_DETECTOR], Cause(f"{UNDID}the change of its detector.", actor)
+        ),
+    )
 
 
 def _decision(

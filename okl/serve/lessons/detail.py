@@ -99,5 +99,7 @@ def _change_view(c: HistoryEntry) -> ChangeView:
 
 
 def _recurrence(pr: int, url: str, at: datetime, history: list[ChangeView]) -> Recurrence:
-    levels = [c.after.get("level") for c in history if c.action == "detector" and c.at <= at]
+    earlier = [c for c in history if c.action == "detector" and c.at <= at]
+    # A backtest or a new pattern leaves the level as it is. A removal has nothing after it.
+    levels = [c.after.get("level") for c in earlier if "level" in c.after or (c.before and not c.after)]
     return Recurrence(pr, url, at, levels[-1] if levels else None)

@@ -5,8 +5,11 @@ import pytest
 
 from okl.engine.exchange.globs import globs_for
 from okl.engine.exchange.rule_export import block_lines, rule_files
+from okl.records.lessons.refresh import refresh_lesson
+from okl.records.lessons.tables import Lesson, Source
 from tests.support.deliveries import REPEATS, Pull, merged_advice
 from tests.support.harness import InProcess
+from tests.support.reader import Reader
 
 PACK = {
     "nodes": [
@@ -102,6 +105,31 @@ def test_an_export_imports_again_without_loss_and_goes_on_learning(okl_on_both, 
     second.send(*merged_advice(3, REPEATS[2]), Pull("acme/shop", 5).merge())
     assert second.states() == ["active", "active", "active", "retired"]
     assert second.record("One more") == "L-5"
+
+
+def test_an_export_keeps_a_readers_words_and_a_moved_scope(okl, tmp_path):
+    pull = Pull("acme/shop", 1)
+    okl.send(comment := pull.comment(REPEATS[0]), pull.merge())
+    Reader(okl).read({"os.system": {"title": "Run programs without a shell"}})
+    with okl.service.write() as db:
+        lesson, source = db.get(Lesson, 1), db.get(Source, 1)
+        lesson.moves, source.wording = {"src": ["lib"]}, source.wording | {"paths": ["src/"]}
+        refresh_lesson(db, lesson)
+    before = [(each["title"], each["paths"]) for each in okl.lessons()]
+    assert "lib" in str(before)
+    with InProcess(tmp_path / "second") as second:
+        bring(second, export_json=okl.request("GET", "/export", repo="acme/shop").text)
+        second.send(pull.reply(comment, "Done, thanks."))
+        assert [(each["title"], each["paths"]) for each in second.lessons()] == before
+
+
+def test_an_export_does_not_bring_an_erased_person_back(okl, tmp_path):
+    populate(okl)
+    with InProcess(tmp_path / "second") as second:
+        second.post("/erase/person", {"login": "reviewer1"})
+        refusal = bring(second, export_json=okl.request("GET", "/export", repo="acme/shop").text)
+        assert "reviewer1, who has been erased" in refusal["detail"]
+        assert second.lessons() == []
 
 
 def test_taken_ids_are_replaced_wherever_they_stand(okl, tmp_path):

@@ -69,3 +69,20 @@ def test_an_approval_is_dated_when_it_was_given(okl):
     said = [words(each) for each in timeline.split("<li ")[1:]]
     approvals = [day for day, text in zip(events, said, strict=True) if re.search("(?i)approve|accept", text)]
     assert set(approvals) == {today} != {events[-1]}
+
+
+def test_setting_and_removing_a_pattern_are_undone_in_turn(okl):
+    okl.record(
+        "No prints", detector={"kind": "regex", "pattern": "print", "level": "block", "unless": "debug"}
+    )
+    surfer, receipts, before = Surfer(okl), [], okl.get("/lessons/L-1/detector")
+    for path in ("detector", "detector/remove"):
+        surfer.do(f"/lessons/L-1/{path}", kind="regex", pattern="echo")
+        receipts += inputs(surfer.read("/lessons/L-1"), "receipts")
+    assert surfer.post("/queue/undo", receipts=receipts[0]).status_code == 409
+    surfer.undo(receipts[1])
+    assert okl.get("/lessons/L-1/detector")["pattern"] == "echo"
+    surfer.undo(receipts[0])
+    assert okl.get("/lessons/L-1/detector") == before
+    okl.post("/lessons/L-1/undo")
+    assert okl.get("/detectors", repo="acme/shop") == []
