@@ -1,4 +1,4 @@
-"""Spend a briefing's budget: a few whole cards, then a line for each rule. There is no NumPy here."""
+"""Spend a briefing's budget: a few whole cards, then a line for each rule."""
 
 from collections.abc import Mapping, Sequence
 

@@ -1,4 +1,4 @@
-"""Choose and order the rules that a briefing lists as lines. Plain values are enough: there is no NumPy here."""
+"""Choose and order the rules that a briefing lists as lines."""
 
 import json
 import math
@@ -36,20 +36,6 @@ class Places:
             same_type = posixpath.splitext(path)[1] in self._endings
             self._nearness[path] = (sum(shared) / len(shared) + same_type) / 2
         return self._nearness[path]
-
-
-def rules_for(entries: Iterable[Entry], paths: Sequence[str] = ()) -> list[tuple[Entry, dict[str, float]]]:
-    """The rules for some files, or with none the general ones, from nothing but the lessons."""
-    live = [entry for entry in entries if entry.is_briefed_everywhere]
-    usual = usual_paths(live)
-
-    def is_in_scope(entry: Entry) -> bool:
-        if paths:
-            return any(covers(entry.paths, entry.language, path) for path in paths)
-        return is_general(entry.paths, entry.language, usual)
-
-    latest = max((entry.raised_at for entry in live), default=0)
-    return ordered([entry for entry in live if entry.is_rule and is_in_scope(entry)], paths, latest, {})
 
 
 def usual_paths(entries: Iterable[Entry]) -> list[str]:

@@ -1,21 +1,14 @@
-import subprocess
-import sys
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from okl.base.times import DAY
-from okl.engine.briefing.offline import brief_from_lessons
-from okl.engine.briefing.rules import rules_for
 from tests.engine.briefing.lessons import (
-    CLOCK,
     CLOCK_TASK,
     LESSONS,
     adding,
     ask,
     briefing,
-    held,
     ids,
     index_of,
 )
@@ -53,11 +46,9 @@ def test_the_few_lessons_that_apply_get_cards_and_the_other_rules_a_line_each():
         ({"seen": 9, "covered": True}, {}),
     ],
 )
-def test_the_order_of_rules_with_an_index_and_without(weaker, stronger):
+def test_the_order_of_rules(weaker, stronger):
     lessons = [learned(**weaker), learned(**stronger)]
     assert ids(index_of(lessons), paths=["src/db/new.py"]) == ["L-2", "L-1"]
-    entries = [held(number, **fields)[0] for number, fields in enumerate(lessons, 1)]
-    assert [entry.id for entry, _ in rules_for(entries, ["src/db/new.py"])] == ["L-2", "L-1"]
 
 
 def test_a_rules_age_counts_from_the_repositorys_last_lesson():
@@ -98,13 +89,3 @@ def test_the_reply_keeps_to_its_budget_and_limit_and_lists_what_its_text_names(b
     assert made.markdown.count("L-") == len(made.lessons)
     assert all(f"{lesson.id}: {lesson.title}" in made.markdown for lesson in made.lessons)
     assert not ids(MANY, task=task, budget=budget, exclude=ids(MANY, task=task, budget=budget))
-
-
-def test_plain_lessons_are_enough_for_a_briefing():
-    reply = brief_from_lessons([held(1, **CLOCK)[0]], {"task": CLOCK_TASK})
-    assert reply["markdown"] == briefing(index_of([CLOCK]), task=CLOCK_TASK).markdown
-
-
-def test_lines_are_chosen_and_laid_out_without_numpy():
-    probe = "import sys, okl.engine.briefing.rules, okl.engine.briefing.layout; print('numpy' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", probe], text=True) == "False\n"
