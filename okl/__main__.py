@@ -3,23 +3,25 @@
 import gc
 import io
 import sys
-from importlib import import_module
-
-_DIRECT = {"hook": "okl.local.agents.hook", "gate": "okl.local.gate.command"}
 
 
 def main() -> int:
-    arguments = sys.argv[1:]
+    name, *arguments = sys.argv[1:] or [""]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # as stderr does, for what its encoding lacks
-    if arguments and arguments[0] in _DIRECT:
+    if name in ("hook", "gate", "brief", "list", "show", "--help", ""):
         gc.disable()  # these runs are short, and collecting, at exit too, would be a sixth of them
-        status = int(import_module(_DIRECT[arguments[0]]).main(arguments[1:]))
-        gc.freeze()
-        return status
-    from okl.cli.main import run
+    if name == "hook":
+        from okl.local.agents.hook import main as run
+    elif name == "gate":
+        from okl.local.gate.command import main as run
+    else:
+        from okl.cli.main import run
 
-    return run(arguments)
+        arguments = sys.argv[1:]
+    status = run(arguments)
+    gc.freeze()
+    return status
 
 
 if __name__ == "__main__":

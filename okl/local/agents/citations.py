@@ -11,8 +11,6 @@ import os
 import re
 import time
 from binascii import crc32
-from collections.abc import Callable
-from contextlib import suppress
 
 from okl.base.errors import Unavailable
 from okl.base.home import home, write_private
@@ -23,6 +21,7 @@ from okl.local.agents.edits import text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     from okl.local.agents.history import GitHistory
@@ -109,10 +108,11 @@ class _Checkout:
         self._history: GitHistory | None = None
         self._memory = os.path.join(home(), "cache", f"names-{crc32(os.fsencode(root)):08x}.json")
         self._today = time.strftime("%Y-%m-%d")
-        self._seen_in: dict[str, str] = {}
         self._fates: dict[str, str | None] = {}
-        with suppress(OSError, ValueError), open(self._memory, "rb") as file:
-            self._seen_in = json.load(file).get(self._today, {})
+        try:
+            self._seen_in: dict[str, str] = json.loads(text_of(self._memory))[self._today]
+        except (ValueError, KeyError):
+            self._seen_in = {}
 
     def fate_of_path(self, path: str) -> str | None:
         if os.path.lexists(os.path.join(self._root, path)):
@@ -138,6 +138,8 @@ class _Checkout:
 
     def save(self) -> None:
         if self._history:
+            from contextlib import suppress
+
             with suppress(OSError):
                 write_private(self._memory, json.dumps({self._today: self._seen_in}).encode())
 

@@ -4,7 +4,6 @@ Hosts run hooks in parallel, so each fact is a file of its own: creating one is 
 """
 
 import os
-import re
 import time
 
 _KEPT_SECONDS = 14 * 86400
@@ -88,4 +87,4 @@ class AgentConversation:
 
 
 def _file_name(text: str) -> str:
-    return re.sub(r"[^A-Za-z0-9-]", "_", text[-100:])
+    return "".join(c if c == "-" or (c.isascii() and c.isalnum()) else "_" for c in text[-100:])

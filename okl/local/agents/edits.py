@@ -54,11 +54,11 @@ def edits_of(arguments: dict[str, Any], folder: str) -> list[FileEdit]:
 
 
 def text_of(path: str) -> str:
-    """Empty for what is not a readable file. One character past the limit shows that a file is too large."""
+    """Empty for what is not a readable file. Going past the limit shows that a file is too large."""
     if not os.path.isfile(path) or not os.access(path, os.R_OK):
         return ""
-    with open(path, encoding="utf-8-sig", errors="replace") as file:
-        return file.read(LARGEST_FILE + 1)
+    with open(path, encoding="utf-8", errors="replace") as file:
+        return file.read(LARGEST_FILE + 2).removeprefix("\ufeff")
 
 
 def _first(arguments: dict[str, Any], *names: str) -> str | None:

@@ -23,19 +23,19 @@ Reads one hook event, as JSON on standard input, and prints the reply. `okl init
 HOST is one of: {", ".join(HOSTS)}. EVENT is needed where the payload does not name it."""
 
 
-def main(argv: list[str]) -> int:
-    if not argv or argv[0] not in HOSTS:
-        asked = "--help" in argv or "-h" in argv
+def main(arguments: list[str]) -> int:
+    if not arguments or arguments[0] not in HOSTS:
+        asked = "--help" in arguments or "-h" in arguments
         print(_USAGE, file=sys.stdout if asked else sys.stderr)
         return 0 if asked else 1  # hosts take 2 as a refusal
     deadline = time.monotonic() + hook_seconds() - _SECONDS_TO_START_AND_END
-    name = "".join(each for each in argv[1:2] if each != SUBFOLDER)
+    name = "".join(each for each in arguments[1:2] if each != SUBFOLDER)
     try:
-        event = within(deadline - time.monotonic(), lambda: _read_event(HOSTS[argv[0]], name))
+        event = within(deadline - time.monotonic(), lambda: _read_event(HOSTS[arguments[0]], name))
     except Exception as error:
         print(f"okl hook: expected one JSON event on standard input. {error}", file=sys.stderr)
         return 0
-    if SUBFOLDER in argv and not _is_below_its_hooks(event):
+    if SUBFOLDER in arguments and not _is_below_its_hooks(event):
         return 0
     output, status = spoken(event, _reply_to(event, deadline))
     sys.stdout.buffer.write(output.encode(errors="replace"))
@@ -50,7 +50,7 @@ def _read_event(host: Host, name: str) -> Event:
         data += chunk
         if len(data) > _LARGEST_EVENT:
             raise ValueError(f"It is larger than {_LARGEST_EVENT:,} bytes.")
-    payload = json.loads(data.decode("utf-8-sig", "replace"))
+    payload = json.loads(data.decode(errors="replace").removeprefix("\ufeff"))
     if not isinstance(payload, dict):
         raise ValueError("It is not an object.")
     if (event := Event(host, payload, name)).hook is None:

@@ -2,7 +2,6 @@
 
 import os
 from binascii import crc32
-from contextlib import suppress
 
 from okl.base.errors import Forbidden, NotFound, Unavailable
 from okl.base.home import home, write_private
@@ -37,6 +36,8 @@ def snapshot_tag(config: Config, name: str) -> str | None:
 
 def refresh_snapshot(client: Client, name: str, route: str) -> bytes:
     """Fetch `route?repo=...` unless its ETag is unchanged. Raises as the client does."""
+    from contextlib import suppress  # every hook imports this module, and few call this
+
     path = snapshot_path(client.config, name)
     stored = _read(path)
     known = {"If-None-Match": stored[0]} if stored and stored[0] else {}

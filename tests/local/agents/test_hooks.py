@@ -326,4 +326,6 @@ def test_the_hook_imports_nothing_heavy():
     modules = "okl.local.agents.hook, okl.local.agents.responder"
     probe = f"import sys; before = set(sys.modules); import {modules}; print(*set(sys.modules) - before)"
     loaded = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True, check=True).stdout
-    assert not {"typing", "pathlib", "msgspec", "subprocess", "ssl", "email", "numpy"} & set(loaded.split())
+    assert not {"typing", "pathlib", "msgspec", "subprocess", "socket", "email", "numpy"} & set(
+        loaded.split()
+    )
