@@ -75,3 +75,12 @@ def server(tmp_path):
     """A real `okl serve` process."""
     with Deployment(tmp_path / "server") as running:
         yield running
+
+
+@pytest.fixture(autouse=True)
+def _end_briefers(request):
+    """A hook with no server leaves a process behind, which ends once its socket is gone."""
+    folder = request.getfixturevalue("tmp_path") if "tmp_path" in request.fixturenames else None
+    yield
+    for address in list(folder.glob("**/briefers/*")) if folder else ():
+        address.unlink()

@@ -1,6 +1,6 @@
-"""Brief from a snapshot or from plain lessons, with no server."""
+"""Brief from a snapshot, with no server."""
 
-from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from okl.base.errors import Invalid, Unavailable
 from okl.engine.briefing.compose import choose
-from okl.engine.briefing.features import Features, features_of
+from okl.engine.briefing.features import Features
 from okl.engine.briefing.index import Index
 from okl.engine.briefing.layout import briefing_of
 from okl.engine.briefing.model import load_model
@@ -25,30 +25,25 @@ class Snapshot(Struct):
 
 def brief_offline(snapshot: bytes, request: dict[str, Any]) -> dict[str, Any]:
     """Takes and gives what `POST /api/v1/brief` does."""
+    stored, index = _indexed(snapshot)
+    try:
+        query = msgspec.convert(request, Query)
+    except msgspec.ValidationError as error:
+        raise Invalid(str(error)) from None
+    question = read_query(query, index.model)
+    briefing = briefing_of(choose(index, question), query, stored.notices + question.notices, stored.revision)
+    reply: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(briefing))
+    return reply
+
+
+@lru_cache(maxsize=1)
+def _indexed(snapshot: bytes) -> tuple[Snapshot, Index]:
     try:
         stored = msgspec.msgpack.decode(snapshot, type=Snapshot)
     except msgspec.DecodeError as error:
         raise Unavailable(f"The saved snapshot of lessons cannot be read: {error}.") from None
     if stored.model != load_model().version:
         raise Unavailable("The saved snapshot is from another release of okl. Install the server's release.")
-    return _brief(stored, request)
-
-
-def brief_from_lessons(entries: Iterable[Entry], request: dict[str, Any]) -> dict[str, Any]:
-    """The same, for lessons whose features are yet to be worked out."""
-    model = load_model()
-    held = [(e, features_of(e.title, e.body, [e.example] if e.example else [], model)) for e in entries]
-    return _brief(Snapshot("", model.version, held), request)
-
-
-def _brief(stored: Snapshot, request: dict[str, Any]) -> dict[str, Any]:
-    try:
-        query = msgspec.convert(request, Query)
-    except msgspec.ValidationError as error:
-        raise Invalid(str(error)) from None
     index = Index(load_model())
     index.put(stored.lessons)
-    question = read_query(query, index.model)
-    briefing = briefing_of(choose(index, question), query, stored.notices + question.notices, stored.revision)
-    reply: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(briefing))
-    return reply
+    return stored, index

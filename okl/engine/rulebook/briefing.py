@@ -1,6 +1,7 @@
 """A rulebook as the ranker takes it."""
 
 from calendar import timegm
+from functools import lru_cache
 
 import msgspec
 from msgspec.structs import asdict
@@ -39,6 +40,7 @@ def entry_of(key: str, rule: WrittenRule, position: int = 0) -> Entry:
     )
 
 
+@lru_cache(maxsize=1)
 def with_snapshot(committed: bytes, servers: bytes) -> bytes:
     """A server's last snapshot, and the committed rules that it lacks."""
     own = msgspec.msgpack.decode(committed, type=Snapshot)

@@ -85,23 +85,20 @@ class Briefings:
         return reply
 
     def _without_server(self, request: dict[str, object]) -> dict[str, Any]:
-        if self._channel == "hook" and _snapshot_size(self.config) > hook_seconds() * _BYTES_FOR_EACH_SECOND:
+        size = _snapshot_size(self.config)
+        if self._channel == "hook" and size > hook_seconds() * _BYTES_FOR_EACH_SECOND:
             raise Unavailable(f"{self.outage} The snapshot is too large to read within OKL_HOOK_SECONDS.")
-        # Starting a thread for each core takes NumPy longer than the ranking does.
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        from okl.local.rulebook.compiled import lessons_at_hand
-        from okl.local.rulebook.finding import NOT_MERGED, committed_rulebook
+        from okl.local.briefer.asking import brief_here
 
-        lessons, confirmed_at = lessons_at_hand(self.config, rulebook := committed_rulebook(self.config))
-        if lessons is None:
+        # Only hooks come often enough to leave a process behind.
+        may_start = self._channel == "hook" and bool(self.config.has_rulebook or size)
+        if not (reply := brief_here(self.config, request, self._patience, may_start)):
             raise Unavailable(f"{self.outage} There is no snapshot on this machine either.")
-        from okl.engine.briefing.offline import brief_offline
-
-        reply, notices = brief_offline(lessons, request), [NOT_MERGED] * (rulebook == b"")
+        confirmed_at, notices = reply.pop("confirmed_at"), []
         self.is_missed = confirmed_at is not None or (self.refused and self.config.has_token)
         if confirmed_at is not None:
             when = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(confirmed_at))
-            notices = [f"{self.outage} Used the snapshot of {when}."]
+            notices.append(f"{self.outage} Used the snapshot of {when}.")
         elif self.is_missed:
             notices.append(f"{self.outage} Used the committed rulebook.")
         return reply | {"notices": [*notices, *reply["notices"]]}

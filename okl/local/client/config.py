@@ -21,7 +21,7 @@ class Config:
     def __init__(self, cwd: str | None = None, repo: str | None = None) -> None:
         self.root = checkout_root(cwd or os.getcwd())
         self.table = _read_table(self.root)
-        self._named = repo
+        self.named = repo
         self._repo = repo or os.environ.get("OKL_REPO") or self.table.get("repo")
         default, self._tokens = read_logins()
         # The user chose this one. A checkout's config is written by whoever can commit to it.
@@ -60,10 +60,10 @@ class Config:
     @property
     def is_about_another_repo(self) -> bool:
         """`--repo` names one that is neither the checkout's nor its rulebook's."""
-        if self._named is None:
+        if self.named is None:
             return False
         own = self.table.get("repo"), (remote_of(self.root) or ("", None))[1], self._rulebooks_repo()
-        return self._named.lower() not in (str(each).lower() for each in own)
+        return self.named.lower() not in (str(each).lower() for each in own)
 
     def _rulebooks_repo(self) -> str | None:
         if not (self.root and self.has_rulebook):
@@ -99,9 +99,10 @@ def _read_table(root: str | None) -> dict[str, object]:
     if root is None or not os.path.isfile(path := os.path.join(root, CONFIG_FILE)):
         return {}
     try:
-        with open(path, encoding="utf-8-sig") as file:
+        with open(path, encoding="utf-8") as file:
             return _parsed(
-                file.read(), os.path.join(home(), "cache", f"config-{crc32(os.fsencode(root)):08x}")
+                file.read().removeprefix("\ufeff"),
+                os.path.join(home(), "cache", f"config-{crc32(os.fsencode(root)):08x}"),
             )
     except (OSError, ValueError, RecursionError) as error:
         raise Invalid(f"{path} is not valid TOML: {error}.") from None

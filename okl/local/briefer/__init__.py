@@ -1,0 +1,1 @@
+"""Briefings with no server: from the committed rulebook and the last snapshot."""
