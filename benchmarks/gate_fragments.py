@@ -27,7 +27,7 @@ def trials(path, rng):
     for row, name in rng.sample(calls, min(len(calls), 10)):
         start = max(row - 3, 0)
         body = [("+" if at == row else " ") + lines[at] for at in range(start, min(row + 4, len(lines)))]
-        files = [FileDiff(path.name, [Hunk(start + 1, start + 1, "", body)])]
+        files = [FileDiff(path.name, [Hunk(start + 1, start + 1, "", body)], blob="as git gives")]
         detectors = [
             Detector(kind="ast", pattern=f"{name}($$$)", language=language_of(path.name), level="block")
         ]

@@ -14,6 +14,7 @@ from okl.base.text.languages import language_of
 from okl.engine.gate.companions import missing_companion
 from okl.engine.gate.exemptions import Exemptions
 from okl.engine.gate.findings import by_block, finding_of
+from okl.engine.gate.generated import was_generated
 from okl.engine.gate.grammars import grammar_for, script_language
 from okl.engine.gate.matching import matches, may_match
 from okl.engine.gate.novelty import new_matches
@@ -29,7 +30,7 @@ _BY_PATH = ("companion", "frozen")  # they read no text
 _STRICTEST_FIRST = {"block": 0, "warn": 1, "shadow": 2}
 _DOUBT = "Line {} matches, but only the whole file can show whether that is code."
 _UNCLEAR = "The hunk at line {} may start inside a string: only the whole file can show."
-_MOVED_IN = "It moved to where this lesson applies, and only the whole file can show what it holds."
+_MOVED_IN = "This lesson newly applies to it, and only the whole file can show what it holds."
 _NO_SHEBANG = "Only its first line can show which language it is in."
 _MOST_LISTED = 1000  # of one lesson's findings, waivers or gaps
 
@@ -148,11 +149,14 @@ class Engine:
             yield from ((detector, source) for detector in _sifted(chosen, file.path, source))
 
     def _newly_covering(self, file: FileDiff) -> set[Detector]:
-        """The detectors to which all of a moved file is new, because they did not look where it was."""
-        if file.old_path is None or file.binary:
+        """The detectors to which all of a file is new, because it was generated, or where they did not look."""
+        is_adopted = was_generated(file)
+        if file.binary or not (file.old_path or is_adopted):
             return set()
         here = {d for d in in_scope(self.detectors, file.path) if d.kind not in _BY_PATH}
-        return here if file.status == "copied" else here.difference(in_scope(here, file.old_path))
+        if is_adopted or file.status == "copied":
+            return here
+        return here.difference(in_scope(here, file.old_path or file.path))
 
     def _gaps(self, file: FileDiff, content: str | None) -> Iterator[tuple[Detector, Unchecked]]:
         def gap(detectors: Iterable[Detector], reason: str) -> list[tuple[Detector, Unchecked]]:

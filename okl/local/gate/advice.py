@@ -8,8 +8,6 @@ from okl.engine.gate.values import Report
 from okl.local.client.config import Config
 from okl.local.client.http import Client
 from okl.local.gate.changes import CheckoutChange
-from okl.local.gate.committed import rulebook_for
-from okl.local.rulebook.compiled import lessons_at_hand
 
 _PATIENCE = 2
 
@@ -25,8 +23,10 @@ def ask_for_advice(config: Config, query: dict[str, Any], change: CheckoutChange
 
 
 def _without_server(config: Config, query: dict[str, Any], change: CheckoutChange) -> Any:
+    from okl.engine.briefing.offline import brief_offline
+    from okl.local.gate.committed import rulebook_for
+    from okl.local.rulebook.compiled import lessons_at_hand
+
     if (lessons := lessons_at_hand(config, rulebook_for(config, change))[0]) is None:
         raise Unavailable("There is no snapshot of them on this machine.")
-    from okl.engine.briefing.offline import brief_offline
-
     return brief_offline(lessons, query)["lessons"]

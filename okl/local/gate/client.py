@@ -15,16 +15,16 @@ from okl.engine.gate.engine import Engine
 from okl.engine.gate.generated import ATTRIBUTES_FILE
 from okl.engine.gate.settings import SETTINGS_FILE
 from okl.engine.gate.values import Report, joined
+from okl.engine.rulebook.names import RULEBOOK_FILE
 from okl.engine.rules import Rules
 from okl.local import git
 from okl.local.client.config import Config
 from okl.local.gate.accepted import sources_of
 from okl.local.gate.advice import ask_for_advice
 from okl.local.gate.changes import CheckoutChange, changed_since, working_tree
-from okl.local.gate.committed import check_own_version
 from okl.local.gate.rules import load_rules
 from okl.local.gate.scopes import rescoped
-from okl.local.gate.trusted import own_settings, settings_for, trusted_version
+from okl.local.gate.trusted import own_settings, repo_before, settings_for, trusted_version
 from okl.local.versions import Commit
 
 _OWN_SETTINGS = (
@@ -45,6 +45,8 @@ def check_changes(config: Config, changes: Sequence[CheckoutChange]) -> Report:
     if not changes:
         return Report(notices=notices or ("There are no changes to check.",))
     rules = load_rules(config, changes[0])
+    if not rules.known and (repo := repo_before(config, changes[0])):
+        rules = load_rules(config := Config(config.root, repo), changes[0])
     if not rules.known:
         raise NotFound(rules.notice)
     reports = [Report(notices=(*notices, rules.notice) if rules.notice else notices)]
@@ -58,7 +60,11 @@ def check_changes(config: Config, changes: Sequence[CheckoutChange]) -> Report:
     asking.start()
     checked = [_check(change, files, rules) for change, files in zip(changes, watched, strict=True)]
     asking.join()
-    return joined([*reports, *checked, *map(check_own_version, changes)])
+    if any(file.path == RULEBOOK_FILE for change in changes for file in change.files):
+        from okl.local.gate.committed import check_own_version
+
+        checked += map(check_own_version, changes)
+    return joined([*reports, *checked])
 
 
 def check_change(change: CheckoutChange, rules: Rules) -> Report:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from okl.base.errors import Invalid
 from okl.engine.gate.settings import SETTINGS_FILE, GateSettings, gate_settings
+from okl.local.client.config import Config
 from okl.local.gate.changes import CheckoutChange, default_branch
 from okl.local.versions import Commit, Version
 
@@ -31,3 +32,14 @@ def settings_for(change: CheckoutChange) -> GateSettings:
 
 def own_settings(change: CheckoutChange) -> GateSettings:
     return gate_settings(change.after.text(SETTINGS_FILE))
+
+
+def repo_before(config: Config, change: CheckoutChange) -> str | None:
+    """The repository that the trusted settings name, where the checkout's own name another."""
+    import tomllib
+
+    with suppress(tomllib.TOMLDecodeError):
+        named = tomllib.loads(trusted_version(change).text(SETTINGS_FILE) or "").get("repo")
+        if isinstance(named, str) and named != config.repo == config.table.get("repo"):
+            return named
+    return None

@@ -231,7 +231,16 @@ def test_generated_code_is_left_alone_but_a_change_cannot_call_old_code_generate
     assert not held(push) and "generated code alone: gen/a.py and 2 more" in push.stdout
     wired.append(".gitattributes", "mine.py linguist-generated\n")
     wired.commit({"old.py": header + (wired.path / "old.py").read_text() + MISTAKE, "mine.py": MISTAKE})
-    assert held(wired.push("origin", "main")) == ["mine.py:1", "old.py:7"]
+    wired.commit({"stubs.py": (wired.path / "stubs.py").read_text().removeprefix(header)})
+    assert held(wired.push("origin", "main")) == ["mine.py:1", "old.py:7", "stubs.py:10"]
+
+
+def test_a_change_cannot_name_an_unknown_repository_to_go_unchecked(wired, monkeypatch):
+    monkeypatch.delenv("OKL_REPO")
+    wired.commit({".okl/config.toml": f'repo = "{wired.repo}"\n'})
+    assert not held(wired.push("origin", "main"))
+    wired.commit({".okl/config.toml": 'repo = "acme/unheard-of"\n', "a.py": MISTAKE})
+    assert held(wired.push("origin", "main")) == ["a.py:1"]
 
 
 @pytest.mark.parametrize("fetched_as", ["contributor/fix", "origin/pr/7"])

@@ -11,7 +11,7 @@ from okl.engine.review.question import ReviewAnswer
 from okl.engine.review.reviewing import in_scope, review
 from okl.engine.review.values import Review, ReviewRule
 from okl.local.gate.changes import CheckoutChange
-from okl.local.gate.client import settings_for
+from okl.local.gate.trusted import settings_for
 from okl.providers.sending import send
 from okl.providers.settings import ModelSettings
 
