@@ -69,7 +69,7 @@ _PLACES = (
     (("securestring",), rf"SecureString (?:-String )?(?=[\"']){_ARGUMENT}", Secrecy.CERTAIN),
     (
         ("auth", "credential", "login(", "connect"),
-        r"(?:[Aa]uth(?:enticate)?|Credentials?|[Ll]ogin|[Cc]onnect(?:ion)?)(?: ?= ?)?\("
+        r"(?:[Aa]uth(?:enticate)?|[Cc]redentials?|[Ll]ogin|[Cc]onnect(?:ion)?)(?: ?= ?)?\("
         rf"(?:[^(),\n]{{1,200}}+, ?){{1,2}}(?=[\"']){_ARGUMENT}[\"'][,)]",
         Secrecy.LIKELY,
     ),

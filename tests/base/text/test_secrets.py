@@ -59,6 +59,7 @@ machine example.com login me password §
 CREATE USER a IDENTIFIED BY '§';
 ALTER ROLE a WITH PASSWORD '§';
 requests.get(url, auth=("me", "§"))
+credentials = ("admin", "§")
 DriverManager.getConnection(url, "me", "§")
 KeyError: REDIS_PASS=§ was refused
 Config(user='a', password='§')
