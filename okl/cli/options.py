@@ -1,6 +1,6 @@
 """Options that many commands share, and the client that they lead to."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 from urllib.parse import quote
 
 from cyclopts import Parameter
@@ -14,6 +14,7 @@ _PAGE = 1000
 RepoOption = Annotated[str | None, Parameter(name="--repo", help="owner/name. By default, this checkout's.")]
 JsonOption = Annotated[bool, Parameter(name="--json", help="Print JSON, for programs.")]
 LessonArgument = Annotated[str, Parameter(help="The lesson's id, such as L-42.")]
+ReaderName = Literal["claude", "codex", "gemini", "copilot", "command", "openai", "anthropic", "none"]
 
 
 def connect(repo: str | None = None, timeout: float = 60) -> Client:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from okl.base.text.sanitise import clean_code
-from okl.providers.exchange import BadAnswer
+from okl.engine.reader.questions import BadAnswer
 
 _LONGEST_CAUSE = 400
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")

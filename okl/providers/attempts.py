@@ -29,7 +29,8 @@ def attempt(lease: str, question: Question, send: Callable[[Question], Reply]) -
     except (ModelAway, BadAnswer) as error:
         too_much = isinstance(error, TooSlow | Refused)
         failure: Failure = "too much" if too_much else "away" if isinstance(error, ModelAway) else "unusable"
-        tokens = tokens_in(question) if isinstance(error, TooSlow) or failure == "unusable" else 0
+        was_read = error.may_have_cost if isinstance(error, ModelAway) else not too_much
+        tokens = tokens_in(question) if was_read else 0
         return Attempt(lease=lease, tokens=tokens, failure=failure, problem=str(error))
     return Attempt(lease=lease, answer=reply.text, tokens=reply.tokens or tokens_in(question, reply.text))
 

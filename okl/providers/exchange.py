@@ -3,9 +3,7 @@
 from typing import NamedTuple
 
 from okl.base.errors import Unavailable
-from okl.engine.reader.questions import BadAnswer, Question
-
-__all__ = ["BadAnswer", "ModelAway", "Question", "Refused", "Reply", "TooSlow"]
+from okl.engine.reader.questions import BadAnswer
 
 
 class Reply(NamedTuple):

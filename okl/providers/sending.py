@@ -6,26 +6,16 @@ import shlex
 import subprocess
 from typing import TYPE_CHECKING, Any
 
+from okl.engine.reader.questions import BadAnswer, Question
 from okl.providers import process
 from okl.providers.agents import AGENTS
 from okl.providers.agents.room import ask_agent
 from okl.providers.answers import cause
-from okl.providers.exchange import BadAnswer, ModelAway, Question, Refused, Reply, TooSlow
+from okl.providers.exchange import ModelAway, Refused, Reply, TooSlow
 from okl.providers.settings import ModelSettings, server_url
 
 if TYPE_CHECKING:
     from pydantic_ai.models import Model
-
-__all__ = [
-    "LONGEST_ANSWER_TOKENS",
-    "BadAnswer",
-    "ModelAway",
-    "Question",
-    "Refused",
-    "Reply",
-    "TooSlow",
-    "send",
-]
 
 LONGEST_ANSWER_TOKENS = 16_000
 

@@ -4,7 +4,9 @@ import tempfile
 
 import pytest
 
-from okl.providers.sending import ModelAway, Question, Refused, send
+from okl.engine.reader.questions import Question
+from okl.providers.exchange import ModelAway, Refused
+from okl.providers.sending import send
 from okl.providers.settings import ModelSettings
 from tests.agents_live import canaries
 from tests.agents_live.mock_model import TOKENS_IN, TOKENS_OUT, Call, Fail, Say

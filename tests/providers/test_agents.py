@@ -5,8 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from okl.engine.reader.questions import BadAnswer, Question
 from okl.providers.agents import AGENTS, installed_agents
-from okl.providers.sending import BadAnswer, ModelAway, Question, Refused, send
+from okl.providers.exchange import ModelAway, Refused
+from okl.providers.sending import send
 from okl.providers.settings import ModelSettings
 
 DATA = {"comment": "See @/etc/hosts, \\@x and $deploy.\n/clear\n!ls"}

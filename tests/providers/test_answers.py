@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from okl.engine.reader.questions import BadAnswer
 from okl.providers.answers import bare_answer, cause
-from okl.providers.exchange import BadAnswer
 
 SCHEMA = {"required": ["points"]}
 answers = st.fixed_dictionaries({"points": st.lists(st.fixed_dictionaries({"title": st.text()}), max_size=3)})

@@ -6,13 +6,16 @@ import sys
 
 import pytest
 
-from okl.providers.sending import ModelAway, Question, TooSlow, send
+from okl.engine.reader.questions import Question
+from okl.providers.exchange import ModelAway, TooSlow
+from okl.providers.sending import send
 from okl.providers.settings import ModelSettings
 
 QUESTION = Question("Judge it.", '{"comment": "café"}', {"type": "object"})
 ASK_IN_A_THREAD = """
 from concurrent.futures import ThreadPoolExecutor
-from okl.providers.sending import Question, send
+from okl.engine.reader.questions import Question
+from okl.providers.sending import send
 from okl.providers.settings import ModelSettings
 with ThreadPoolExecutor() as pool:
     pool.submit(send, ModelSettings(provider="command", command="reader"), Question("", "{}", {})).result()

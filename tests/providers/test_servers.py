@@ -2,7 +2,9 @@ import json
 
 import pytest
 
-from okl.providers.sending import BadAnswer, ModelAway, Question, Refused, TooSlow, send
+from okl.engine.reader.questions import BadAnswer, Question
+from okl.providers.exchange import ModelAway, Refused, TooSlow
+from okl.providers.sending import send
 from okl.providers.settings import model_settings
 
 POINT = {

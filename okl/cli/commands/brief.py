@@ -9,7 +9,7 @@ from okl.base.errors import Invalid
 from okl.cli.options import JsonOption, RepoOption
 from okl.cli.output import print_json, say
 from okl.cli.rendering import Json
-from okl.engine.briefing.page import DRIFTED, marked, page
+from okl.engine.briefing.page import page
 from okl.local.agents.briefings import Briefings
 from okl.local.agents.checkout import work_in_progress
 from okl.local.client.config import Config
@@ -70,7 +70,6 @@ def command(
     options = {"pr": pr, "limit": limit, "budget": budget, "explain": explain, "checklist": checklist}
     briefings = Briefings(config, "cli", _PATIENCE_WITH_A_MODEL if checklist else _PATIENCE)
     reply = briefings.ask(**about, **{name: value for name, value in options.items() if value is not None})
-    _mark_local_drift(config, reply["lessons"])
     cards = [lesson["card"] + (_why(lesson) if explain else "") for lesson in reply["lessons"]]
     steps = [
         step for step in reply["checklist"] if any(f"({each['id']})" in step for each in reply["lessons"])
@@ -95,17 +94,6 @@ def _from_root(path: str, root: str | None) -> str:
     if root and (Path(path).is_absolute() or not Path(root, path).exists() or Path(path).exists()):
         return os.path.relpath(Path(path).resolve(), Path(root).resolve())
     return path
-
-
-def _mark_local_drift(config: Config, lessons: list[Json]) -> None:
-    if not (config.root and Path(config.root, ".okl", "proofs.toml").exists()):
-        return
-    from okl.local.proofs.checkout import drifted_here
-
-    drifted = {drift.lesson_id for drift in drifted_here(config, [lesson["id"] for lesson in lessons])}
-    for lesson in lessons:
-        if lesson["id"] in drifted and not lesson["drifted"]:
-            lesson.update(drifted=True, card=marked(lesson["card"], DRIFTED))
 
 
 def _why(lesson: Json) -> str:

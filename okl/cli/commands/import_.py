@@ -1,11 +1,10 @@
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from cyclopts import Parameter
 
-from okl.cli.options import JsonOption, RepoOption, connect
+from okl.cli.options import JsonOption, ReaderName, RepoOption, connect
 
-ReaderName = Literal["claude", "codex", "gemini", "copilot", "command", "openai", "anthropic", "none"]
 _PATIENCE_SECONDS = 1500
 
 

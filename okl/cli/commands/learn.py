@@ -1,15 +1,13 @@
 """okl learn"""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from cyclopts import Parameter
 
 from okl.base.errors import Invalid
 from okl.cli.commands import init
-from okl.cli.options import RepoOption
-
-ReaderName = Literal["claude", "codex", "gemini", "copilot", "command", "openai", "anthropic", "none"]
+from okl.cli.options import ReaderName, RepoOption
 
 
 def command(

@@ -9,11 +9,13 @@ from okl.cli.replaying import progress_bars
 from okl.cli.servers import any_server
 from okl.engine.corrections.prompts import Prompt
 from okl.engine.corrections.question import KnownLesson, corrections_in, corrections_question
+from okl.engine.reader.questions import BadAnswer
 from okl.engine.reader.shortlist import shortlist
 from okl.local.agents.places import wired_root
 from okl.local.corrections.notebook import Notebook, open_notebook, save_notebook
 from okl.providers.attempts import tokens_in
-from okl.providers.sending import BadAnswer, ModelAway, TooSlow, send
+from okl.providers.exchange import ModelAway, TooSlow
+from okl.providers.sending import send
 from okl.providers.settings import ModelSettings, describe
 
 _PROMPTS_IN_A_QUESTION, _LESSONS_IN_A_QUESTION = 80, 300

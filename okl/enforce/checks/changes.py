@@ -10,12 +10,15 @@ from msgspec import Struct
 from okl.base.diff import FileDiff, Status, parse_hunks
 from okl.base.errors import NotFound
 from okl.base.text.languages import language_of
+from okl.engine.ci.fixes import MOST_COMPARED_FILES
 from okl.engine.gate.backports import picks_in
 from okl.engine.gate.engine import Engine
+from okl.platform.jobs.registry import Later
 from okl.remote.github.errors import Rejected
 from okl.remote.github.repo_client import RepoClient
+from okl.remote.github.repo_jobs import RepoContext
 
-_MOST_COMPARED_FILES = 300
+_AFTER_A_PUSH = 5  # seconds
 # Each whole file costs a request. The others are judged by their hunks.
 MOST_WHOLE_FILES = 100
 _EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
@@ -46,10 +49,13 @@ class _Entry(Struct):
     previous_filename: str | None = None
 
 
-def pull_change(client: RepoClient, number: int) -> GitHubChange | None:
-    """None if a push overtook the listing of its files."""
-    pull = client.get(f"/pulls/{number}")
-    entries = []
+def pull_change(context: RepoContext, number: int) -> GitHubChange | None:
+    """None if GitHub has deleted it, as spam for instance. The job waits if a push overtakes the listing."""
+    client, entries = context.client, []
+    try:
+        pull = client.get(f"/pulls/{number}")
+    except NotFound:
+        return None
     try:
         for entry in client.each(f"/pulls/{number}/files"):
             entries.append(entry)
@@ -57,7 +63,7 @@ def pull_change(client: RepoClient, number: int) -> GitHubChange | None:
     except Rejected:  # for a huge diff; what was listed until then is still judged
         complete = False
     if client.get(f"/pulls/{number}")["head"]["sha"] != pull["head"]["sha"]:
-        return None
+        raise Later(context.service.clock() + _AFTER_A_PUSH)
     return _change(pull["head"]["sha"], pull["base"]["ref"], entries, complete)
 
 
@@ -66,7 +72,7 @@ def compared_change(client: RepoClient, base_sha: str, head_sha: str, base_ref: 
         entries = client.get(f"/compare/{quote(base_sha)}...{head_sha}")["files"]
     except Rejected:
         return _change(head_sha, base_ref, [], complete=False)
-    return _change(head_sha, base_ref, entries, len(entries) < _MOST_COMPARED_FILES)
+    return _change(head_sha, base_ref, entries, len(entries) < MOST_COMPARED_FILES)
 
 
 def whole_files(client: RepoClient, change: GitHubChange, engine: Engine) -> dict[str, str]:

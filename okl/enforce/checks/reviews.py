@@ -4,7 +4,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from okl.base.errors import Invalid, NotFound
+from okl.base.errors import Invalid
 from okl.enforce.checks.asking import gets_reviews
 from okl.enforce.checks.changes import GitHubChange, pull_change
 from okl.enforce.checks.publish import publish
@@ -15,12 +15,9 @@ from okl.engine.review.question import ReviewAnswer
 from okl.engine.review.reviewing import review
 from okl.engine.review.values import Review, ReviewRule, gap, not_reviewed
 from okl.learn.reader.ask import ask
-from okl.platform.jobs.registry import Later
 from okl.records.repos.tables import Repo
 from okl.records.reviews.tables import Pull
 from okl.remote.github.repo_jobs import RepoContext
-
-_AFTER_A_PUSH = 5  # seconds
 
 
 def review_pull(context: RepoContext, number: int) -> None:
@@ -29,12 +26,8 @@ def review_pull(context: RepoContext, number: int) -> None:
         if pull is None or pull.state != "open" or pull.is_on_side_branch or not gets_reviews(context.repo):
             return
         rules = review_rules(db, context.repo)
-    try:
-        change = pull_change(context.client, number)
-    except NotFound:
+    if (change := pull_change(context, number)) is None:
         return
-    if change is None:
-        raise Later(context.service.clock() + _AFTER_A_PUSH)
     report = _reviewed(context, change, rules)
     with context.service.read() as db:
         repo, checked = db.get(Repo, context.repo.id), db.get(CheckedRepo, context.repo.id)

@@ -1,6 +1,5 @@
 """Check a pull request or a merge group, keep the findings, and post the result."""
 
-from okl.base.errors import NotFound
 from okl.enforce.checks.asking import begin_checking, gets_checks
 from okl.enforce.checks.changes import compared_change, pull_change
 from okl.enforce.checks.judging import judge_change, with_dismissals
@@ -10,13 +9,10 @@ from okl.enforce.detectors.findings import dismissals, lessons_in_play, note_fin
 from okl.enforce.gate.serving import rules_of
 from okl.engine.gate.values import Report
 from okl.engine.rules import Rules
-from okl.platform.jobs.registry import Later
 from okl.platform.store.session import Db
 from okl.records.repos.tables import Repo
 from okl.records.reviews.tables import Pull
 from okl.remote.github.repo_jobs import RepoContext
-
-_AFTER_A_PUSH = 5  # seconds
 
 
 def check_pull(context: RepoContext, number: int) -> None:
@@ -32,12 +28,8 @@ def check_pull(context: RepoContext, number: int) -> None:
         rules = Rules(tuple(each for each in rules.detectors if each.id in flagged), ())
     if not (flagged if merged else visible or rules.detectors):
         return
-    try:
-        change = pull_change(context.client, number)
-    except NotFound:  # GitHub has deleted it, as spam for instance
+    if (change := pull_change(context, number)) is None:
         return
-    if change is None:
-        raise Later(context.service.clock() + _AFTER_A_PUSH)
     # After the merge, the default branch may have its code from this very pull request.
     report = judge_change(context, change, rules, None if merged else context.repo.default_branch)
     with context.write() as (db, repo):

@@ -43,11 +43,6 @@ _INCIDENTAL = [
 _WORD = re.compile(r"[^\W_]+")
 
 
-def fingerprint_of(output: str) -> str:
-    """For the output of a failed command. Empty when it names no cause."""
-    return from_causes(causes_in(output))
-
-
 def causes_in(output: str) -> list[str]:
     steps = steps_of(worth_reading(io.BytesIO(output.encode(errors="replace"))))
     return [cause for step in suspects(steps) for cause in causes_of(step)]

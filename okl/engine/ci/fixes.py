@@ -10,7 +10,7 @@ from msgspec import Struct
 from okl.base.diff import FileDiff, parse_hunks
 from okl.base.text.sanitise import clean_code
 
-_MOST_COMPARED_FILES = 300
+MOST_COMPARED_FILES = 300
 
 
 class ComparedFile(Struct):
@@ -52,7 +52,7 @@ class CiFix(Struct, frozen=True):
 
 def fix_between(failed: CommitComparison, passed: CommitComparison) -> CiFix | None:
     """None when GitHub left files out."""
-    if max(len(failed.files), len(passed.files)) >= _MOST_COMPARED_FILES:
+    if max(len(failed.files), len(passed.files)) >= MOST_COMPARED_FILES:
         return None
     rebased = failed.merge_base_commit.sha != passed.merge_base_commit.sha
     before, after = ({file.filename: file for file in side.files} for side in (failed, passed))

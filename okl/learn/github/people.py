@@ -7,6 +7,7 @@ from sqlalchemy import select
 
 from okl.base.errors import Invalid, NotFound
 from okl.base.times import HOUR
+from okl.engine.gate.settings import SETTINGS_FILE
 from okl.learn.threads.pipeline import relearn
 from okl.platform.jobs.queue import enqueue
 from okl.platform.store.session import Db
@@ -19,7 +20,6 @@ from okl.remote.github.connection import link_of
 from okl.remote.github.repo_jobs import RepoContext, repo_job
 
 LOOK_UP, LOOK_UP_ALL, READ_TRUSTED = "github.permission", "github.permissions", "github.trusted_reviewers"
-CONFIG_PATH = ".okl/config.toml"
 
 
 def look_up(db: Db, repo: Repo, person: Person, lasts: float = HOUR) -> None:
@@ -83,13 +83,13 @@ def ask_permission(context: RepoContext, subject: str) -> None:
 @repo_job(READ_TRUSTED)
 def read_trusted_reviewers(context: RepoContext, _: str) -> None:
     """A file that cannot be understood changes nothing, and `okl github status` says why."""
-    text = context.client.file(CONFIG_PATH) or ""
+    text = context.client.file(SETTINGS_FILE) or ""
     with context.write() as (db, repo):
         problem = None
         try:
             replace_listed_in_file(db, repo, listed_reviewers(text))
         except Invalid as error:
-            problem = f"{CONFIG_PATH}: {error}"
+            problem = f"{SETTINGS_FILE}: {error}"
         if link := link_of(db, repo.id):
             link.config_problem = problem
 

@@ -12,8 +12,8 @@ from okl.learn.reader.tables import Answer, Spending
 from okl.platform.service import Service
 from okl.platform.store.session import Db
 from okl.providers.attempts import tokens_in
-from okl.providers.exchange import Refused
-from okl.providers.sending import LONGEST_ANSWER_TOKENS, ModelAway, Reply, send
+from okl.providers.exchange import ModelAway, Refused, Reply
+from okl.providers.sending import LONGEST_ANSWER_TOKENS, send
 from okl.providers.settings import ModelSettings, model_settings
 
 T = TypeVar("T", bound=Struct)

@@ -2,9 +2,10 @@
 
 import json
 
+from okl.engine.reader.questions import BadAnswer, Question
 from okl.providers.agents.room import Agent, Room, inert, users_folder, users_settings
 from okl.providers.answers import json_objects
-from okl.providers.exchange import BadAnswer, Question, Reply
+from okl.providers.exchange import Reply
 
 _CONFINED = (
     "--tools=",

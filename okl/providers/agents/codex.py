@@ -6,9 +6,10 @@ from typing import Any
 
 import tomlkit
 
+from okl.engine.reader.questions import Question
 from okl.providers.agents.room import Agent, Room, inert, users_folder, users_settings
 from okl.providers.answers import json_objects
-from okl.providers.exchange import ModelAway, Question, Reply
+from okl.providers.exchange import ModelAway, Reply
 
 _LOGIN_FILES = ("auth.json", ".env")
 _KEPT_SETTINGS = (

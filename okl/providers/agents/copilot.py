@@ -3,9 +3,10 @@
 import json
 from pathlib import Path
 
+from okl.engine.reader.questions import Question
 from okl.providers.agents.room import Agent, Room, inert, users_folder, users_settings, with_schema
 from okl.providers.answers import json_objects
-from okl.providers.exchange import Question, Reply
+from okl.providers.exchange import Reply
 
 _CONFINED = (
     "--available-tools=none",

@@ -4,9 +4,10 @@ import json
 from pathlib import Path
 from typing import Any
 
+from okl.engine.reader.questions import Question
 from okl.providers.agents.room import Agent, Room, inert, users_folder, users_settings, with_schema
 from okl.providers.answers import json_objects
-from okl.providers.exchange import Question, Reply
+from okl.providers.exchange import Reply
 
 _LOGIN_FILES = ("oauth_creds.json", "google_accounts.json", "gemini-credentials.json")
 _CONFINED: dict[str, Any] = {

@@ -12,10 +12,12 @@ from shutil import which
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple, NoReturn
 
+from okl.base import jsonc
 from okl.base.home import write_private
+from okl.engine.reader.questions import Question
 from okl.providers import process
 from okl.providers.answers import bare_answer, cause
-from okl.providers.exchange import ModelAway, Question, Refused, Reply, TooSlow
+from okl.providers.exchange import ModelAway, Refused, Reply, TooSlow
 
 # No agent has an exit status for this, so these are the words of the services behind them.
 _TOO_LONG = re.compile(
@@ -23,7 +25,6 @@ _TOO_LONG = re.compile(
     r"|token count.{0,40}exceeds|max_prompt_tokens|exceeds the maximum length",
     re.IGNORECASE,
 )
-_STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 
 
 class Agent(NamedTuple):
@@ -127,17 +128,13 @@ def users_folder(variable: str, default: str) -> Path:
 
 
 def users_settings(
-    path: Path, keys: Sequence[str], parse: Callable[[str], Any] | None = None
+    path: Path, keys: Sequence[str], parse: Callable[[str], Any] = jsonc.loads
 ) -> dict[str, Any]:
     """Only these keys of a settings file, which by default is JSON with comments."""
     if not path.is_file():
         return {}
     try:
-        settings = dict((parse or _commented_json)(path.read_text(encoding="utf-8-sig")))
+        settings = dict(parse(path.read_text(encoding="utf-8-sig")))
     except (TypeError, ValueError) as error:
         raise ValueError(f"{path} is not valid: {error}") from None
     return {key: settings[key] for key in keys if key in settings}
-
-
-def _commented_json(text: str) -> Any:
-    return json.loads(_STRING_OR_COMMENT.sub(r"\1", text).strip() or "{}")

@@ -8,7 +8,7 @@ from okl.engine.briefing.index import Index
 from okl.engine.briefing.model import load_model
 from okl.engine.briefing.question import passages_of, read_query
 from okl.engine.briefing.values import Query
-from okl.engine.ci.fingerprint import fingerprint_of
+from okl.engine.ci.fingerprint import causes_in, from_causes
 from tests.engine.briefing.lessons import CLOCK, CLOCK_TASK, LESSONS, adding, ask, held, ids, index_of
 
 
@@ -93,7 +93,7 @@ def test_a_known_failure_comes_first_whatever_its_words_and_paths():
     known = {
         "title": "Refresh the lock file",
         "paths": ("uv.lock",),
-        "fingerprints": (fingerprint_of(error),),
+        "fingerprints": (from_causes(causes_in(error)),),
     }
     lesson = ask(index_of([CLOCK, known]), error=error, paths=["app.py"])[0]
     assert (lesson.id, lesson.reason) == ("L-2", "same failure")

@@ -4,11 +4,15 @@ from itertools import combinations
 import pytest
 
 from okl.engine.ci.explain import explain
-from okl.engine.ci.fingerprint import fingerprint_of, resembles
+from okl.engine.ci.fingerprint import causes_in, from_causes, resembles
 from tests.engine.ci.logs import UNFORMATTED, actions_log, explained, pytest_output
 
 TOTAL = ("test_total", "AssertionError: totals differ")
 TAX = ("test_tax", "KeyError: 'region'")
+
+
+def fingerprint_of(output):
+    return from_causes(causes_in(output))
 
 
 def test_times_folders_line_numbers_and_order_do_not_matter():

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from okl.base import jsonc
 from okl.base.errors import Invalid
 from okl.local.agents.hosts import CLAUDE, CODEX, COPILOT, CURSOR, GEMINI, HOSTS
-from okl.local.agents.install import jsonc
 from okl.local.agents.install.plan import Plan
 
 EVERY_HOST = list(HOSTS.values())

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from okl.base import jsonc
 from okl.local.agents.edits import text_of
 from okl.local.agents.hosts import CLAUDE, CODEX, COPILOT, CURSOR, GEMINI, Host
-from okl.local.agents.install import jsonc
 
 _HOME_VARIABLES = {CLAUDE: "CLAUDE_CONFIG_DIR", CODEX: "CODEX_HOME", COPILOT: "COPILOT_HOME"}
 _SIGNS_IN_A_PROJECT = {

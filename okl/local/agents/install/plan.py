@@ -14,9 +14,10 @@ import tomlkit
 from msgspec import Struct
 from tomlkit.exceptions import TOMLKitError
 
+from okl.base import jsonc
 from okl.base.errors import Invalid
 from okl.local.agents.hosts import HOSTS, Host
-from okl.local.agents.install import entries, jsonc
+from okl.local.agents.install import entries
 from okl.local.agents.install.entries import Settings
 
 _LARGEST_FILE = 2_000_000
