@@ -1,12 +1,13 @@
 """Follow a backfill to its end."""
 
+import sys
 import time
 from typing import Any
 
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
 from okl.base.errors import Unavailable
-from okl.cli.output import console, counted, say
+from okl.cli.output import counted, say
 from okl.cli.replaying import wait_for_jobs
 from okl.local.client.http import Client
 
@@ -15,7 +16,7 @@ _SECONDS_BETWEEN_LOOKS = 0.5
 
 def follow_backfill(client: Client, repo: str, quiet: bool) -> dict[str, Any]:
     columns = (BarColumn(), TaskProgressColumn(), TextColumn("{task.description}", markup=False))
-    with Progress(*columns, console=console, transient=True, disable=quiet or not console.is_terminal) as bar:
+    with Progress(*columns, transient=True, disable=quiet or not sys.stdout.isatty()) as bar:
         task, told = bar.add_task("", total=1), None
         progress: dict[str, Any]
         while (progress := client.get("/backfill", repo=repo))["state"] != "done":

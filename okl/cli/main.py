@@ -3,14 +3,18 @@
 import os
 import sys
 from importlib import import_module
-from importlib.metadata import version
 from keyword import iskeyword
-
-from cyclopts import App, CycloptsError, Group, Parameter
+from typing import Any
 
 from okl.base.errors import OklError
+from okl.cli.output import printable
+from okl.cli.plain import PLAIN_COMMANDS, bound
 
 COULD_NOT_RUN, INTERRUPTED = 2, 130
+_HELP = """okl turns your pull-request reviews into a rulebook, tells coding agents the rules, and catches \
+known mistakes before they are pushed.
+
+Add --help to any command to see its options."""
 # As the help lists them. Each command is a module of okl.cli.commands.
 _GROUPS = {
     "Start here": ("demo", "learn", "init", "doctor"),
@@ -35,40 +39,16 @@ _GROUPS = {
         "erase",
     ),
 }
-_ORDERED = {Group(title, sort_key=position): names for position, (title, names) in enumerate(_GROUPS.items())}
-COMMANDS = {name: group for group, names in _ORDERED.items() for name in names}
-_ABOUT = Group("About", sort_key=len(_GROUPS))
-
-
-def build(only: str | None = None) -> App:
-    """Only the command that runs is imported. Help needs them all, so they keep heavy imports inside."""
-    app = App(
-        name="okl",
-        help=(
-            "okl turns your pull-request reviews into a rulebook, tells coding agents the rules, and catches "
-            "known mistakes before they are pushed.\n\nAdd --help to any command to see its options."
-        ),
-        version=lambda: version("okl"),
-        default_parameter=Parameter(negative=()),
-    )
-    for flag in ("--help", "--version"):
-        app[flag].group = _ABOUT
-    for position, name in enumerate([only] if only and only in COMMANDS else COMMANDS):
-        module = f"{name}_" if iskeyword(name) else name
-        app.command(import_module(f"okl.cli.commands.{module}").command, name=name)
-        app[name].group, app[name].sort_key = COMMANDS[name], position
-    return app
+COMMANDS = [name for names in _GROUPS.values() for name in names]
 
 
 def run(arguments: list[str]) -> int:
     try:
-        app = build(arguments[0] if arguments else None)
-        return int(app(arguments, exit_on_error=False, result_action="return_value") or 0)
-    except CycloptsError:
-        return COULD_NOT_RUN  # it has printed the cause
+        name = arguments[0] if arguments else ""
+        if name in PLAIN_COMMANDS and (command := bound(_command(name), arguments[1:])):
+            return command() or 0
+        return _run_with_cyclopts([name] if name in COMMANDS else COMMANDS, arguments)
     except OklError as error:
-        from okl.cli.output import printable
-
         print(f"okl: {printable(str(error))}", file=sys.stderr)
         return COULD_NOT_RUN
     except KeyboardInterrupt:
@@ -76,3 +56,30 @@ def run(arguments: list[str]) -> int:
     except BrokenPipeError:  # as after `okl list | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
+
+
+def _command(name: str) -> Any:
+    return import_module(f"okl.cli.commands.{name}{'_' * iskeyword(name)}").command
+
+
+def _run_with_cyclopts(names: list[str], arguments: list[str]) -> int:
+    """Only the command that runs is imported. Help needs them all, so they keep heavy imports inside."""
+    from importlib.metadata import version
+
+    from cyclopts import App, CycloptsError, Group, Parameter
+
+    app = App(
+        name="okl", help=_HELP, version=lambda: version("okl"), default_parameter=Parameter(negative=())
+    )
+    groups = {title: Group(title, sort_key=position) for position, title in enumerate([*_GROUPS, "About"])}
+    app["--help"].group = app["--version"].group = groups["About"]
+    for title, listed in _GROUPS.items():
+        for name in (name for name in listed if name in names):
+            app.command(_command(name), name=name)
+            app[name].group, app[name].sort_key = groups[title], listed.index(name)
+    if "brief" in names:  # a task or an error may begin with anything
+        app["brief"].default_parameter = Parameter(allow_leading_hyphen=True)
+    try:
+        return int(app(arguments, exit_on_error=False, result_action="return_value") or 0)
+    except CycloptsError:
+        return COULD_NOT_RUN  # it has printed the cause

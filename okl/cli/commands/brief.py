@@ -1,12 +1,8 @@
 import os
 import sys
 from pathlib import Path
-from typing import Annotated
-
-from cyclopts import Parameter
 
 from okl.base.errors import Invalid
-from okl.cli.options import JsonOption, RepoOption
 from okl.cli.output import print_json, say
 from okl.cli.rendering import Json
 from okl.engine.briefing.page import page
@@ -14,23 +10,22 @@ from okl.local.agents.briefings import Briefings
 from okl.local.agents.checkout import work_in_progress
 from okl.local.client.config import Config
 
-Input = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
 _PATIENCE, _PATIENCE_WITH_A_MODEL = 60, 180
 
 
 def command(
-    task: Input = None,
+    task: str | None = None,
     *,
     path: list[str] | None = None,
-    diff: Input = None,
-    error: Input = None,
+    diff: str | None = None,
+    error: str | None = None,
     pr: int | None = None,
     limit: int | None = None,
     budget: int | None = None,
     explain: bool = False,
     checklist: bool = False,
-    repo: RepoOption = None,
-    json: JsonOption = False,
+    repo: str | None = None,
+    json: bool = False,
 ) -> None:
     """Show what an agent would be told for a task, files, a diff or an error.
 
@@ -56,6 +51,10 @@ def command(
         Say why each lesson ranked.
     checklist
         Have the server's reader rerank the lessons and write a checklist.
+    repo
+        owner/name. By default, this checkout's.
+    json
+        Print JSON, for programs.
     """
     config = Config(repo=repo)
     about: Json = {

@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal
 from cyclopts import App, Parameter
 
 from okl.base.errors import Invalid
-from okl.cli.options import JsonOption, LessonArgument, RepoOption, connect, lesson_route
+from okl.cli.lessons import lesson_route
+from okl.cli.options import JsonOption, LessonArgument, RepoOption, connect
 from okl.cli.output import counted, print_json, print_table, say
 from okl.engine.gate.values import Detector, DetectorKind, Level, Within
 

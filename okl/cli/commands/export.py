@@ -3,7 +3,8 @@ from pathlib import Path
 from typing import Literal
 
 from okl.base.errors import Invalid
-from okl.cli.options import RepoOption, connect, lesson_pages
+from okl.cli.lessons import lesson_pages
+from okl.cli.options import RepoOption, connect
 from okl.cli.output import say
 from okl.local.client.http import Client
 

@@ -1,6 +1,7 @@
 from urllib.parse import quote
 
-from okl.cli.options import LessonArgument, connect, lesson_route
+from okl.cli.lessons import lesson_route
+from okl.cli.options import LessonArgument, connect
 from okl.cli.output import say
 
 

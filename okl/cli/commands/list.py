@@ -1,7 +1,9 @@
-from okl.cli.options import JsonOption, RepoOption, connect, lesson_pages
+from okl.cli.lessons import lesson_pages
 from okl.cli.output import print_json, say
 from okl.cli.rendering import print_lessons
-from okl.engine.lessons.values import Kind, State
+from okl.engine.lessons.vocabulary import Kind, State
+from okl.local.client.config import Config
+from okl.local.client.http import Client
 
 
 def command(
@@ -11,8 +13,8 @@ def command(
     pr: int | None = None,
     waiting: bool = False,
     limit: int = 50,
-    repo: RepoOption = None,
-    json: JsonOption = False,
+    repo: str | None = None,
+    json: bool = False,
 ) -> None:
     """List lessons, newest first.
 
@@ -28,8 +30,12 @@ def command(
         Only those that wait for a trusted person.
     limit
         At most this many, or 0 for all.
+    repo
+        owner/name. By default, this checkout's.
+    json
+        Print JSON, for programs.
     """
-    page = lesson_pages(connect(repo), limit, state=state, kind=kind, pr=pr, waiting=waiting)
+    page = lesson_pages(Client(Config(repo=repo)), limit, state=state, kind=kind, pr=pr, waiting=waiting)
     items = page["items"]
     if json:
         print_json(page)

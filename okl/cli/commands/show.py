@@ -1,7 +1,9 @@
-from okl.cli.options import JsonOption, LessonArgument, connect, lesson_route
+from okl.cli.lessons import lesson_route
 from okl.cli.output import print_json, say
 from okl.cli.rendering import Json, print_outcome, print_wording
-from okl.local.rulebook.compiled import parsed
+from okl.local.client.config import Config
+from okl.local.client.http import Client
+from okl.local.rulebook.compiled import described
 from okl.local.rulebook.finding import only_rulebook
 
 _CHECKED_BY = {
@@ -18,20 +20,21 @@ _VERDICTS = {
 }
 
 
-def command(lesson: LessonArgument, /, *, history: bool = False, json: JsonOption = False) -> None:
+def command(lesson: str, /, *, history: bool = False, json: bool = False) -> None:
     """Show a lesson, and why it is in its state.
 
     Parameters
     ----------
+    lesson
+        The lesson's id, such as L-42.
     history
         Also list every change, with the numbers that `okl undo` takes.
+    json
+        Print JSON, for programs.
     """
-    client = connect()
+    client = Client(Config())
     if client.config.has_rulebook and not (json or history) and (content := only_rulebook(client.config)):
-        from okl.local.rulebook.lookup import described
-
-        for line in described(parsed(content), lesson).split("\n"):
-            say(line)
+        say(described(client.config.root, content, lesson))
         return
     found = client.get(lesson_route(lesson))
     if json:

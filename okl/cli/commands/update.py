@@ -1,4 +1,5 @@
-from okl.cli.options import JsonOption, LessonArgument, connect, lesson_route
+from okl.cli.lessons import lesson_route
+from okl.cli.options import JsonOption, LessonArgument, connect
 from okl.cli.rendering import print_outcome
 from okl.cli.wording_options import WordingOptions
 

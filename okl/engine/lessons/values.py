@@ -4,8 +4,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-State = Literal["quarantined", "discarded", "candidate", "active", "disabled", "retired"]
-Kind = Literal["rule", "defect", "decision", "ci"]
+from okl.engine.lessons.vocabulary import Kind as Kind
+from okl.engine.lessons.vocabulary import State as State
+
 Severity = Literal["low", "medium", "high"]
 Retirement = Literal["wrong", "replaced", "obsolete"]
 Verdict = Literal["keep", "unsure", "skip"]

@@ -19,9 +19,9 @@ from okl.local.agents.checkout import current_branch, inside, work_in_progress
 from okl.local.agents.places import wired_root
 from okl.local.client.config import Config, checkout_root
 from okl.local.client.http import Client
-from okl.local.rulebook.compiled import parsed
+from okl.local.rulebook.compiled import described, parsed
 from okl.local.rulebook.finding import only_rulebook
-from okl.local.rulebook.lookup import as_code, described, found_by
+from okl.local.rulebook.lookup import as_code, found_by
 
 _PATIENCE_SECONDS = 10
 _INSTRUCTIONS = (
@@ -89,7 +89,7 @@ class _Tools:
         """One lesson in full, with its example and sources."""
         client = self._client()
         if content := only_rulebook(client.config):
-            return described(parsed(content), lesson_id)
+            return described(client.config.root, content, lesson_id)
         lesson = client.get(f"/lessons/{quote(lesson_id, safe='')}")
         return _described(lesson, current_branch(client.config.root))
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _LINGER_SECONDS = 600
+_SETTINGS = ("OKL_", "GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_CONFIG")
 
 
 def brief_here(config: Config, request: dict[str, Any], patience: float, may_start: bool) -> dict[str, Any]:
@@ -40,7 +41,7 @@ def brief_here(config: Config, request: dict[str, Any], patience: float, may_sta
 
 def _address(config: Config) -> str:
     """One for each checkout, installation of okl and choice of settings, in a folder that only its user enters."""
-    settings = sorted(each for each in os.environ.items() if each[0].startswith(("OKL_", "GIT_")))
+    settings = sorted(each for each in os.environ.items() if each[0].startswith(_SETTINGS))
     whose = ascii([config.root, __file__, os.stat(__file__).st_mtime_ns, settings])
     return os.path.join(home(), "briefers", f"{crc32(whose.encode()):08x}")
 

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import json
 import os
 from binascii import crc32
 from contextlib import suppress
 
+from okl.base.errors import NotFound
 from okl.base.home import home, write_private
+from okl.engine.rulebook.names import RULEBOOK_FILE
 from okl.local.client.config import Config
 from okl.local.client.snapshot import SNAPSHOT, read_snapshot
 
@@ -60,6 +63,18 @@ def as_detectors(root: str | None, content: bytes) -> tuple[Detector, ...]:
         return msgspec.json.encode(detectors_in(parsed(content)))
 
     return msgspec.json.decode(_kept(root, "gate", content, make), type=tuple[Detector, ...])
+
+
+def described(root: str | None, content: bytes, name: str) -> str:
+    def make() -> bytes:
+        from okl.local.rulebook.lookup import descriptions
+
+        return json.dumps(descriptions(parsed(content))).encode()
+
+    known: dict[str, str] = json.loads(_kept(root, "descriptions", content, make))
+    if text := known.get(wanted := name.strip().upper()) or known.get(f"L-{wanted.removeprefix('L')}"):
+        return text
+    raise NotFound(f"{RULEBOOK_FILE} has no rule {name[:60]} on the default branch.")
 
 
 def _kept(root: str | None, form: str, source: bytes, make: Callable[[], bytes]) -> bytes:

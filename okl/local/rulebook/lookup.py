@@ -1,17 +1,17 @@
 """Show and search the rules of a committed rulebook."""
 
-from okl.base.errors import NotFound
 from okl.base.text.words import words
 from okl.engine.rulebook.names import RULEBOOK_FILE
 from okl.engine.rulebook.values import Rulebook, WrittenRule
 
 
-def described(book: Rulebook, name: str) -> str:
-    wanted = {name.strip().upper(), f"L-{name.strip().upper().removeprefix('L')}"}
-    for key, rule in book.live.items():
-        if not wanted.isdisjoint(each.upper() for each in (key, *rule.formerly)):
-            return "\n\n".join(filter(None, _parts(key, rule)))
-    raise NotFound(f"{RULEBOOK_FILE} has no rule {name[:60]} on the default branch.")
+def descriptions(book: Rulebook) -> dict[str, str]:
+    """By each of a rule's names, in upper case."""
+    return {
+        name.upper(): "\n\n".join(filter(None, _parts(key, rule)))
+        for key, rule in reversed(book.live.items())
+        for name in (*rule.formerly, key)
+    }
 
 
 def found_by(book: Rulebook, query: str, limit: int) -> list[str]:

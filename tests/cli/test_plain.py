@@ -1,0 +1,54 @@
+"""The commands that start without cyclopts read their arguments as it would."""
+
+import subprocess
+import sys
+from importlib import import_module
+from inspect import signature
+
+import pytest
+from cyclopts import App
+
+from okl.cli.output import print_table
+from okl.cli.plain import PLAIN_COMMANDS, bound
+
+
+def command(name):
+    return import_module(f"okl.cli.commands.{name}").command
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        ["brief"],
+        ["brief", "--path", "a.py", "add a clock", "--path=b.py", "--limit", "3", "--explain", "--json"],
+        ["brief", "--error", "it broke", "--repo", "acme/shop", "--pr=7", "--budget", "500", "--checklist"],
+        ["list", "--state", "active", "--state", "retired", "--kind", "ci", "--waiting", "--limit", "0"],
+        ["show", "--history", "L-4"],
+    ],
+)
+def test_both_readers_agree(line):
+    app, function = App(), command(line[0])
+    app.default(function)
+    plain, full = bound(function, line[1:]), app.parse_args(line[1:])[1]
+    full.apply_defaults()
+    assert signature(function).bind(*plain.args, **plain.keywords).arguments == full.arguments
+
+
+@pytest.mark.parametrize(
+    "line", ["show", "show L-1 L-2", "list --state new", "list --limit many", "list --wait", "brief --help"]
+)
+def test_help_and_mistakes_are_left_to_cyclopts(line):
+    name, *arguments = line.split()
+    assert bound(command(name), arguments) is None
+
+
+def test_they_import_nothing_heavy():
+    modules = ", ".join(f"okl.cli.commands.{name}" for name in PLAIN_COMMANDS)
+    probe = f"import sys, okl.cli.main, {modules}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", probe], text=True).split()
+    assert not {"cyclopts", "rich", "msgspec", "numpy"} & set(loaded)
+
+
+def test_in_a_pipe_a_row_is_one_line_without_terminal_codes(capsys):
+    print_table(("Id", "Title"), [("L-10", "Two\nlines \x1b[31m"), ("L-9", "")])
+    assert capsys.readouterr().out == "Id    Title\nL-10  Two lines [31m\nL-9\n"
