@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterator
 from io import BufferedReader
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -83,6 +84,7 @@ def wait_with_progress(client: Client) -> int:
 def wait_for_jobs(client: Client, progress: Progress) -> int:
     """Returns how many jobs have failed."""
     learning, most = progress.add_task("Learning", total=None), 1
+    pauses = growing_pauses()
     while True:
         status = client.get("/status")
         most = max(most, status["pending"])
@@ -90,7 +92,12 @@ def wait_for_jobs(client: Client, progress: Progress) -> int:
         progress.update(learning, description=waiting, total=most, completed=most - status["pending"])
         if not status["pending"]:
             return int(status["failed"])
-        time.sleep(0.25)
+        time.sleep(next(pauses))
+
+
+def growing_pauses() -> Iterator[float]:
+    """Seconds between looks at the server. A short wait is not drawn out, and a long one costs few requests."""
+    return (min(0.02 * look, 0.4) for look in count(1))
 
 
 def _print(result: dict[str, Any]) -> None:

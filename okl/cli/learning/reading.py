@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 from rich.progress import Progress
 
-from okl.cli.replaying import progress_bars
+from okl.cli.replaying import growing_pauses, progress_bars
 from okl.engine.reader.questions import Question
 from okl.local.client.http import Client
 from okl.providers.attempts import Attempt, attempt
@@ -31,7 +31,7 @@ def read_waiting(
 ) -> str | None:
     """Returns why it stopped, if it could not finish. `between` runs after each answer about detectors."""
     with progress_bars() as bars:
-        bar, failures, retry = _Bar(bars), 0, True
+        bar, failures, retry, pauses = _Bar(bars), 0, True, growing_pauses()
         bar.show(client.get("/reader", repo=repo))
         while True:
             found, retry = client.post("/reader/lease", {"repo": repo, "retry": retry}), False
@@ -39,8 +39,9 @@ def read_waiting(
                 if not found["busy"]:
                     return None
                 bar.show(client.get("/reader", repo=repo), "Waiting for another reader, or for history")
-                time.sleep(_SECONDS_BETWEEN_LOOKS)
+                time.sleep(next(pauses))
                 continue
+            pauses = growing_pauses()
             outcome = Attempt(lease=found["leased"]["lease"], problem="It was interrupted.")
             try:
                 question = msgspec.convert(found["leased"]["question"], Question)

@@ -10,11 +10,11 @@ from okl.engine.detectors.examples import catches
 from okl.engine.detectors.values import Objection
 from okl.engine.gate.values import Detector
 from okl.engine.threads.suggestions import anchored
-from okl.learn.threads.further import FURTHER
+from okl.learn.threads.further import FURTHER, thread_of
 from okl.platform.store.session import Db
 from okl.records.lessons.evidence import ON_ITS_PULL
 from okl.records.lessons.tables import Lesson, Source
-from okl.records.reviews.conversation import ThreadKey, read_conversation
+from okl.records.reviews.conversation import Conversation, read_conversations
 from okl.records.reviews.tables import Pull
 
 # GitHub shows this many lines above a comment, and reviewers often mean one of them.
@@ -32,10 +32,13 @@ def objections_to(db: Db, lesson: Lesson) -> list[Objection]:
         .where(Pull.state == "merged", ~Pull.reverted, ~Source.withdrawn)
         .order_by(Source.created_at.desc(), Source.key)
     )
+    threads = {source: thread_of(source.repo_id, source.kind, source.key) for source in sources}
+    conversations = read_conversations(db, filter(None, threads.values()))
     raised = [
         replace(objection, language=lesson.language)
-        for source in sources.all()
-        if (objection := _raised_in(db, source))
+        for source, key in threads.items()
+        if key in conversations
+        and (objection := _raised_in(source, conversations[key]))
         and covers(tuple(lesson.paths), lesson.language, objection.path)
     ]
     example = lesson.draft.example
@@ -60,11 +63,9 @@ def misses_its_examples(detector: Detector, objections: list[Objection]) -> bool
     return bool(shown) and not any(catches(detector, each) for each in shown)
 
 
-def _raised_in(db: Db, source: Source) -> Objection | None:
-    thread = source.key.split(":")[1] if source.kind == FURTHER else source.key
-    conversation = read_conversation(db, ThreadKey(source.repo_id, "review_comment", int(thread)))
-    example = source.draft.example if source.draft else None
-    if not (conversation and (root := conversation.root) and root.diff_hunk):
+def _raised_in(source: Source, conversation: Conversation) -> Objection | None:
+    example = draft.example if (draft := source.draft) else None
+    if not ((root := conversation.root) and root.diff_hunk):
         return None
     lines = root.diff_hunk.rstrip("\n").split("\n")
     if lines[-1].startswith("-"):

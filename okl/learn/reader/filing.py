@@ -92,24 +92,22 @@ def _file_as_nothing(db: Db, source: Source, current: Lesson | None, outcome: Ou
     source.withdrawn = outcome.kind == "refused"
     store_point(db, source, None)
     weigh_source(db, source)
-    alone = (
-        db.scalar(
-            select(Source.id).where(Source.lesson_id == source.lesson_id, Source.id != source.id).limit(1)
-        )
-        is None
-    )
-    attach(db, source, current if alone else None)
+    attach(db, source, current if current and _is_alone(db, source) else None)
 
 
 def _move(db: Db, source: Source, current: Lesson | None, lesson: Lesson) -> None:
     """A lesson that was in use and is left empty points to its successor, so that its id keeps leading somewhere."""
     if current and current is not lesson:
         untidy(source)
-        others = select(Source.id).where(Source.lesson_id == current.id, Source.id != source.id).limit(1)
-        if current.state in LIVE and lesson.state != "retired" and db.scalar(others) is None:
+        if current.state in LIVE and lesson.state != "retired" and _is_alone(db, source):
             merge(db, current, lesson, OKL)
             return
     attach(db, source, lesson)
+
+
+def _is_alone(db: Db, source: Source) -> bool:
+    others = select(Source.id).where(Source.lesson_id == source.lesson_id, Source.id != source.id)
+    return db.scalar(others.limit(1)) is None
 
 
 def _is_shared_with_others(db: Db, source: Source) -> bool:

@@ -1,5 +1,8 @@
 """Put a batch of unread threads to the reader, and file what it says of each."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 from msgspec import Struct
 from sqlalchemy import ColumnElement, select
 
@@ -18,7 +21,7 @@ from okl.platform.store.session import Db
 from okl.records.lessons.people import IS_DECIDED
 from okl.records.lessons.tables import Lesson, Source
 from okl.records.repos.tables import Repo
-from okl.records.reviews.conversation import Conversation, ThreadKey, read_conversation
+from okl.records.reviews.conversation import Conversation, ThreadKey, read_conversations
 from okl.records.reviews.tables import Pull
 
 _LONGEST_LINE = 200
@@ -33,6 +36,12 @@ class Subject(Struct):
         return len(self.threads)
 
 
+class _Shown(NamedTuple):
+    source: Source
+    conversation: Conversation
+    thread: ShownThread
+
+
 def prepare(db: Db, repo: Repo, size: int) -> tuple[Question, Subject] | None:
     """Merged threads share a question. An open pull request's code may be anyone's, so it gets its own."""
     unread = unread_threads().where(Source.repo_id == repo.id).order_by(Source.created_at, Source.comment_id)
@@ -43,9 +52,11 @@ def prepare(db: Db, repo: Repo, size: int) -> tuple[Question, Subject] | None:
             return None
         open_pr = None if db.get_one(Pull, (repo.id, first.pr)).state == "merged" else first.pr
         company = Pull.state == "merged" if open_pr is None else Source.pr == open_pr
-        for source in db.scalars(unread.where(company).limit(size)).all():
-            if thread := _shown(db, source)[1]:
-                batch.append((source, thread))
+        sources = db.scalars(unread.where(company).limit(size)).all()
+        shown = _shown(db, sources)
+        for source in sources:
+            if source.id in shown:
+                batch.append((source, shown[source.id].thread))
             else:
                 source.unread = False
     threads = [thread for _, thread in batch]
@@ -64,9 +75,14 @@ def apply(db: Db, repo: Repo, subject: Subject, answer: str) -> None:
     """Raises BadAnswer before it changes anything."""
     known = {each.id: each for each in db.scalars(select(Lesson).where(Lesson.id.in_(subject.lessons)))}
     lessons = [known.get(lesson_id) for lesson_id in subject.lessons]
-    batch = [_unchanged(db, source_id, digest) for source_id, digest in subject.threads]
+    sources = db.scalars(select(Source).where(Source.id.in_(list(dict(subject.threads))))).all()
+    shown, further = _shown(db, sources), further_points(db, repo, sources)
+    batch = [
+        now if (now := shown.get(source_id)) and now.thread.digest == digest else None
+        for source_id, digest in subject.threads
+    ]
     titles = [clip(each.title, _LONGEST_LINE) if each else "" for each in lessons]
-    outcomes = outcomes_in(answer, titles, [each[2] if each else None for each in batch])
+    outcomes = outcomes_in(answer, titles, [each.thread if each else None for each in batch])
     filed: dict[Place | None, Lesson | None] = {}
     for position, found in enumerate(batch):
         if found is None:
@@ -75,7 +91,7 @@ def apply(db: Db, repo: Repo, subject: Subject, answer: str) -> None:
         if (position, 0) not in outcomes:
             source.read_failures += 1
             continue
-        source.digest, left_over = thread.digest, further_points(db, source)
+        source.digest, left_over = thread.digest, further[source]
         for turn in range(MOST_POINTS):
             if outcome := outcomes.get((position, turn)):
                 same = (
@@ -116,13 +132,11 @@ def _line(lesson: Lesson) -> str:
     return clip(lesson.title, _LONGEST_LINE) + ("" if in_play else " [dropped]")
 
 
-def _shown(db: Db, source: Source) -> tuple[Conversation | None, ShownThread | None]:
-    conversation = read_conversation(db, ThreadKey(source.repo_id, source.kind, int(source.key)))
-    return conversation, show(conversation) if conversation else None
-
-
-def _unchanged(db: Db, source_id: int, digest: str) -> tuple[Source, Conversation, ShownThread] | None:
-    if (source := db.get(Source, source_id)) is None:
-        return None
-    conversation, thread = _shown(db, source)
-    return (source, conversation, thread) if conversation and thread and thread.digest == digest else None
+def _shown(db: Db, sources: Sequence[Source]) -> dict[int, _Shown]:
+    """By id, those that have something to read."""
+    keyed = {ThreadKey(each.repo_id, each.kind, int(each.key)): each for each in sources}
+    return {
+        keyed[key].id: _Shown(keyed[key], conversation, thread)
+        for key, conversation in read_conversations(db, keyed).items()
+        if (thread := show(conversation))
+    }

@@ -1,5 +1,6 @@
 """A thread that makes several points: its own source carries the main one, and each other gets a source too."""
 
+from collections.abc import Collection
 from typing import get_args
 
 from sqlalchemy import select
@@ -22,9 +23,10 @@ def further_point(db: Db, repo: Repo, thread: Source, turn: int) -> Source:
     return point
 
 
-def further_points(db: Db, thread: Source) -> list[Source]:
-    its = select(Source).filter_by(repo_id=thread.repo_id, pr=thread.pr, kind=FURTHER, withdrawn=False)
-    return list(db.scalars(its.where(Source.key.startswith(_prefix(thread), autoescape=True))))
+def further_points(db: Db, repo: Repo, threads: Collection[Source]) -> dict[Source, list[Source]]:
+    nearby = select(Source).filter_by(repo_id=repo.id, kind=FURTHER, withdrawn=False)
+    points = db.scalars(nearby.where(Source.pr.in_({each.pr for each in threads}))).all() if threads else []
+    return {each: [point for point in points if point.key.startswith(_prefix(each))] for each in threads}
 
 
 def withdraw_point(db: Db, point: Source) -> None:

@@ -47,9 +47,10 @@ def learn_threads(service: Service, keys: list[ThreadKey]) -> None:
             # Erasing someone while their thread was distilled has asked for it to be learned again.
             threads = [each for each in group if not _has_erased_writer(db, each)]
             known, learned = find_sources(db, repo, kind, [each.key.thread_id for each in threads]), []
+            further = further_points(db, repo, [source for source in known.values() if source.reading])
             for each in threads:
                 source = known.get(str(each.key.thread_id)) or new_source(db, repo, kind, each.key.thread_id)
-                _save(db, source, each, teachings[each.key])
+                _save(db, source, further.get(source, []), each, teachings[each.key])
                 learned.append(ThreadLearned(repo, source, each))
             db.flush()
             for event in learned:
@@ -60,11 +61,12 @@ def _has_erased_writer(db: Db, conversation: Conversation) -> bool:
     return any(was_erased(db, {"login": each.author}, each.created_at) for each in conversation.comments)
 
 
-def _save(db: Db, source: Source, conversation: Conversation, teaching: Teaching) -> None:
+def _save(
+    db: Db, source: Source, further: list[Source], conversation: Conversation, teaching: Teaching
+) -> None:
     key, first = conversation.key, conversation.root or conversation.comments[0]
     source.pr, source.comment_id, source.url = conversation.pull.number, key.thread_id, first.url
     source.created_at, source.live = first.created_at, first.live
-    further = further_points(db, source) if source.reading else []
     reading = _note_what_is_unread(source, conversation)
     for point in further:
         if not (reading and (own := reading_of(point)) and still_holds(own, conversation)):

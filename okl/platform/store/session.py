@@ -1,7 +1,9 @@
 """The session that core functions take. Whoever opened it commits it."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from functools import cache
+from itertools import chain
 from typing import Any, TypeVar
 
 from sqlalchemy import Engine, Executable, func, select
@@ -33,6 +35,12 @@ class Db(Session):
     def insert_missing(self, table: type[Base], rows: Sequence[dict[str, Any]]) -> None:
         if rows:
             self.connection().execute(_unless_present(self.dialect, table), rows)
+
+    def reading_only(self, *tables: type[Base]) -> AbstractContextManager[object]:
+        """Around a query of these tables alone. Changes to others stay pending, and are later written together."""
+        if self.deleted or any(isinstance(each, tables) for each in chain(self.new, self.dirty)):
+            self.flush()
+        return self.no_autoflush
 
     def lock_name(self, name: str) -> None:
         """Wait for other transactions about to create the same thing. SQLite has only one writer anyway."""

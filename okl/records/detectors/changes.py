@@ -153,7 +153,8 @@ def restore(db: Db, event: DetectorUndone) -> None:
 
 
 def find_detector(db: Db, lesson: Lesson) -> StoredDetector | None:
-    stored = db.get(StoredDetector, lesson.id)
+    with db.reading_only(StoredDetector):
+        stored = db.get(StoredDetector, lesson.id)
     return stored if stored and stored.spec else None
 
 

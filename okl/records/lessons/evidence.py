@@ -1,8 +1,9 @@
 """Gather what the policy needs to know about a lesson."""
 
+from collections.abc import Sequence
 from typing import Any, cast, get_args
 
-from sqlalchemy import and_, bindparam, or_, select
+from sqlalchemy import Row, and_, bindparam, or_, select
 
 from okl.engine.lessons.policy import ActionKind, Evidence, MaintainerAction, Opinion, SourceFact
 from okl.platform.store.session import Db
@@ -25,6 +26,17 @@ _SIGNALS = (
     .where(or_(Signal.lesson_id == bindparam("lesson"), Signal.source_id.in_(_ITS_SOURCES)))
     .order_by(Signal.at, Signal.id)
 )
+_ON_SOURCE = (
+    select(Signal.kind, Signal.at, Signal.person)
+    .filter_by(source_id=bindparam("source"))
+    .order_by(Signal.at, Signal.id)
+)
+
+
+def signals_on(db: Db, source: Source) -> Sequence[Row[str, float, str]]:
+    """Each one's kind, time and person."""
+    with db.reading_only(Signal):
+        return db.connection().execute(_ON_SOURCE, {"source": source.id}).all() if source.id else []
 
 
 def signals_of(db: Db, lesson: Lesson) -> list[Signal]:

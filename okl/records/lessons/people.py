@@ -1,10 +1,10 @@
 """What people have decided about a lesson. Learning overrules none of it."""
 
-from sqlalchemy import ColumnElement, Text, cast, exists, select
+from sqlalchemy import ColumnElement, Text, bindparam, cast, exists, select
 from sqlalchemy.orm import aliased
 
 from okl.platform.store.session import Db
-from okl.records.lessons.evidence import ACTIONS, ON_ITS_PULL
+from okl.records.lessons.evidence import ACTIONS, ON_ITS_PULL, signals_of, signals_on
 from okl.records.lessons.history import OKL
 from okl.records.lessons.tables import Lesson, Signal, Source
 from okl.records.reviews.tables import Pull
@@ -34,10 +34,11 @@ IS_APPROVED: ColumnElement[bool] = Lesson.recorded_by.is_not(None) | (
         .exists()
     )
 )
+_DECIDED = select(Lesson.id).where(Lesson.id == bindparam("lesson"), IS_DECIDED | _IS_REGROUPED)
 
 
 def is_decided(db: Db, lesson: Lesson) -> bool:
-    return db.scalar(select(Lesson.id).where(Lesson.id == lesson.id, IS_DECIDED | _IS_REGROUPED)) is not None
+    return db.scalar(_DECIDED, {"lesson": lesson.id}) is not None
 
 
 def is_regrouped(db: Db, lesson: Lesson) -> bool:
@@ -47,19 +48,13 @@ def is_regrouped(db: Db, lesson: Lesson) -> bool:
 
 def is_spoken_for(db: Db, source: Source) -> bool:
     """A person placed this thread, or said something of it."""
-    said = select(Signal.id).where(Signal.source_id == source.id, Signal.person != "").limit(1)
-    return source.pinned or db.scalar(said) is not None
+    return source.pinned or any(person for _, _, person in signals_on(db, source))
 
 
 def has_action(db: Db, source: Source) -> bool:
     """A maintainer approved or dropped this thread, which would do the same to any lesson that it joined."""
-    return (
-        db.scalar(select(Signal.id).where(Signal.source_id == source.id, _BY_A_PERSON).limit(1)) is not None
-    )
+    return any(kind in ACTIONS and person != OKL for kind, _, person in signals_on(db, source))
 
 
 def has_approved_words(db: Db, lesson: Lesson) -> bool:
-    its = (Signal.lesson_id == lesson.id) | Signal.source_id.in_(
-        select(Source.id).filter_by(lesson_id=lesson.id)
-    )
-    return db.scalar(select(Signal.id).where(its, Signal.kind == "approve").limit(1)) is not None
+    return any(signal.kind == "approve" for signal in signals_of(db, lesson))

@@ -5,19 +5,15 @@ from collections.abc import Iterable
 from sqlalchemy import bindparam, select
 
 from okl.platform.store.session import Db
+from okl.records.lessons.evidence import signals_on
 from okl.records.lessons.history import Cause
 from okl.records.lessons.refresh import refresh_lesson, refresh_soon
-from okl.records.lessons.tables import Lesson, Signal, Source
+from okl.records.lessons.tables import Lesson, Source
 from okl.records.repos.tables import Repo
 
 _ENDORSEMENTS = ("endorse", "thumb_up", "approve", "accept")
 _KEYED = select(Source).where(
     Source.repo_id == bindparam("repo"), Source.kind == bindparam("kind"), Source.key.in_(bindparam("keys"))
-)
-_SIGNALS = (
-    select(Signal.kind, Signal.at)
-    .where(Signal.source_id == bindparam("source"))
-    .order_by(Signal.at, Signal.id)
 )
 
 
@@ -45,10 +41,10 @@ def source_keyed(db: Db, repo: Repo, kind: str, key: object) -> Source:
 
 
 def weigh_source(db: Db, source: Source) -> None:
-    signals = db.execute(_SIGNALS, {"source": source.id}).all() if source.id else []
-    endorsed = any(kind in _ENDORSEMENTS and at >= source.revised_at for kind, at in signals)
+    signals = signals_on(db, source)
+    endorsed = any(kind in _ENDORSEMENTS and at >= source.revised_at for kind, at, _ in signals)
     decided = [
-        {"accept": "keep", "reject": "skip"}[kind] for kind, _ in signals if kind in ("accept", "reject")
+        {"accept": "keep", "reject": "skip"}[kind] for kind, _, _ in signals if kind in ("accept", "reject")
     ]
     source.trusted = source.vouched or endorsed
     source.verdict = "skip" if source.wording is None else decided[-1] if decided else source.chosen
@@ -76,8 +72,9 @@ def attach(db: Db, source: Source, lesson: Lesson | None) -> None:
     """Move a source to a lesson, or away from any, and refresh both lessons."""
     left = source.lesson_id
     source.lesson_id = lesson.id if lesson else None
+    if lesson:
+        weigh_source(db, source)
     if left and left != source.lesson_id:
         refresh_lesson(db, db.get_one(Lesson, left))
     if lesson:
-        weigh_source(db, source)
         refresh_soon(db, lesson)

@@ -1,6 +1,6 @@
 """Read a thread from the store, with who in it is trusted."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple, cast
@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 from sqlalchemy import bindparam, select
 
 from okl.engine.threads.thread import Remark, Thread, ThreadKind
-from okl.platform.store.session import Db
+from okl.platform.store.session import Db, chunks
 from okl.records.repos.tables import Repo
 from okl.records.repos.trust import TRUSTED, Standing, standing_of
 from okl.records.reviews.tables import Comment, Pull
@@ -90,15 +90,20 @@ def read_conversation(db: Db, key: ThreadKey) -> Conversation | None:
 def read_conversations(db: Db, keys: Iterable[ThreadKey]) -> dict[ThreadKey, Conversation]:
     """In the order of their keys, and without those that have no comment but ours."""
     found = {}
-    for (repo_id, kind), group in groupby(sorted(keys), lambda key: key[:2]):
+    for (repo_id, kind), group in groupby(sorted(set(keys)), lambda key: key[:2]):
         if (Repo, repo_id, "read") not in db.memo:
             db.memo[Repo, repo_id, "read"] = db.get(Repo, repo_id)
         repo, ids = db.memo[Repo, repo_id, "read"], [key.thread_id for key in group]
-        comments = db.scalars(_COMMENTS, {"repo": repo_id, "kind": kind, "threads": ids}).all()
-        numbers = list({comment.pr for comment in comments})
-        pulls = {pull.number: pull for pull in db.scalars(_PULLS, {"repo": repo_id, "numbers": numbers})}
-        for thread_id, its in groupby(comments, lambda comment: comment.thread_id):
-            key, said = ThreadKey(repo_id, kind, thread_id), list(its)
-            standings = {comment.id: standing_of(db, repo, comment.person) for comment in said}
-            found[key] = Conversation(key, pulls[said[0].pr], said, standings)
+        for some in chunks(ids) if repo else ():
+            found |= {each.key: each for each in _conversations(db, repo, kind, some)}
     return found
+
+
+def _conversations(db: Db, repo: Repo, kind: str, ids: Sequence[int]) -> Iterator[Conversation]:
+    comments = db.scalars(_COMMENTS, {"repo": repo.id, "kind": kind, "threads": ids}).all()
+    numbers = list({comment.pr for comment in comments})
+    pulls = {pull.number: pull for pull in db.scalars(_PULLS, {"repo": repo.id, "numbers": numbers})}
+    for thread_id, its in groupby(comments, lambda comment: comment.thread_id):
+        said = list(its)
+        standings = {comment.id: standing_of(db, repo, comment.person) for comment in said}
+        yield Conversation(ThreadKey(repo.id, kind, thread_id), pulls[said[0].pr], said, standings)
