@@ -32,7 +32,7 @@ def trials(path, rng):
             Detector(kind="ast", pattern=f"{name}($$$)", language=language_of(path.name), level="block")
         ]
         whole, part = check(detectors, files, {path.name: text}), check(detectors, files)
-        if not whole.unchecked:
+        if not (whole.unchecked or whole.notices):  # a notice says that the file is generated
             yield ("call" if whole.findings else "no call", part.verdict), body
 
 

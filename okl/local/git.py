@@ -102,10 +102,19 @@ def default_branches(cwd: Folder = None) -> list[str]:
     names = [f"{place}/{branch}" for place in places for branch in _DEFAULT_BRANCHES]
     listed = run("for-each-ref", "--format=%(refname) %(symref)", "refs/heads", *names, cwd=cwd)
     known = {line.split()[0]: line.split()[-1] for line in listed.splitlines()}
-    if (first := next((known[name] for name in names if name in known), None)) is None:
+    found = [known[name] for name in names if name in known]
+    if not found:
         return []
+    first, own = found[0], next((ref for ref in found if ref.startswith("refs/remotes/origin/")), found[0])
+    # A team that keeps its own version of someone's project has okl's files only on its own remote.
+    if first != own and not _has_okl(first, cwd) and _has_okl(own, cwd):
+        first = own
     local = f"refs/heads/{first.split('/', 3)[-1]}"
     return [first, local] if local in known and local != first else [first]
+
+
+def _has_okl(ref: str, cwd: Folder) -> bool:
+    return ask("cat-file", "-e", f"{ref}:.okl", cwd=cwd) is not None
 
 
 def listed_paths(*args: str, cwd: Folder = None) -> list[str]:

@@ -215,6 +215,15 @@ def test_a_branchs_exclusion_counts_only_once_it_is_merged(wired):
     assert not held(wired.push("origin", "topic"))
 
 
+def test_a_teams_exclusion_holds_beside_an_upstream_that_does_not_use_okl(wired):
+    wired.git("clone", "--bare", ".", "../upstream.git")
+    wired.git("remote", "add", "--fetch", "upstream", "../upstream.git")
+    wired.commit({".okl/config.toml": '[gate]\nexclude = ["vendor/"]\n'})
+    assert not held(wired.push("origin", "main"))
+    wired.commit({"vendor/a.py": MISTAKE})
+    assert not held(wired.push("origin", "main"))
+
+
 def test_an_orphan_branch_brings_no_exclusion_of_its_own(wired):
     wired.git("switch", "--orphan", "pages")
     wired.commit({".okl/config.toml": '[gate]\nexclude = ["*"]\n', "a.py": MISTAKE})
