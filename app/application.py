@@ -8,71 +8,47 @@ from litestar.openapi import OpenAPIConfig
 from litestar.openapi.plugins import JsonRenderPlugin
 from litestar.openapi.spec import Components, SecurityScheme
 
-from app.api import (
-    briefings,
-    checkup,
-    ci,
-    detectors,
-    erasure,
-    exchange,
-    gate,
-    github,
-    jobs,
-    lessons,
-    proofs,
-    proposals,
-    reader,
-    replay,
-    repos,
-    review,
-    rulebook,
-    sign_in_links,
-    status,
-    tokens,
-    unsure,
-)
 from app.dashboard.router import dashboard_routers
 from app.errors import explain_failure
 from app.health import health
 from app.metrics import metrics
-from app.request import OklRequest, require_token
+from app.request import OklRequest, handlers_in, require_token
 from app.webhook import Committer, receive_delivery
 from okl.platform.service import Service
 
 LARGEST_REQUEST = 32 * 1024 * 1024
 _API = (
-    briefings,
-    checkup,
-    ci,
-    detectors,
-    erasure,
-    exchange,
-    gate,
-    github,
-    jobs,
-    lessons,
-    proofs,
-    proposals,
-    reader,
-    replay,
-    repos,
-    review,
-    rulebook,
-    sign_in_links,
-    status,
-    tokens,
-    unsure,
+    "briefings",
+    "checkup",
+    "ci",
+    "detectors",
+    "erasure",
+    "exchange",
+    "gate",
+    "github",
+    "jobs",
+    "lessons",
+    "proofs",
+    "proposals",
+    "reader",
+    "replay",
+    "repos",
+    "review",
+    "rulebook",
+    "sign_in_links",
+    "status",
+    "tokens",
+    "unsure",
 )
 
 
 def create_app(service: Service) -> Litestar:
-    api_routes = [route for module in _API for route in module.routes]
     return Litestar(
         route_handlers=[
             health,
             metrics,
             receive_delivery,
-            Router("/api/v1", route_handlers=api_routes),
+            Router("/api/v1", route_handlers=handlers_in("app.api", _API)),
             *dashboard_routers(),
         ],
         guards=[require_token],

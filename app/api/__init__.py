@@ -1,1 +1,1 @@
-"""The HTTP API. Each module lists its handlers in `routes`."""
+"""The HTTP API. app/application.py lists these modules."""

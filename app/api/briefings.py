@@ -75,6 +75,3 @@ def stats(
     write_log(request.service)
     with request.service.read() as db:
         return stats_of(db, require_repo(db, request.user, repo).id, limit)
-
-
-routes = [brief, find, snapshot, report, stats]

@@ -47,6 +47,3 @@ def outdated(request: OklRequest, repo: FromQuery[str]) -> list[LessonView]:
     with request.service.read() as db:
         lessons = outdated_lessons(require_repo(db, request.user, repo).id)
         return views_of(db, db.scalars(lessons.order_by(Lesson.seen.desc(), Lesson.id)).all())
-
-
-routes = [claims, evidence, outdated]

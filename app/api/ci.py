@@ -67,6 +67,3 @@ def history(request: OklRequest, repo: FromQuery[str], fingerprint: FromQuery[st
     with request.service.read() as db:
         found = find_repo(db, request.user, repo)
         return history_of(db, found, fingerprint) if found else FailureHistory()
-
-
-routes = [send_log, list_failures, history]

@@ -39,8 +39,7 @@ def show_detector(request: OklRequest, id: FromPath[str]) -> DetectorView:
 @put("/lessons/{id:str}/detector", sync_to_thread=True)
 def set_detector(request: OklRequest, id: FromPath[str], data: JSONBody[NewDetector]) -> DetectorView:
     """Give a lesson this pattern in place of any other."""
-    with request.service.write() as db:
-        lesson = require_lesson(db, request.user, id, "maintainer")
+    with request.curating(id) as (db, lesson):
         changes.attach(db, lesson, data, request.user.name)
         return detector_view(db, lesson)
 
@@ -55,8 +54,7 @@ def remove_detector(request: OklRequest, id: FromPath[str]) -> None:
 @post("/lessons/{id:str}/detector/enforce", status_code=200, sync_to_thread=True)
 def enforce_detector(request: OklRequest, id: FromPath[str], data: JSONBody[EnforceRequest]) -> DetectorView:
     """Set its level. `auto` lets it earn one again."""
-    with request.service.write() as db:
-        lesson = require_lesson(db, request.user, id, "maintainer")
+    with request.curating(id) as (db, lesson):
         changes.enforce(db, lesson, data.ordered, request.user.name)
         return detector_view(db, lesson)
 
@@ -64,8 +62,7 @@ def enforce_detector(request: OklRequest, id: FromPath[str], data: JSONBody[Enfo
 @post("/lessons/{id:str}/detector/dismiss", status_code=200, sync_to_thread=True)
 def dismiss_findings(request: OklRequest, id: FromPath[str], data: JSONBody[DismissRequest]) -> DetectorView:
     """Call its findings on a pull request wrong, or without `pr`, one finding of a local run."""
-    with request.service.write() as db:
-        lesson = require_lesson(db, request.user, id, "maintainer")
+    with request.curating(id) as (db, lesson):
         findings.dismiss(db, lesson, data.pr, request.user.name, data.reason)
         return detector_view(db, lesson)
 
@@ -84,15 +81,3 @@ def report_trials(request: OklRequest, data: JSONBody[TrialsRequest]) -> list[De
         repo = require_repo(db, request.user, data.repo, "maintainer")
         take_from_checkout(db, repo.id, data.found)
         return detectors_of(db, repo.id)
-
-
-routes = [
-    list_trials,
-    report_trials,
-    list_detectors,
-    show_detector,
-    set_detector,
-    remove_detector,
-    enforce_detector,
-    dismiss_findings,
-]

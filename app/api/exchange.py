@@ -44,6 +44,3 @@ def export_lessons(request: OklRequest, repo: FromQuery[str]) -> Stream:
     with request.service.read() as db:
         found = require_repo(db, request.user, repo, "maintainer")
     return Stream(write_archive(request.service, found), media_type=MediaType.JSON)
-
-
-routes = [import_lessons, finish_import, export_lessons]

@@ -29,6 +29,3 @@ def gate_rules(request: OklRequest, repo: FromQuery[str]) -> Response[bytes]:
         body, etag = gate_of(db, find_repo(db, request.user, repo), repo).for_clients
     known = request.headers.get("if-none-match") == etag
     return Response(b"" if known else body, status_code=304 if known else 200, headers={"ETag": etag})
-
-
-routes = [gate, gate_rules]

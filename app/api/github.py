@@ -94,16 +94,3 @@ def backfill_progress(request: OklRequest, repo: FromQuery[str]) -> Progress:
 def _status(request: OklRequest) -> GitHubStatus:
     with request.service.read() as db:
         return github_status(db, request.user)
-
-
-routes = [
-    status,
-    connect_token,
-    connect_app,
-    disconnect,
-    add_repo,
-    remove_repo,
-    sync,
-    backfill,
-    backfill_progress,
-]

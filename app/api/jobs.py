@@ -27,6 +27,3 @@ def retry(request: OklRequest, data: JSONBody[RetryRequest]) -> Retried:
     request.user.require("admin")
     with request.service.write() as db:
         return Retried(retry_failed(db, data.id))
-
-
-routes = [failed, retry]

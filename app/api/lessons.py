@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+import msgspec
 from litestar import delete, get, patch, post
 from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
 from msgspec import Meta, Struct
@@ -10,8 +11,9 @@ from app.request import OklRequest
 from app.request_types import LinkRequest, RetireRequest, SplitRequest, UndoRequest
 from okl.base.errors import Conflict
 from okl.base.fields import Name
+from okl.base.json import as_json
 from okl.engine.lessons.values import Draft, Example, Kind, Severity, State
-from okl.records.access.principal import find_repo, require_lesson, require_repo, unknown_repo
+from okl.records.access.principal import find_repo, repo_to_fill, require_lesson, unknown_repo
 from okl.records.detectors.changes import NewDetector, attach
 from okl.records.lessons import curation, links
 from okl.records.lessons.curation import LessonEdit
@@ -19,7 +21,6 @@ from okl.records.lessons.listing import LessonFilter, LessonPage, list_lessons
 from okl.records.lessons.sharing import set_shared
 from okl.records.lessons.undo import undo
 from okl.records.lessons.views import LessonView, view_of
-from okl.records.repos.registry import ensure_repo
 from okl.serve.lessons.detail import LessonDetail, detail_of
 
 
@@ -73,21 +74,11 @@ def list_page(
 def record(request: OklRequest, data: JSONBody[NewLesson]) -> LessonView:
     """Record a lesson. It is active at once, and never merged with another."""
     user = request.user
-    draft = Draft(
-        title=data.title,
-        body=data.body or "",
-        kind=data.kind,
-        severity=data.severity,
-        paths=tuple(data.paths or ()),
-        language=data.language,
-        example=data.example,
+    draft = msgspec.convert(
+        {name: value for name, value in as_json(data).items() if value is not None}, Draft
     )
     with request.service.write() as db:
-        repo = (
-            ensure_repo(db, data.repo)
-            if user.has("admin")
-            else require_repo(db, user, data.repo, "maintainer")
-        )
+        repo = repo_to_fill(db, user, data.repo)
         if data.id is not None:
             label = require_lesson(db, user, data.id).label
             raise Conflict(f"{label} exists already. `okl update {label}` changes it.")
@@ -107,18 +98,15 @@ def show(request: OklRequest, id: FromPath[str]) -> LessonDetail:
 @patch("/lessons/{id:str}", sync_to_thread=True)
 def update(request: OklRequest, id: FromPath[str], data: JSONBody[LessonEdit]) -> LessonView:
     """Change the fields given. Learning never overwrites them."""
-    with request.service.write() as db:
-        curation.edit(
-            db, lesson := require_lesson(db, request.user, id, "maintainer"), data, request.user.name
-        )
+    with request.curating(id) as (db, lesson):
+        curation.edit(db, lesson, data, request.user.name)
         return view_of(db, lesson)
 
 
 @post("/lessons/{id:str}/approve", status_code=200, sync_to_thread=True)
 def approve(request: OklRequest, id: FromPath[str], revision: FromQuery[str | None] = None) -> LessonView:
     """Make it active, once its pull request has merged. With `revision`, only if its words are still those."""
-    with request.service.write() as db:
-        lesson = require_lesson(db, request.user, id, "maintainer")
+    with request.curating(id) as (db, lesson):
         curation.approve(db, lesson, request.user.name, revision)
         return view_of(db, lesson)
 
@@ -126,16 +114,15 @@ def approve(request: OklRequest, id: FromPath[str], revision: FromQuery[str | No
 @post("/lessons/{id:str}/enable", status_code=200, sync_to_thread=True)
 def enable(request: OklRequest, id: FromPath[str]) -> LessonView:
     """Bring back a disabled or retired lesson."""
-    with request.service.write() as db:
-        curation.enable(db, lesson := require_lesson(db, request.user, id, "maintainer"), request.user.name)
+    with request.curating(id) as (db, lesson):
+        curation.enable(db, lesson, request.user.name)
         return view_of(db, lesson)
 
 
 @post("/lessons/{id:str}/disable", status_code=200, sync_to_thread=True)
 def disable(request: OklRequest, id: FromPath[str], data: JSONBody[DisableRequest]) -> LessonView:
     """Stop briefing it."""
-    with request.service.write() as db:
-        lesson = require_lesson(db, request.user, id, "maintainer")
+    with request.curating(id) as (db, lesson):
         curation.disable(db, lesson, request.user.name, data.reason)
         return view_of(db, lesson)
 
@@ -143,8 +130,7 @@ def disable(request: OklRequest, id: FromPath[str], data: JSONBody[DisableReques
 @post("/lessons/{id:str}/retire", status_code=200, sync_to_thread=True)
 def retire(request: OklRequest, id: FromPath[str], data: JSONBody[RetireRequest]) -> LessonView:
     """Retire it as wrong, replaced or obsolete."""
-    with request.service.write() as db:
-        lesson = require_lesson(db, request.user, id, "maintainer")
+    with request.curating(id) as (db, lesson):
         successor = require_lesson(db, request.user, data.by, "maintainer") if data.by else None
         curation.retire(db, lesson, request.user.name, data.kind, data.reason, successor)
         return view_of(db, lesson)
@@ -162,26 +148,23 @@ def merge(request: OklRequest, id: FromPath[str], data: JSONBody[MergeRequest]) 
 @post("/lessons/{id:str}/split", sync_to_thread=True)
 def split(request: OklRequest, id: FromPath[str], data: JSONBody[SplitRequest]) -> LessonView:
     """Make a new lesson from some of its sources."""
-    with request.service.write() as db:
-        lesson = require_lesson(db, request.user, id, "maintainer")
+    with request.curating(id) as (db, lesson):
         return view_of(db, curation.split(db, lesson, data.sources, request.user.name))
 
 
 @post("/lessons/{id:str}/undo", status_code=200, sync_to_thread=True)
 def undo_change(request: OklRequest, id: FromPath[str], data: JSONBody[UndoRequest]) -> LessonView:
     """Take back a change from its history, by default the latest."""
-    with request.service.write() as db:
-        undo(db, lesson := require_lesson(db, request.user, id, "maintainer"), request.user.name, data.change)
+    with request.curating(id) as (db, lesson):
+        undo(db, lesson, request.user.name, data.change)
         return view_of(db, lesson)
 
 
 @post("/lessons/{id:str}/share", status_code=200, sync_to_thread=True)
 def share(request: OklRequest, id: FromPath[str], data: JSONBody[ShareRequest]) -> LessonView:
     """Share it with its organisation, or stop doing so. For admins."""
-    with request.service.write() as db:
-        set_shared(
-            db, lesson := require_lesson(db, request.user, id, "admin"), data.shared, request.user.name
-        )
+    with request.curating(id, "admin") as (db, lesson):
+        set_shared(db, lesson, data.shared, request.user.name)
         return view_of(db, lesson)
 
 
@@ -199,21 +182,3 @@ def unlink(request: OklRequest, id: FromPath[str], other: FromPath[str]) -> None
     with request.service.write() as db:
         first, second = (require_lesson(db, request.user, each, "maintainer") for each in (id, other))
         links.set_dismissed(db, first, second, None)
-
-
-routes = [
-    list_page,
-    record,
-    show,
-    update,
-    approve,
-    enable,
-    disable,
-    retire,
-    merge,
-    split,
-    undo_change,
-    share,
-    link,
-    unlink,
-]

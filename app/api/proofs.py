@@ -57,6 +57,3 @@ def observe_contents(request: OklRequest, repo: FromQuery[str], data: JSONBody[O
     """Say what the governed files hold on the default branch. It changes briefings' marks, never the gate."""
     with request.service.write() as db:
         observe(db, require_repo(db, request.user, repo, "agent"), data.contents)
-
-
-routes = [show_proof, proof_scope, add_run, forget_proof, observe_contents]

@@ -7,8 +7,8 @@ from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
 from msgspec import Meta, Struct
 
 from app.request import OklRequest
+from app.request_types import RepoRequest
 from okl.base.errors import Forbidden, NotFound
-from okl.base.fields import Name
 from okl.engine.lessons.validation import checked_draft
 from okl.engine.lessons.values import Draft, Retirement
 from okl.engine.threads.matching import point_of
@@ -24,14 +24,12 @@ from okl.records.lessons.views import LessonView
 Why = Annotated[str, Meta(max_length=2000)]
 
 
-class ProposedLesson(Struct):
-    repo: Name
+class ProposedLesson(RepoRequest):
     lesson: Draft
     branch: Annotated[str, Meta(max_length=300)] | None = None
 
 
-class Repeat(Struct):
-    repo: Name
+class Repeat(RepoRequest):
     lesson_id: str
     occasion: Annotated[str, Meta(min_length=1, max_length=100, description="Any name. Each counts once.")]
     was_briefed: bool = False
@@ -126,6 +124,3 @@ def _own_lesson(db: Db, request: OklRequest, lesson_id: str) -> Lesson:
     if not request.user.reaches(lesson.repo_id):
         raise Forbidden(f"{lesson.label} is shared from another repository. Report an outcome instead.")
     return lesson
-
-
-routes = [propose_lesson, count_repeat, propose_update, propose_retirement, list_pending, accept, reject]

@@ -56,6 +56,3 @@ def answer(request: OklRequest, data: JSONBody[AnswerRequest]) -> Settled:
     with request.service.write() as db:
         repo = require_repo(db, request.user, data.repo, "maintainer")
         return Settled(settle_question(db, repo, data.attempt), reader_progress(db, repo.id))
-
-
-routes = [progress, lease, answer]

@@ -16,6 +16,3 @@ async def replay_batch(request: OklRequest) -> Replayed:
     request.user.require("admin")
     recordings = read_recordings(io.BytesIO(await request.body()))
     return await to_thread.run_sync(replay, request.service, recordings)
-
-
-routes = [replay_batch]

@@ -4,25 +4,22 @@ from typing import Any
 
 from litestar import get, post
 from litestar.params import FromQuery, JSONBody
-from msgspec import Struct
 
 from app.request import OklRequest
+from app.request_types import RepoRequest
 from okl.admin.status import RepoSummary, summary_of
-from okl.base.fields import Name
 from okl.records.access.principal import require_repo, visible_repos
 from okl.records.repos.settings import change_settings
 from okl.records.reviews.people import trust_reviewer
 from okl.serve.lessons.rulebook import Rule, rulebook_of
 
 
-class TrustRequest(Struct):
-    repo: Name
+class TrustRequest(RepoRequest):
     login: str
     trusted: bool = True
 
 
-class SettingsRequest(Struct):
-    repo: Name
+class SettingsRequest(RepoRequest):
     settings: dict[str, Any]
 
 
@@ -63,6 +60,3 @@ def rulebook(request: OklRequest, repo: FromQuery[str]) -> list[Rule]:
     """Its active and candidate lessons, the most repeated first."""
     with request.service.read() as db:
         return rulebook_of(db, require_repo(db, request.user, repo).id)
-
-
-routes = [names, summary, rulebook, trust, configure]

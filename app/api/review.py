@@ -14,6 +14,3 @@ def rules(request: OklRequest, repo: FromQuery[str]) -> list[ReviewRule]:
     """The lessons in use, with their scopes and sources, the weightiest first."""
     with request.service.read() as db:
         return review_rules(db, require_repo(db, request.user, repo))
-
-
-routes = [rules]

@@ -11,8 +11,7 @@ from okl.admin.rulebook.following import follow_rulebook
 from okl.engine.rulebook.reading import LARGEST
 from okl.engine.rulebook.values import Files
 from okl.platform.store.session import Db
-from okl.records.access.principal import Principal, find_repo, require_repo
-from okl.records.repos.registry import ensure_repo
+from okl.records.access.principal import Principal, find_repo, repo_to_fill, require_repo
 from okl.records.repos.tables import Repo
 
 
@@ -42,9 +41,8 @@ def export(request: OklRequest, data: JSONBody[RulebookRequest]) -> Exported:
 
 def _repo(db: Db, user: Principal, data: RulebookRequest) -> Repo:
     """A new store begins with the rulebook."""
-    if data.committed and user.has("admin"):
-        return ensure_repo(db, data.repo)
-    return require_repo(db, user, data.repo, "maintainer")
-
-
-routes = [follow, export]
+    return (
+        repo_to_fill(db, user, data.repo)
+        if data.committed
+        else require_repo(db, user, data.repo, "maintainer")
+    )

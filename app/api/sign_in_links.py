@@ -18,6 +18,3 @@ def issue(request: OklRequest) -> SignInLink:
     token = request.headers["authorization"].partition(" ")[2].strip()
     with request.service.write() as db:
         return SignInLink(issue_link(db, token), LINK_MINUTES)
-
-
-routes = [issue]

@@ -40,6 +40,3 @@ def whoami(request: OklRequest) -> Caller:
 def about() -> About:
     """The server's version."""
     return About(version("okl"))
-
-
-routes = [status, whoami, about]

@@ -34,6 +34,3 @@ def revoke(request: OklRequest, name: FromPath[str]) -> None:
     request.user.require("admin")
     with request.service.write() as db:
         revoke_token(db, name)
-
-
-routes = [issue, list_all, revoke]

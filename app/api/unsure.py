@@ -40,6 +40,3 @@ def reject(request: OklRequest, id: SourceId) -> None:
     """Take it off the list."""
     with request.service.write() as db:
         unsure.reject(db, require_source(db, request.user, id), request.user.name)
-
-
-routes = [list_page, accept, reject]

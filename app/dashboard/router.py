@@ -7,46 +7,32 @@ from litestar.datastructures import CacheControlHeader
 from litestar.static_files import create_static_files_router
 from litestar.types import BeforeRequestHookHandler
 
-from app.dashboard.pages import (
-    curation,
-    exchange,
-    lessons,
-    operations,
-    overview,
-    queue,
-    repo_settings,
-    rulebook,
-    setup,
-    sign_in,
-    tokens,
-    trial,
-)
+from app.dashboard import pages
 from app.dashboard.request import PageRequest, admit
 from app.dashboard.templating import STATIC
-from app.request import NO_TOKEN
+from app.request import NO_TOKEN, handlers_in
 from okl.base.times import DAY
 
 _PAGES = (
-    curation,
-    exchange,
-    lessons,
-    operations,
-    overview,
-    queue,
-    repo_settings,
-    rulebook,
-    setup,
-    sign_in,
-    tokens,
-    trial,
+    "curation",
+    "exchange",
+    "lessons",
+    "overview",
+    "queue",
+    "repo_settings",
+    "rulebook",
+    "sign_in",
+    "trial",
 )
+_ADMIN_PAGES = ("operations", "setup", "tokens")
 
 
 def dashboard_routers() -> list[Router]:
+    for_admins = Router("/", route_handlers=handlers_in(pages.__name__, _ADMIN_PAGES), opt={"role": "admin"})
     return [
         Router(
             "/",
-            route_handlers=[route for module in _PAGES for route in module.routes],
+            route_handlers=[*handlers_in(pages.__name__, _PAGES), for_admins],
             before_request=cast(BeforeRequestHookHandler, admit),
             request_class=PageRequest,
             opt=NO_TOKEN,

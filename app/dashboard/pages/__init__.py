@@ -1,1 +1,1 @@
-"""One module for each part of the dashboard. Each has a `routes` list."""
+"""One module for each part of the dashboard. router.py lists them."""

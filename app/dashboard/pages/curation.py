@@ -17,7 +17,7 @@ from app.request_types import (
     UndoRequest,
 )
 from okl.admin.triage.decisions import UndoReceipt, decisions_after
-from okl.admin.triage.merges import preview_merge
+from okl.admin.triage.queues import preview_merge
 from okl.base.errors import Invalid
 from okl.base.json import as_json
 from okl.enforce.detectors import findings
@@ -80,9 +80,6 @@ def merge_form(request: PageRequest) -> Reply:
         return page(request, "merge", db.get_one(Repo, lesson.repo_id), ways=ways)
 
 
-routes = [blank_form, record, filled_form, merge_form]
-
-
 def action(path: str, notice: str, role: Role = "maintainer") -> Callable[[Action], HTTPRouteHandler]:
     def register(change: Action) -> HTTPRouteHandler:
         @post(f"/lessons/{{id:str}}/{path}")
@@ -94,10 +91,8 @@ def action(path: str, notice: str, role: Role = "maintainer") -> Callable[[Actio
                 made = [] if path == "undo" else decisions_after(db, lesson, latest)
                 text = notice.format(lesson=shown) + _remark(path, db, shown)
             receipts = [UndoReceipt("heard", "accept", lesson.label, made)] if made else []
-            back = own_path(request.text("back")) if request.text("back") else f"/lessons/{shown.label}"
-            return done(request, Notice(text, receipts), back)
+            return done(request, Notice(text, receipts), f"/lessons/{shown.label}")
 
-        routes.append(handle)
         return handle
 
     return register

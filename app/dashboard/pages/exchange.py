@@ -69,6 +69,3 @@ def _choices(request: PageRequest) -> Choices:
     except msgspec.DecodeError:
         raise Invalid("The preview was damaged. Preview the files again.") from None
     return Choices(ticks=ticks, answers=answers, reader="none" if request.text("answers") else "server")
-
-
-routes = [form, import_lessons, export_lessons]

@@ -111,6 +111,3 @@ def _timeline(lesson: LessonDetail) -> list[tuple[datetime, str, object]]:
     events += [(each.at, "signal", each) for each in lesson.signals if (each.at, each.person) not in words]
     events += [(each.at, "change", each) for each in lesson.history]
     return sorted(events, key=lambda event: event[0])[::-1]
-
-
-routes = [listing, show]

@@ -1,7 +1,5 @@
 """Jobs, workers and deliveries. For admins."""
 
-from litestar import Router
-
 from app.dashboard.replies import Reply, done, page
 from app.dashboard.request import PageRequest, get, post
 from app.dashboard.templating import counted
@@ -41,6 +39,3 @@ def erase(request: PageRequest) -> Reply:
     return done(
         request, f"Erased {counted(erase_person(request.service, request.text('login')), 'comment')}."
     )
-
-
-routes = [Router("/", route_handlers=[show, retry, erase], opt={"role": "admin"})]

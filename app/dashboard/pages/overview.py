@@ -68,6 +68,3 @@ def counted(request: PageRequest) -> Reply:
         rows = _LISTS[asked.what](db, repo, asked.which, slice(end - PAGE_SIZE, end + 1))
     more = len(rows) > PAGE_SIZE
     return page(request, "counted", repo, asked=asked, rows=rows[:PAGE_SIZE], more=more, days=RECENT_DAYS)
-
-
-routes = [overview, points, counted]

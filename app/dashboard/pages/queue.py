@@ -1,7 +1,7 @@
 """The review queue."""
 
 import re
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
@@ -58,13 +58,18 @@ def show(request: PageRequest) -> Reply:
         number = min(asked.page, last)
         items = waiting_items(db, repo.id, listed, (number - 1) * PAGE_SIZE, number * PAGE_SIZE)
         authors = waiting_authors(db, repo.id) if asked.queue == "waiting" else []
-        more: dict[str, Any] = {
-            "number": number,
-            "last": last,
-            "authors": authors,
-            "reading": reader_progress(db, repo.id),
-        }
-    return page(request, "queue", repo, sizes=sizes, only=asked.queue, items=items, **more)
+        return page(
+            request,
+            "queue",
+            repo,
+            sizes=sizes,
+            only=asked.queue,
+            items=items,
+            number=number,
+            more=number < last,
+            authors=authors,
+            reading=reader_progress(db, repo.id),
+        )
 
 
 @post("/queue/decide")
@@ -109,6 +114,3 @@ def _labels(receipts: list[UndoReceipt]) -> list[str]:
 def _named(receipts: list[UndoReceipt]) -> str:
     labels = _labels(receipts)
     return " and ".join(labels) if 0 < len(labels) <= 2 else counted(len(receipts), "lesson")
-
-
-routes = [show, take_decision, undo_decision]

@@ -110,6 +110,3 @@ def _without_effect(repo: Repo) -> list[str]:
 
 def _linked(request: PageRequest, db: Db) -> Repo:
     return linked_repo(db, request.visitor.acting, request.repo(db, "maintainer").name)
-
-
-routes = [show, save, trust, backfill, sync, unfollow, erase]

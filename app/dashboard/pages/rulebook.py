@@ -55,6 +55,3 @@ def rulebook(request: PageRequest) -> Reply:
             reading=reader_progress(db, repo.id),
             backfill=progress_of(db, repo),
         )
-
-
-routes = [home, repositories, rulebook]

@@ -3,7 +3,6 @@
 import re
 from urllib.parse import urlsplit
 
-from litestar import Router
 from sqlalchemy import select
 
 from app.dashboard.replies import HEADERS, Reply, done, page
@@ -124,7 +123,3 @@ def _connected(request: PageRequest, before: GitHubStatus) -> Reply:
     else:
         said = "The same repositories are followed." if now.repos else "Now choose repositories."
     return done(request, f"Connected. {said}", SET_UP_PAGE)
-
-
-_handlers = [show, create_app, app_created, connect_app, connect_token, add_repo, disconnect]
-routes = [Router("/", route_handlers=_handlers, opt={"role": "admin"})]

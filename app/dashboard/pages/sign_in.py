@@ -76,6 +76,3 @@ def _enter(request: PageRequest, secret: str, wanted: str) -> Reply:
     forgotten = [request.cookie(name, "", 0) for name in ("github", "notice")]
     cookies = [request.cookie("session", secret, TOKEN_SESSION), *forgotten]
     return done(request, to=own_path(wanted), cookies=cookies)
-
-
-routes = [form, link_form, with_token, with_link, to_github, from_github, sign_out]

@@ -2,8 +2,6 @@
 
 from contextlib import suppress
 
-from litestar import Router
-
 from app.dashboard.replies import Reply, done, page
 from app.dashboard.request import PageRequest, get, post
 from app.request_types import NewTokenRequest
@@ -59,6 +57,3 @@ def _new_token(request: PageRequest) -> tuple[str, str] | None:
         if session == request.csrf_token:
             return name, secret
     return None
-
-
-routes = [Router("/", route_handlers=[show, issue, put_away, revoke], opt={"role": "admin"})]

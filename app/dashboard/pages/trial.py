@@ -52,6 +52,3 @@ def _matched_lines(reason: str, typed: list[str]) -> list[str]:
 def _repo(request: PageRequest) -> Repo:
     with request.service.read() as db:
         return request.repo(db)
-
-
-routes = [form, run]

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from sqlalchemy import delete, func, insert, select
 
 from okl.admin.exchange.archive import Archive, Archived, Row
+from okl.admin.numbering import skip_lesson_ids
 from okl.base.errors import Invalid
 from okl.engine.lessons.ids import lesson_label, lesson_number
 from okl.engine.lessons.values import LIVE
@@ -133,9 +134,8 @@ def _store_lessons(db: Db, repo: Repo, new: list[Archived], may_share: bool) -> 
         row = each.lesson | local | {"shared_with": repo.owner if shared else None}
         rows.append(row if keep_ids else _without_id(row))
     ids = dict(zip(old, _inserted(db, Lesson, rows), strict=True))
-    if keep_ids and db.dialect == "postgresql":
-        sequence = func.pg_get_serial_sequence(Lesson.__tablename__, "id")
-        db.execute(select(func.setval(sequence, func.greatest(max(old), func.nextval(sequence)))))
+    if keep_ids:
+        skip_lesson_ids(db, max(old))
     return ids
 
 

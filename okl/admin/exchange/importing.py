@@ -31,8 +31,8 @@ from okl.engine.lessons.values import Draft
 from okl.platform.jobs.queue import BULK, enqueue
 from okl.platform.service import Service
 from okl.platform.store.session import Db
-from okl.records.access.principal import Principal, find_repo, require_repo
-from okl.records.repos.registry import ensure_repo, lock_repo, repo_named
+from okl.records.access.principal import Principal, find_repo, repo_to_fill
+from okl.records.repos.registry import repo_named
 from okl.records.repos.tables import Repo
 
 _LONGEST_SHOWN = 500
@@ -62,9 +62,7 @@ def import_files(
     rows: list[Previewed] = []
     with service.write() if apply else service.read() as db:
         if apply:
-            is_admin = principal.has("admin")
-            repo = ensure_repo(db, name) if is_admin else require_repo(db, principal, name, "maintainer")
-            repo = lock_repo(db, repo.id)
+            repo = repo_to_fill(db, principal, name)
         repo_id = repo.id if repo else 0
         rulebook, known = Rulebook(db, repo_id), memories(db, repo_id)
         update = Update(

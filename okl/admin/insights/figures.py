@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import cast
 
 from msgspec import Struct
-from sqlalchemy import Subquery, case, func, literal_column, select
+from sqlalchemy import case, func, literal_column, select
 
 from okl.admin.insights.series import Count, Series, series_of
 from okl.base.times import DAY, moment
@@ -32,7 +32,7 @@ class Counted(Struct, kw_only=True):
 
 
 def repeats_over_time(db: Db, repo: Repo) -> Series | None:
-    raised = _mentions(repo).c
+    raised = mentions(in_use(repo.id)).c
     day = func.floor(raised.at / literal_column(str(DAY))).label("day")
     counts = select(day, case((raised.late, AFTER), else_=BEFORE).label("side"), func.count())
     found = list(cast(Iterable[Count], db.execute(counts.where(raised.repeat).group_by("day", "side"))))
@@ -42,7 +42,7 @@ def repeats_over_time(db: Db, repo: Repo) -> Series | None:
 
 def repeats(db: Db, repo: Repo, which: str, part: slice) -> list[Counted]:
     """`which` is "before" or "after" their lesson went live, or else all."""
-    raised = _mentions(repo).c
+    raised = mentions(in_use(repo.id)).c
     rows = select(raised.at, raised.pr, raised.url, Lesson).join(Lesson, Lesson.id == raised.lesson_id)
     rows = rows.where(raised.late == (which == "after")) if which else rows
     rows = rows.where(raised.repeat).order_by(raised.at.desc(), Lesson.id)
@@ -115,7 +115,3 @@ def failures(db: Db, repo: Repo, which: str, part: slice) -> list[Counted]:
         )
         for each in db.scalars(rows.slice(part.start, part.stop))
     ]
-
-
-def _mentions(repo: Repo) -> Subquery:
-    return mentions(in_use(repo.id))

@@ -2,25 +2,27 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 from sqlalchemy import Select, func, select
 
-from okl.admin.triage.merges import MergePreview, preview_merge
 from okl.engine.detectors.levels import HAS_EARNED_BLOCK
-from okl.engine.lessons.values import LIVE, Draft
+from okl.engine.lessons.values import LIVE
 from okl.learn.proposals.review import Proposal, count_pending, pending_proposals
 from okl.platform.store.session import Db
 from okl.records.access.principal import Principal, Role
+from okl.records.detectors.changes import require_detector
+from okl.records.detectors.merging import DetectorFate, detector_fate
 from okl.records.detectors.tables import StoredDetector
 from okl.records.detectors.views import DetectorView, detector_view
+from okl.records.lessons.carrying import MergePlan, plan_merge
 from okl.records.lessons.dropped import worth_another_look
 from okl.records.lessons.links import LinkKind, count_open_pairs, is_in_open_pair, open_pairs
 from okl.records.lessons.listing import WAITING
 from okl.records.lessons.outdated import outdated_lessons
 from okl.records.lessons.tables import Lesson, Signal, Source
-from okl.records.lessons.views import LessonView, SourceView, views_of
+from okl.records.lessons.views import LessonView, views_of
 from okl.serve.briefing.tables import Showing
 
 QueueName = Literal[
@@ -38,13 +40,20 @@ QueueName = Literal[
 _MOST_HEARD = 10
 
 
-class Item(Struct, kw_only=True):
+class MergePreview(Struct):
+    """What a merge would cost."""
+
+    merged: str
+    kept: str
+    plan: MergePlan
+    detector: DetectorFate
+
+
+class Item(Struct):
     """`key` names it, with the revision of any words to endorse. In a pair, `other` is the older lesson."""
 
     key: str
-    words: Draft | LessonView
-    sources: Sequence[SourceView] = ()
-    lesson: LessonView | None = None
+    lesson: LessonView
     other: LessonView | None = None
     proposal: Proposal | None = None
     detector: DetectorView | None = None
@@ -55,6 +64,12 @@ class Queue(NamedTuple):
     size: Callable[[Db, int], int]
     first: Callable[[Db, int, int], list[Item]]
     role: Role = "maintainer"
+
+
+def preview_merge(db: Db, lesson: Lesson, into: Lesson) -> MergePreview:
+    return MergePreview(
+        lesson.label, into.label, plan_merge(db, lesson, into), detector_fate(db, lesson, into)
+    )
 
 
 def queue_sizes(db: Db, principal: Principal, repo_id: int) -> dict[QueueName, int]:
@@ -91,9 +106,8 @@ def _unapproved(repo_id: int) -> Select[Lesson]:
     return live.where(Lesson.recorded_by.is_(None), Lesson.id.not_in(backed)).order_by(stake.desc())
 
 
-def _about(lesson: LessonView, key: str = "", **more: Any) -> Item:
-    key = key or f"{lesson.id}:{lesson.revision}"
-    return Item(key=key, words=lesson, sources=lesson.sources, lesson=lesson, **more)
+def _key(lesson: LessonView) -> str:
+    return f"{lesson.id}:{lesson.revision}"
 
 
 def _waiting_lessons(repo_id: int) -> Select[Lesson]:
@@ -101,12 +115,12 @@ def _waiting_lessons(repo_id: int) -> Select[Lesson]:
 
 
 def _lessons(lessons: Callable[[int], Select[Lesson]], db: Db, repo_id: int, limit: int) -> list[Item]:
-    return [_about(view) for view in views_of(db, _newest(db, lessons(repo_id), limit))]
+    return [Item(_key(view), view) for view in views_of(db, _newest(db, lessons(repo_id), limit))]
 
 
 def _proposals(db: Db, repo_id: int, limit: int) -> list[Item]:
     return [
-        _about(each.lesson, "" if each.action == "record" else each.id, proposal=each)
+        Item(_key(each.lesson) if each.action == "record" else each.id, each.lesson, proposal=each)
         for each in pending_proposals(db, repo_id, limit)
     ]
 
@@ -115,12 +129,7 @@ def _pairs(kind: LinkKind, db: Db, repo_id: int, limit: int) -> list[Item]:
     pairs = open_pairs(db, repo_id, kind, limit)
     views = views_of(db, [lesson for pair in pairs for lesson in pair])
     return [
-        _about(
-            newer,
-            f"{newer.id}:{older.id}",
-            other=older,
-            merges=_merges(db, *pair) if kind == "similar" else (),
-        )
+        Item(f"{newer.id}:{older.id}", newer, older, merges=_merges(db, *pair) if kind == "similar" else ())
         for pair, newer, older in zip(pairs, views[::2], views[1::2], strict=True)
     ]
 
@@ -138,14 +147,10 @@ def _lessons_ready_to_block(repo_id: int) -> Select[Lesson]:
     return earned.where(StoredDetector.repo_id == repo_id, StoredDetector.level == "warn")
 
 
-def _detectors(which: Callable[[int], Select[Lesson]], db: Db, repo_id: int, limit: int) -> list[Item]:
-    lessons = _newest(db, which(repo_id), limit)
+def _detectors(db: Db, repo_id: int, limit: int) -> list[Item]:
+    lessons = _newest(db, _lessons_ready_to_block(repo_id), limit)
     return [
-        _about(
-            view,
-            f"{view.id}:{db.get_one(StoredDetector, lesson.id).revision}",
-            detector=detector_view(db, lesson),
-        )
+        Item(f"{view.id}:{require_detector(db, lesson).revision}", view, detector=detector_view(db, lesson))
         for lesson, view in zip(lessons, views_of(db, lessons), strict=True)
     ]
 
@@ -158,19 +163,23 @@ def _count(lessons: Callable[[int], Select[Lesson]], db: Db, repo_id: int) -> in
     return db.scalar(select(func.count()).select_from(lessons(repo_id).order_by(None).subquery())) or 0
 
 
+def _of_lessons(which: Callable[[int], Select[Lesson]]) -> Queue:
+    return Queue(partial(_count, which), partial(_lessons, which))
+
+
 def _of_pairs(kind: LinkKind, role: Role = "maintainer") -> Queue:
     return Queue(partial(count_open_pairs, kind=kind), partial(_pairs, kind), role)
 
 
 # In the order of what is at stake.
 QUEUES: dict[QueueName, Queue] = {
-    "outdated": Queue(partial(_count, outdated_lessons), partial(_lessons, outdated_lessons)),
+    "outdated": _of_lessons(outdated_lessons),
     "conflicts": _of_pairs("conflict"),
-    "heard": Queue(partial(_count, _unapproved), partial(_lessons, _unapproved)),
-    "blocking": Queue(partial(_count, _lessons_ready_to_block), partial(_detectors, _lessons_ready_to_block)),
+    "heard": _of_lessons(_unapproved),
+    "blocking": Queue(partial(_count, _lessons_ready_to_block), _detectors),
     "proposals": Queue(count_pending, _proposals),
-    "dropped": Queue(partial(_count, worth_another_look), partial(_lessons, worth_another_look)),
+    "dropped": _of_lessons(worth_another_look),
     "duplicates": _of_pairs("similar"),
-    "waiting": Queue(partial(_count, _waiting_lessons), partial(_lessons, _waiting_lessons)),
+    "waiting": _of_lessons(_waiting_lessons),
     "promotions": _of_pairs("elsewhere", "admin"),
 }

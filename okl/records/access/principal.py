@@ -10,7 +10,7 @@ from okl.engine.lessons.ids import lesson_number
 from okl.engine.lessons.values import LIVE
 from okl.platform.store.session import Db
 from okl.records.lessons.tables import Lesson
-from okl.records.repos.registry import lock_repo, repo_named
+from okl.records.repos.registry import ensure_repo, lock_repo, repo_named
 from okl.records.repos.tables import Repo
 
 # Each role may do all that the ones before it may.
@@ -54,6 +54,13 @@ def require_repo(db: Db, principal: Principal, name: str, role: Role = "reader")
     if (repo := find_repo(db, principal, name, role)) is None:
         raise NotFound(unknown_repo(name))
     return repo
+
+
+def repo_to_fill(db: Db, principal: Principal, name: str) -> Repo:
+    """For recording or importing lessons. An admin may name a repository that okl has not heard of."""
+    return (
+        ensure_repo(db, name) if principal.has("admin") else require_repo(db, principal, name, "maintainer")
+    )
 
 
 def unknown_repo(name: str) -> str:

@@ -103,31 +103,19 @@ def source_view(row: Any) -> SourceView:
 
 
 def _view(lesson: Lesson, repo: str, sources: list[SourceView]) -> LessonView:
+    """A field that is not worked out here is the lesson's own."""
     draft = lesson.draft
-    return LessonView(
-        id=lesson.label,
-        repo=repo,
-        state=lesson.state,
-        reason=lesson.reason,
-        title=lesson.title,
-        body=lesson.body,
-        kind=lesson.kind,
-        severity=lesson.severity,
-        paths=lesson.paths,
-        language=lesson.language,
-        example=draft.example,
-        revision=revision_of(draft),
-        origin=lesson.origin,
-        confidence=round(lesson.confidence, 3),
-        seen=lesson.seen,
-        trusted=lesson.trusted,
-        released=lesson.released,
-        shared=lesson.shared_with is not None,
-        retirement=lesson.retirement,
-        replaced_by=lesson_label(lesson.replaced_by) if lesson.replaced_by else None,
-        checked=lesson.checked,
-        checked_by=lesson.checked_by,
-        sources=[source for source in sources if not (source.withdrawn and lesson.state in LIVE)],
-        created_at=moment(lesson.created_at),
-        updated_at=moment(lesson.updated_at),
-    )
+    derived: dict[str, Any] = {
+        "id": lesson.label,
+        "repo": repo,
+        "example": draft.example,
+        "revision": revision_of(draft),
+        "confidence": round(lesson.confidence, 3),
+        "shared": lesson.shared_with is not None,
+        "replaced_by": lesson_label(lesson.replaced_by) if lesson.replaced_by else None,
+        "sources": [source for source in sources if not (source.withdrawn and lesson.state in LIVE)],
+        "created_at": moment(lesson.created_at),
+        "updated_at": moment(lesson.updated_at),
+    }
+    own = {name: getattr(lesson, name) for name in LessonView.__struct_fields__ if name not in derived}
+    return LessonView(**own, **derived)

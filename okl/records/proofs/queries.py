@@ -10,7 +10,8 @@ from okl.engine.lessons.ids import lesson_label
 from okl.engine.lessons.values import LIVE
 from okl.engine.proofs.values import Proof, ProofView, Run, RunView, Standing
 from okl.platform.store.session import Db
-from okl.records.lessons.tables import HistoryEntry, Lesson, Source
+from okl.records.lessons.refusals import is_merged
+from okl.records.lessons.tables import Lesson, Source
 from okl.records.proofs.tables import ProofRun, StoredProof
 from okl.records.repos.tables import Repo
 
@@ -47,15 +48,8 @@ def current_proofs(db: Db, repo: Repo) -> list[Proof]:
 def _merged_into(db: Db, lesson: Lesson) -> Lesson:
     """A proof stays under its own id, which is what the checkout saves its command by."""
     seen = set()
-    while lesson.replaced_by and lesson.id not in seen:
+    while lesson.id not in seen and is_merged(db, lesson):
         seen.add(lesson.id)
-        moves = select(HistoryEntry.before).where(
-            HistoryEntry.lesson_id == lesson.replaced_by,
-            HistoryEntry.action == "sources",
-            ~HistoryEntry.undone,
-        )
-        if all(move.get("lesson") != lesson.label for move in db.scalars(moves).all()):
-            break
         lesson = db.get_one(Lesson, lesson.replaced_by)
     return lesson
 
