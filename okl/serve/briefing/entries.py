@@ -125,7 +125,7 @@ def _own(lesson: Lesson, sources: list[Any]) -> Held:
         covered=lesson.checked in COVERED,
         approved=lesson.recorded_by is not None or lesson.retirement == "wrong",
         worded="title" in lesson.edited or any(source.worded_by for source in sources),
-        raised_at=sources[0].created_at if sources else 0,
+        raised_at=sources[0].created_at if sources else 0.0,
         raised_on=tuple(each.example.path for each in repeats if each.example and each.example.path),
     )
     # Repeats put the point in other words, which a task may use too.
