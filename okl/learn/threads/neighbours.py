@@ -34,6 +34,10 @@ def stored_point(source: Source) -> Point | None:
     return _point(source.point, source.wording) if source.point else None
 
 
+def packed(point: Point) -> bytes:
+    return msgspec.msgpack.encode(point, order="deterministic")
+
+
 def _point(stored: bytes, wording: Any) -> Point:
     try:
         return _decode(stored)
@@ -43,7 +47,7 @@ def _point(stored: bytes, wording: Any) -> Point:
 
 def store_point(db: Db, source: Source, point: Point | None) -> bool:
     """Says whether it differs from the point that the source had."""
-    encoded = msgspec.msgpack.encode(point, order="deterministic") if point else None
+    encoded = packed(point) if point else None
     if encoded == source.point:
         return False
     if source.point:

@@ -16,6 +16,7 @@ _MOST_SUSPECTS = 3
 
 def learn_from(db: Db, source: Source, point: Point | None) -> None:
     """Call with the repository locked, after setting the source's columns. Compute `point` beforehand."""
+    weigh_source(db, source)  # so that a new source is written once
     moved = store_point(db, source, point) and source.lesson_id is not None
     place(db, source)
     if moved:  # those that joined for its old point may not share its new one
@@ -31,9 +32,13 @@ def place(db: Db, source: Source) -> None:
     same = [neighbour for neighbour in near if neighbour.relation == "same"]
     lesson = _lesson_for(db, source, near, same)
     attach(db, source, lesson)
-    if lesson is None:
-        return
-    # A first mention that was not kept becomes a source once its point is.
+    if lesson:
+        meet_neighbours(db, source, lesson, near)
+
+
+def meet_neighbours(db: Db, source: Source, lesson: Lesson, near: list[Neighbour]) -> None:
+    """Take in the first mentions that were not kept, and suspect the lessons that say much the same."""
+    same = [neighbour for neighbour in near if neighbour.relation == "same"]
     earlier = [n for n in same if n.lesson_id is None and not n.pinned and _carries(source, n)]
     for neighbour in earlier:
         db.get_one(Source, neighbour.id).lesson_id = lesson.id

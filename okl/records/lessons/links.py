@@ -17,8 +17,8 @@ _IN_PLAY = ("quarantined", "candidate", "active")
 def suspect(db: Db, one: int, other: int, kind: LinkKind) -> None:
     """A pair that a person has dismissed stays dismissed."""
     pair = {"lesson_id": max(one, other), "other_id": min(one, other), "kind": kind}
-    db.flush()
-    db.insert_missing(Link, [pair])
+    with db.reading_only(Link):
+        db.insert_missing(Link, [pair])
 
 
 def link(db: Db, one: Lesson, other: Lesson, kind: Literal["related", "conflict"] = "related") -> None:
