@@ -14,7 +14,9 @@ def scripted(script, question):
     if "prompts" in data:
         return _corrections(script, data)
     if "threads" not in data:
-        return {"entries": []} if "others" in data else {}
+        return {"GroupAnswer": {"groups": []}, "TidyAnswer": {"entries": []}}.get(
+            question["schema"]["title"], {}
+        )
     known = {
         line.partition(": ")[2].removesuffix(" [dropped]"): line.partition(":")[0] for line in data["lessons"]
     }
@@ -64,13 +66,17 @@ class Reader:
         attempt = {"lease": self.lease, "answer": answer if isinstance(answer, str) else json.dumps(answer)}
         return self.okl.post("/reader/answer", {"repo": self.repo, "attempt": attempt})["problem"]
 
-    def read(self, script, tidy=lambda _: []):
-        """`tidy` gets the id of each listed title, and returns the entries."""
+    def read(self, script, group=lambda _: {}, tidy=lambda _: []):
+        """`group` and `tidy` get the id of each listed title. `group` returns fields, and `tidy` entries."""
         while question := self.take():
             data = question["data"]
-            if question["task"] == "tidy":
+            if question["task"] == "group":
+                ids = {
+                    line.partition(": ")[2]: line.partition(" ")[0] for line in data["new"] + data["others"]
+                }
+                assert self.give({"groups": []} | group(ids)) is None
+            elif question["task"] == "tidy":
                 ids = {each["title"]: each["id"] for each in data["lessons"]}
-                ids |= {line.partition(": ")[2]: line.partition(" ")[0] for line in data["others"]}
                 assert self.give({"entries": tidy(ids)}) is None
             else:
                 assert self.give(scripted(script, question)) is None

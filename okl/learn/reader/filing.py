@@ -62,7 +62,8 @@ def file_thread(
     if same and same is not lesson:
         suspect(db, lesson.id, same.id, "similar")
     if reverses and reverses is not lesson:
-        suspect(db, lesson.id, reverses.id, "conflict")  # tidying, which sees no diff, decides
+        suspect(db, lesson.id, reverses.id, "conflict")
+        lesson.compared = False  # grouping, which sees no diff, decides
     return lesson
 
 

@@ -13,7 +13,7 @@ from okl.base.text.sanitise import clean_code
 from okl.base.times import DAY, MINUTE
 from okl.engine.reader.questions import BadAnswer, Question
 from okl.learn.checkup import judging
-from okl.learn.reader import reading, tidying
+from okl.learn.reader import grouping, reading, tidying
 from okl.learn.reader.tables import ReaderState
 from okl.learn.reader.waiting import history_is_arriving
 from okl.platform.store.session import Db
@@ -39,7 +39,7 @@ class Task(Protocol):
 
 
 # The first that has work goes first.
-TASKS: dict[str, Task] = {"read": reading, "tidy": tidying, "check": judging}
+TASKS: dict[str, Task] = {"read": reading, "group": grouping, "tidy": tidying, "check": judging}
 
 
 class Leased(Struct):

@@ -1,11 +1,13 @@
 """The lessons that a question lists."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, Select, select
 
+from okl.engine.lessons.validation import revision_of
 from okl.engine.reader.shortlist import shortlist
-from okl.platform.store.session import Db
+from okl.platform.store.session import Db, chunks
 from okl.records.lessons.evidence import ON_ITS_PULL
 from okl.records.lessons.tables import Lesson, Source
 from okl.records.reviews.tables import Pull
@@ -19,13 +21,7 @@ def listed_lessons(
     db: Db, repo_id: int, which: ColumnElement[bool], queries: Sequence[str], room: int
 ) -> list[Lesson]:
     """The most repeated first. `which` may refer to the lead Source and its Pull. Ids play no part in the order."""
-    lessons = (
-        select(Lesson)
-        .outerjoin(Source, Source.id == Lesson.lead_source_id)
-        .outerjoin(Pull, ON_ITS_PULL)
-        .where(Lesson.repo_id == repo_id, Lesson.kind != "ci", which)
-        .limit(_CANDIDATES)
-    )
+    lessons = with_leads(select(Lesson), repo_id).where(which).limit(_CANDIDATES)
     newest = Source.created_at.desc().nulls_first(), Lesson.id.desc()
     found = set(db.scalars(lessons.order_by(Lesson.seen.desc(), *newest)))
     if len(found) == _CANDIDATES:
@@ -34,8 +30,36 @@ def listed_lessons(
     return [ordered[position] for position in shortlist(list(map(text_of, ordered)), queries, room)]
 
 
+def with_leads(lessons: Select[Lesson], repo_id: int) -> Select[Lesson]:
+    return (
+        lessons.outerjoin(Source, Source.id == Lesson.lead_source_id)
+        .outerjoin(Pull, ON_ITS_PULL)
+        .where(Lesson.repo_id == repo_id, Lesson.kind != "ci")
+    )
+
+
 def text_of(lesson: Lesson) -> str:
     example = lesson.example or {}
     return "\n".join(
         [lesson.title, lesson.body[:300], (example.get("before") or "")[:200], example.get("after") or ""]
     )
+
+
+def digest_of(lesson: Lesson) -> str:
+    """An answer about a lesson is dropped if this has changed since the question."""
+    return f"{lesson.state} {lesson.seen} {revision_of(lesson.draft)}"
+
+
+def merged_sources(db: Db, lessons: Sequence[Lesson]) -> defaultdict[int | None, list[Source]]:
+    """By lesson, oldest first. An unmerged thread never rewords a lesson that others see."""
+    found = defaultdict(list)
+    merged = (
+        select(Source)
+        .join(Pull, ON_ITS_PULL)
+        .where(Pull.state == "merged", Source.trusted, ~Source.withdrawn)
+        .order_by(Source.created_at, Source.key)
+    )
+    for some in chunks([each.id for each in lessons]):
+        for source in db.scalars(merged.where(Source.lesson_id.in_(some))):
+            found[source.lesson_id].append(source)
+    return found

@@ -1,4 +1,4 @@
-"""Carry out what tidying asks for, as far as people's decisions allow."""
+"""Carry out what grouping and tidying ask for, as far as people's decisions allow."""
 
 from msgspec.structs import replace
 from sqlalchemy import func, select
@@ -19,31 +19,30 @@ from okl.records.lessons.tables import Lesson, Source
 from okl.records.reviews.tables import Pull
 
 
-def merge_and_word(db: Db, members: list[Lesson], strays: list[list[Source]], entry: Tidied) -> Lesson:
+def merge_lessons(db: Db, members: list[Lesson]) -> Lesson:
     """Returns the survivor: a lesson that a person has worked on, or else the oldest that is in use."""
     decided = {each.id for each in members if is_decided(db, each)}
     survivor, *rest = sorted(
         members, key=lambda each: (each.id not in decided, each.state not in LIVE, each.id)
     )
     regrouped = is_regrouped(db, survivor)  # perhaps away from one of these
-    apart = [
-        each
-        for each in rest
-        if regrouped or each.id in decided or is_dismissed(db, each, survivor, "similar")
-    ]
     for lesson in rest:
-        if lesson in apart:
+        if regrouped or lesson.id in decided or is_dismissed(db, lesson, survivor, "similar"):
             suspect(db, lesson.id, survivor.id, "similar")
         elif lesson.state in LIVE:
             merge(db, lesson, survivor, OKL)
         else:
             ids = db.scalars(select(Source.id).where(Source.lesson_id == lesson.id)).all()
             move_sources(db, ids, lesson, survivor, Cause("An earlier remark makes the same point."))
-    for group in strays:
-        _split_off(db, survivor, group, keep_lead=survivor.id in decided)
-    if entry.title and not apart and survivor.recorded_by is None and not has_approved_words(db, survivor):
-        _word(db, survivor, entry)
+    survivor.compared = True
     return survivor
+
+
+def split_and_word(db: Db, lesson: Lesson, strays: list[list[Source]], entry: Tidied) -> None:
+    for group in strays:
+        _split_off(db, lesson, group, keep_lead=is_decided(db, lesson))
+    if entry.title and lesson.recorded_by is None and not has_approved_words(db, lesson):
+        _word(db, lesson, entry)
 
 
 def supersede(db: Db, older: Lesson, later: Lesson) -> None:
@@ -72,7 +71,7 @@ def _split_off(db: Db, lesson: Lesson, group: list[Source], keep_lead: bool) -> 
     if free:
         part = new_lesson(db, lesson.repo_id, free[0].kind)
         move_sources(db, [each.id for each in free], lesson, part, Cause(f"Split from {lesson.label}."))
-        part.tidied_seen = part.seen  # or the next answer might only merge it back
+        part.compared = True  # or the next answer might only merge it back
 
 
 def _word(db: Db, lesson: Lesson, entry: Tidied) -> None:

@@ -3,7 +3,7 @@
 from typing import Any
 
 import msgspec
-from sqlalchemy import ForeignKey, Index, UniqueConstraint, true
+from sqlalchemy import ForeignKey, Index, UniqueConstraint, false, true
 from sqlalchemy.orm import Mapped, mapped_column
 
 from okl.base.json import as_json
@@ -66,6 +66,7 @@ class Lesson(Base):
     moves: Mapped[dict[str, Any] | None]
 
     tidied_seen: Mapped[int] = mapped_column(default=0, server_default="0")  # `seen`, when it was last tidied
+    compared: Mapped[bool] = mapped_column(default=False, server_default=false())  # with the other lessons
     shared_with: Mapped[str | None] = mapped_column(index=True)  # an organisation
     created_at: Mapped[float]
     updated_at: Mapped[float]

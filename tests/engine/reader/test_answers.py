@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from okl.engine.reader.grounding import supported_scope
+from okl.engine.reader.grouping import grouping_in
 from okl.engine.reader.questions import BadAnswer
 from okl.engine.reader.reading import outcomes_in, read_question
 from okl.engine.reader.shortlist import shortlist
@@ -17,7 +18,7 @@ THREADS = [
     for n in range(3)
 ]
 IDS = st.sampled_from(
-    ["T1", "T2", "T3", "T9", "T1.2", "L1", "L2", "L0", "l1", "", "L²", "L1.1", "L1.2", "L2.1"]
+    ["T1", "T2", "T3", "T9", "T1.2", "L1", "L2", "L3", "L4", "L0", "l1", "", "L²", "L1.1", "L1.2", "L2.1"]
 )
 TEXT = st.sampled_from(
     ["use `helper_0`", "Use `helper_1`, not `old_call`", "Use `made_up`", "here", "", "<!-- x -->"]
@@ -48,23 +49,22 @@ def test_every_point_taken_is_grounded_and_links_only_backwards(points, nothing)
             )
 
 
-@given(
-    st.lists(
-        st.fixed_dictionaries(
-            {"lessons": st.lists(IDS, max_size=3), "strays": st.lists(st.lists(IDS)), "title": TEXT}
-        )
-    )
-)
-def test_tidying_uses_no_lesson_or_source_twice_and_empties_none(entries):
+@given(st.lists(st.fixed_dictionaries({"lessons": st.lists(IDS, max_size=4)})))
+def test_a_group_has_a_new_lesson_and_none_that_changed_or_is_in_another(groups):
+    found = grouping_in(json.dumps({"groups": groups}), unchanged=[0, 1, 3], new=1).groups
+    used = [position for group in found for position in group]
+    assert len(used) == len(set(used)) and 2 not in used
+    assert all(len(group) > 1 and 0 in group for group in found)
+
+
+@given(st.lists(st.fixed_dictionaries({"lesson": IDS, "strays": st.lists(st.lists(IDS)), "title": TEXT})))
+def test_tidying_uses_no_source_twice_and_empties_no_lesson(entries):
     lessons = [
-        ShownLesson("One", "", 1, ("a.py",), (ShownSource("a.py", "One", "w"),) * count) for count in (2, 1)
+        ShownLesson("One", "", ("a.py",), (ShownSource("a.py", "One", "w"),) * count) for count in (2, 1)
     ]
-    found = tidied_in(json.dumps({"entries": entries}), lessons)
-    used = [position for entry in found for position in entry.lessons]
-    assert len(used) == len(set(used))
-    for entry in found:
+    for position, entry in tidied_in(json.dumps({"entries": entries}), lessons).items():
         strays = [source for group in entry.strays for source in group]
-        assert len(set(strays)) == len(strays) < sum(len(lessons[at].sources) for at in entry.lessons)
+        assert len(set(strays)) == len(strays) < len(lessons[position].sources)
 
 
 def test_a_scope_that_no_file_supports_falls_back_to_the_language():

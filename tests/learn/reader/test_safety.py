@@ -86,7 +86,7 @@ def test_reading_alone_cannot_retire_or_reword_a_lesson_and_tidying_sees_no_hunk
         }
     )
     assert set(rules(okl)) == {LAZY, "Do it early"}
-    assert "deploy key" not in json.dumps(reader.asked("tidy"))
+    assert "deploy key" not in json.dumps(reader.asked("group") + reader.asked("tidy"))
 
 
 def test_an_open_pull_request_is_read_alone_and_its_words_stay_there(okl, reader):
@@ -102,7 +102,7 @@ def test_an_open_pull_request_is_read_alone_and_its_words_stay_there(okl, reader
     )
     assert [[thread["pr"] for thread in each["threads"]] for each in reader.asked()] == [[1], [2], [3], [4]]
     assert reader.asked()[-1]["lessons"] == [f"L1: {LAZY}"]
-    assert "plan" not in json.dumps(reader.asked("tidy"))
+    assert "plan" not in json.dumps(reader.asked("group") + reader.asked("tidy"))
     assert [(each["title"], each["state"], each["seen"]) for each in okl.lessons()] == [
         (LAZY, "candidate", 1),
         ("Follow the plan", "quarantined", 0),

@@ -14,18 +14,16 @@ APART = {REMARKS[0]: {"title": LAZY}, REMARKS[1]: {"title": OTHER}}
 
 
 def merging(ids):
-    return (
-        [
-            {
-                "lessons": [ids[LAZY], ids[OTHER]],
-                "title": BOTH,
-                "reason": "Start-up is slow.",
-                "paths": ["src/", "nowhere/"],
-            }
-        ]
-        if {LAZY, OTHER} <= set(ids)
-        else []
-    )
+    return {"groups": [{"lessons": list(ids.values())}]}
+
+
+def wording(ids):
+    words = {"title": BOTH, "reason": "Start-up is slow.", "paths": ["src/", "nowhere/"]}
+    return [{"lesson": each, **words} for each in ids.values()]
+
+
+def reversing(later, older):
+    return lambda ids: {"reversals": [{"later": ids[later], "older": ids[older]}]}
 
 
 @pytest.fixture
@@ -37,7 +35,7 @@ def first(okl, reader):
 
 def test_a_merge_keeps_the_older_id_and_the_other_leads_to_it(okl, reader, first):
     raised(okl, REMARKS[1], first=2)
-    reader.read(APART, merging)
+    reader.read(APART, merging, wording)
     kept, merged = okl.lessons()
     assert (kept["id"], kept["title"], kept["body"], kept["paths"], kept["seen"]) == (
         first,
@@ -51,10 +49,10 @@ def test_a_merge_keeps_the_older_id_and_the_other_leads_to_it(okl, reader, first
 
 def test_a_merge_that_a_person_undid_is_not_made_again(okl, reader, first):
     raised(okl, REMARKS[1], first=2)
-    reader.read(APART, merging)
+    reader.read(APART, merging, wording)
     okl.post(f"/lessons/{okl.lessons()[1]['id']}/undo")
     assert rules(okl) == {LAZY: [1], OTHER: [2]}
-    reader.read(APART, merging)
+    reader.read(APART, merging, wording)
     assert rules(okl) == {LAZY: [1], OTHER: [2]}
 
 
@@ -65,7 +63,7 @@ def test_a_merge_that_a_person_undid_is_not_made_again(okl, reader, first):
 def test_words_that_a_person_gave_or_approved_stay(okl, reader, first, method, path, body, title):
     okl.call(method, f"/lessons/{first}{path}", body)
     raised(okl, REMARKS[1], first=2)
-    reader.read(APART, lambda ids: merging(ids | {LAZY: ids[title]}))
+    reader.read(APART, merging, wording)
     assert rules(okl) == {title: [1, 2]}
 
 
@@ -73,7 +71,8 @@ def test_a_stray_source_becomes_a_lesson_in_its_own_words(okl, reader):
     raised(okl, *REMARKS[:2])
     reader.read(
         APART | {REMARKS[1]: {"title": OTHER, "same_as": LAZY}},
-        lambda ids: [{"lessons": ["L1"], "strays": [["L1.2"]], "title": LAZY}],
+        merging,
+        lambda ids: [{"lesson": "L1", "strays": [["L1.2"]], "title": LAZY}],
     )
     assert rules(okl) == {LAZY: [1], OTHER: [2]}
 
@@ -81,15 +80,9 @@ def test_a_stray_source_becomes_a_lesson_in_its_own_words(okl, reader):
 def test_tidied_words_go_when_a_thread_behind_them_does(okl, reader):
     pull = Pull("acme/shop", 1)
     okl.send(comment := pull.comment(REMARKS[0]), pull.merge(), *merged_advice(2, REMARKS[1]))
-    reader.read(APART, merging)
+    reader.read(APART, merging, wording)
     okl.send(pull.delete(comment))
     assert list(rules(okl)) == [OTHER]
-
-
-def reversing(later, older):
-    return lambda ids: (
-        [{"lessons": [ids[later]], "reverses": [ids[older]]}] if {later, older} <= set(ids) else []
-    )
 
 
 def test_a_later_review_reverses_a_lesson_and_the_timeline_says_so(okl, reader, first):
@@ -113,7 +106,7 @@ def test_an_approved_lesson_or_a_later_one_is_only_flagged(okl, reader, approved
 
 def test_wording_that_invents_a_name_is_not_taken(okl, reader):
     raised(okl, *REMARKS[:2])
-    reader.read(SCRIPT, lambda ids: [{"lessons": [ids[LAZY]], "title": "Call `run_payload()` first"}])
+    reader.read(SCRIPT, tidy=lambda ids: [{"lesson": ids[LAZY], "title": "Call `run_payload()` first"}])
     assert rules(okl) == {LAZY: [1, 2]}
 
 
@@ -129,7 +122,7 @@ def test_a_repeat_outside_the_scope_widens_it(okl, reader):
 
 def test_erasing_a_reviewer_takes_the_words_tidied_from_theirs_and_keeps_the_others(okl, reader):
     raised(okl, *REMARKS[:2])
-    reader.read(APART, merging)
+    reader.read(APART, merging, wording)
     erase_person(okl.service, "reviewer1")
     okl.settle()
     assert rules(okl) == {OTHER: [2]}
@@ -141,10 +134,8 @@ def test_tidying_ends_when_the_reader_keeps_merging_what_people_keep_apart(okl, 
     reader.read(APART)
     for lesson in okl.lessons():
         okl.post(f"/lessons/{lesson['id']}/approve")
-    raised(okl, REMARKS[0], first=5)
-    reader.give(scripted(APART, reader.take()))
-    assert reader.take()["task"] == "tidy"
-    reader.give({"entries": [{"lessons": ["L1", "L2"], "title": BOTH}]})
+    raised(okl, REMARKS[2], first=5)
+    reader.read({REMARKS[2]: {"title": BOTH}}, merging, wording)
     assert okl.get("/reader", repo="acme/shop")["untidy"] == 0
     assert rules(okl) == {LAZY: [1, 3, 5], OTHER: [2, 4]}
 
@@ -156,3 +147,13 @@ def test_a_reversal_that_a_person_undid_is_not_made_again(okl, reader, first):
     raised(okl, REMARKS[1], first=3)
     reader.read(APART, reversing(OTHER, LAZY))
     assert rules(okl) == {LAZY: [1], OTHER: [2, 3]}
+
+
+def test_a_lesson_is_compared_once_and_one_thread_is_not_worded_again(okl, reader, first):
+    raised(okl, REMARKS[1], first=2)
+    reader.read(APART)
+    assert reader.asked("tidy") == []
+    raised(okl, REMARKS[1], first=3)
+    reader.read(APART)
+    assert reader.asked("group") == [{"new": [f"L1 (1, #2): {OTHER}"], "others": [f"L2 (1, #1): {LAZY}"]}]
+    assert [each["title"] for asked in reader.asked("tidy") for each in asked["lessons"]] == [OTHER]

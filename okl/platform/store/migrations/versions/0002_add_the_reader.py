@@ -44,6 +44,7 @@ def _add_the_reader() -> None:
         sa.Column("subject", JSON),
     )
     op.add_column("lessons", sa.Column("tidied_seen", INTEGER, server_default="0", nullable=False))
+    op.add_column("lessons", sa.Column("compared", sa.Boolean(), server_default=sa.false(), nullable=False))
     op.add_column("sources", sa.Column("worded_by", sa.Text(), server_default="", nullable=False))
     op.add_column("sources", sa.Column("reading", JSON))
     op.add_column("sources", sa.Column("unread", sa.Boolean(), server_default=sa.true(), nullable=False))
