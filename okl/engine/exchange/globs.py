@@ -17,7 +17,10 @@ def paths_from(globs: str | Sequence[object]) -> tuple[str, ...]:
     listed = ",".join(map(str, globs)) if not isinstance(globs, str) else globs
     found = [each.strip(" \t\"'") for each in re.findall(r"(?:\{[^{}]*\}|[^,])+", listed.strip(" []"))]
     paths = [path for glob in found if glob for path in _spelled_out(glob)]
-    return () if _EVERYTHING & set(paths) else tuple(paths)
+    excluded = [path for path in paths if path.startswith("!")]
+    if _EVERYTHING & set(paths) or excluded == paths:  # by themselves, exclusions would match no file
+        return ("*", *excluded) if excluded else ()
+    return tuple(paths)
 
 
 def globs_for(paths: Sequence[str], language: str | None) -> list[str]:

@@ -12,6 +12,7 @@ from okl.base.fields import web_address
 from okl.base.text.languages import language_of
 from okl.base.text.sanitise import clean_typed
 from okl.engine.exchange.globs import paths_from
+from okl.engine.exchange.sense import is_negative
 from okl.engine.exchange.titles import whole_draft
 from okl.engine.exchange.values import Incoming, LeftOut, ParsedFile
 from okl.engine.lessons.values import Severity
@@ -26,9 +27,12 @@ _COLUMNS = {
     "repository": ("repository", "repo"),
     "severity": ("severity", "priority"),
     "language": ("language",),
+    "type": ("type", "kind", "category", "section"),
+    "status": ("status", "state", "enabled", "active"),
     "file": ("file",),
     "url": ("url",),
 }
+_IN_FORCE = ("", "active", "enabled", "approved", "accepted", "yes", "true")
 _SEVERITIES: dict[str, Severity] = {
     **dict.fromkeys(("low", "minor", "info"), "low"),
     **dict.fromkeys(("", "medium", "normal"), "medium"),
@@ -115,10 +119,13 @@ def _lesson(row: dict[str, str], place: str) -> Incoming:
         raise Invalid(f"The severity at {place} is {row['severity'][:40]!r}, and not low, medium or high.")
     url, words = web_address(row.get("url")), clean_typed(row["learning"])
     detail = "\n\n".join(filter(None, [row.get("description"), url and f"From {url}"]))
+    under = (kind,) if is_negative(kind := clean_typed(row.get("type", ""))) else ()
+    status = clean_typed(row.get("status", ""))
+    doubt = "" if status.lower() in _IN_FORCE else f"Its status is “{status[:40]}”."
     draft = replace(
-        whole_draft(words, detail=detail),
+        whole_draft(words, under, detail),
         severity=severity,
         paths=paths_from(re.sub(r"[;\n]", ",", row.get("paths", ""))),
         language=row.get("language") or language_of(row.get("file", "")),
     )
-    return Incoming(draft=draft, place=place, words=words)
+    return Incoming(draft=draft, place=place, words=words, under=under, doubt=doubt)

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from okl.admin.exchange.reading import read_file
 from okl.base.errors import OklError
+from okl.base.scope import covers
 from okl.engine.exchange.values import File
 
 RULES = """# Project
@@ -171,3 +172,20 @@ def test_any_file_is_read_or_refused_in_so_many_words(name, parts):
         assert all(draft.title.strip() for draft in read(name, "".join(parts)))
     except OklError as error:
         assert name in str(error)
+
+
+def test_a_rows_type_and_status_keep_its_sense():
+    table = "Rule,Type,Status\nPush to main,Forbidden,\nUse tabs,Style,Active\nUse spaces,Style,Deprecated\n"
+    assert [(each.draft.title, each.doubt) for each in read_file(File("a.csv", table), "a/b").lessons] == [
+        ("Forbidden: Push to main", ""),
+        ("Use tabs", ""),
+        ("Use spaces", "Its status is “Deprecated”."),
+    ]
+
+
+@pytest.mark.parametrize("globs", ["!**/*.md", "**/*, !**/*.md"])
+@pytest.mark.parametrize("folder", ["", "web/"])
+def test_an_exclusion_leaves_a_rule_for_the_other_files(globs, folder):
+    [draft] = read(f"{folder}.cursor/rules/a.mdc", f"---\nglobs: {globs}\n---\n- Keep functions short")
+    covered = [path for path in ("a.py", "web/a/b.py", "web/a/b.md") if covers(draft.paths, None, path)]
+    assert covered == ["a.py"] * (not folder) + ["web/a/b.py"]
