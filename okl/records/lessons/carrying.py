@@ -22,6 +22,7 @@ class MergePlan(Struct, kw_only=True):
     overwritten: list[str]  # and those in which the survivor's do
     approver: str | None
     adopted: str  # that approval's value
+    ends_sharing: bool
 
 
 def plan_merge(db: Db, lesson: Lesson, into: Lesson) -> MergePlan:
@@ -39,6 +40,7 @@ def plan_merge(db: Db, lesson: Lesson, into: Lesson) -> MergePlan:
         overwritten=[name for name in differing if name in words and own[name] > _LEARNED],
         approver=None if is_early else approver,
         adopted="\n".join(each.value for each in approvals if each.value),
+        ends_sharing=lesson.shared_with is not None and into.shared_with is None,
     )
 
 

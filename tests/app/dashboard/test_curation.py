@@ -86,3 +86,9 @@ def test_setting_and_removing_a_pattern_are_undone_in_turn(okl):
     assert okl.get("/lessons/L-1/detector") == before
     okl.post("/lessons/L-1/undo")
     assert okl.get("/detectors", repo="acme/shop") == []
+
+
+def test_a_merge_says_beforehand_that_sharing_would_end(okl):
+    okl.post(f"/lessons/{okl.record('Pin versions')}/share")
+    page = words(Surfer(okl).read("/lessons/L-1/merge", other=okl.record("Pin every version")))
+    assert page.count("will no longer hear it") == page.count("as only L-1 is shared") == 1
