@@ -18,6 +18,8 @@ def words(text: str) -> list[str]:
 @lru_cache(maxsize=65536)
 def _words_in(token: str) -> tuple[str, ...]:
     if token.isascii():
+        if token.isalpha() and token[1:].islower():  # as most are
+            return (_stem(token.lower()),)
         parts = _PART.findall(token)
         stems = tuple(_stem(part.lower()) for part in parts if len(part) > 1)
         whole = token.replace("_", "").lower()
@@ -39,7 +41,7 @@ def _stem(word: str) -> str:
         word = word[:-1]
     if word.endswith("ization"):
         return word[:-5]
-    for ending in _ENDINGS:
+    for ending in _ENDINGS if word.endswith(_ENDINGS) else ():
         if word.endswith(ending) and len(word) - len(ending) >= (3 if ending in ("ing", "ed") else 5):
             word = word[: -len(ending)]
             if len(word) > 3 and word[-1] == word[-2] and word[-1] not in "lsfz":

@@ -5,16 +5,14 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from okl.engine.briefing.features import Features
 from okl.engine.briefing.matrix import Column, Matrix
-from okl.engine.briefing.model import Model, Rows
+from okl.engine.briefing.model import Mask, Model, Rows
 from okl.engine.briefing.rules import RECENT_LESSONS, rough_weight, usual_paths
 from okl.engine.briefing.scopes import Scopes
 from okl.engine.briefing.values import Entry
 
-Mask = NDArray[np.bool_]
 Tag = tuple[str, int | str]
 
 _DEAD_ROWS_TOLERATED = 64

@@ -21,6 +21,7 @@ _EDITION = 3
 Floats = NDArray[np.float32]
 Hashes = NDArray[np.uint32]
 Rows = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """An inverted index that grows without being rebuilt: sorted runs, merged when they are of like size."""
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -32,21 +33,19 @@ class Lists:
 
     def __init__(self, runs: list[_Run], terms: Hashes) -> None:
         self._places = []
-        self.lengths = np.zeros(len(terms), np.intp)
         for run in runs:
             starts = run.starts[run.terms.searchsorted(terms)]
-            lengths = run.starts[run.terms.searchsorted(terms, "right")] - starts
-            self._places.append((run, starts, lengths))
-            self.lengths += lengths
+            self._places.append((run, starts, run.starts[run.terms.searchsorted(terms, "right")] - starts))
+        self.lengths: Rows = reduce(np.add, [lengths for _, _, lengths in self._places])
 
-    def walk(self, strides: Rows) -> Matches:
+    def walk(self, strides: Rows | None) -> Matches:
         """Every row of a list whose stride is 1, and an even sample of the others."""
         found = []
         for run, starts, lengths in self._places:
-            counts = -(-lengths // strides)
+            counts = lengths if strides is None else -(-lengths // strides)
             asked = np.arange(len(counts)).repeat(counts)
-            places = np.arange(len(asked)) * strides[asked]
-            places += (starts - (counts.cumsum() - counts) * strides)[asked]
+            steps = np.arange(len(asked)) - (counts.cumsum() - counts).repeat(counts)
+            places = starts.repeat(counts) + (steps if strides is None else steps * strides.repeat(counts))
             found.append((asked, run.rows[places].astype(np.intp), run.weights[places].astype(np.float32)))
         return Matches(*(found[0] if len(found) == 1 else map(np.concatenate, zip(*found, strict=True))))
 

@@ -33,7 +33,7 @@ class ParsedQuery:
 
 
 def read_query(query: Query, model: Model) -> ParsedQuery:
-    changed = [file for file in parse_diff(query.diff or "") if file.status != "deleted"]
+    changed = [file for file in parse_diff(query.diff) if file.status != "deleted"] if query.diff else []
     named = [posixpath.normpath(path.replace("\\", "/")) for path in query.paths or () if path]
     paths = list(dict.fromkeys([file.path for file in changed] + named))
     # Taking a passage from each file in turn keeps one huge file from hiding the others.

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from okl.engine.briefing.index import Index, Mask
+from okl.engine.briefing.index import Index
+from okl.engine.briefing.model import Mask
 from okl.engine.briefing.names import contradicts
 from okl.engine.briefing.query_features import Probe
 from okl.engine.briefing.question import ParsedQuery

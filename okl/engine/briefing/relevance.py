@@ -4,11 +4,12 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
+from itertools import compress
 
 import numpy as np
 
-from okl.engine.briefing.index import Index, Mask
-from okl.engine.briefing.model import Floats
+from okl.engine.briefing.index import Index
+from okl.engine.briefing.model import Floats, Mask
 from okl.engine.briefing.query_features import Probe
 from okl.engine.briefing.signals import Measures, measure
 
@@ -56,35 +57,40 @@ class Compared:
     scores: dict[int, float] = field(default_factory=dict)
 
 
-def like_text(index: Index, allowed: Mask, probe: Probe, reason: str) -> Iterator[Likeness]:
+def like_text(index: Index, allowed: Mask, probe: Probe, reason: str) -> list[Likeness]:
     if not len(probe.signals["words"][1].rows):
-        return
+        return []
     mix = index.model.mix
-    measures = measure(index.matrix, [probe], allowed, mix["task"])
+    # Among thousands of lessons, no nearness of meaning reaches the margin without a word in common.
+    measures = measure(index.matrix, [probe], allowed, mix["task"], words_first=True)
     grounds = grounds_of(probe, measures, int(np.count_nonzero(allowed)))
     relevance_margin = np.asarray(sum(mix["task margin"][name] * value for name, value in grounds.items()))
-    relevance_margin[(np.asarray(grounds["shared words"]) == 0) & (measures.signals["meaning"] < NEAR)] = -1
+    relevance_margin[(grounds["shared words"] == 0) & (measures.signals["meaning"] < NEAR)] = -1
+    if (widest := relevance_margin.max()) < 0:
+        return []
     weighed = measures.weighed(mix["task"])
+    totals = _total(weighed)
     # This puts the scores on the scale that changes and files have.
-    weighed["bar"] = relevance_margin * 0 + (relevance_margin.max() - _total(weighed).max())
-    yield from _best(measures, weighed, relevance_margin, [(reason, probe.text)])
+    weighed["bar"] = totals * 0 + (widest - totals.max())
+    return _best(measures, weighed, totals + weighed["bar"], relevance_margin, [(reason, probe.text)])
 
 
 def grounds_of(probe: Probe, measures: Measures, lessons: int) -> dict[str, Floats | float]:
     """What tells a lesson that applies from one that leads by chance, as one does among many."""
     bag, signals = probe.signals["words"][1], measures.signals
-    content = float(bag.rarity.sum()) + 1
+    rarities = bag.rarity.tolist()
+    content = sum(rarities) + 1
     shared = signals["words"] + signals["phrases"] + signals["words in its code"] / 20
     counted = min(content, _MOST_CONTENT)
     return {
+        "content": math.log(counted),
+        "unknown words": (content - 1 - sum(compress(rarities, bag.rows.tolist()))) / content,
+        "lessons": math.log(lessons + _FEW_LESSONS),
+        "base": 1.0,
         "shared words": np.sqrt(shared * math.sqrt(counted)),
         "further words": np.sqrt(np.maximum(signals["further words"], 0) * math.sqrt(counted)),
         "task covered": signals["task covered"],
         "meaning": signals["meaning"],
-        "content": math.log(counted),
-        "unknown words": float(bag.rarity[bag.rows == 0].sum()) / content,
-        "lessons": math.log(lessons + _FEW_LESSONS),
-        "base": 1.0,
     }
 
 
@@ -150,9 +156,11 @@ def _gather(
     relevance_margin: Floats,
     matches: Sequence[tuple[str, str]],
 ) -> None:
-    compared.applying += _best(measures, weighed, relevance_margin, matches)
-    scores = _total(weighed).max(axis=0)
-    for row, score in zip(measures.rows.tolist(), scores.tolist(), strict=True):
+    totals = _total(weighed)
+    odds = np.exp(totals - totals.max(axis=1, keepdims=True, initial=-1e9))  # a probe may have no lesson
+    shares = odds / (odds.sum(axis=1, keepdims=True) + 1e-9)
+    compared.applying += _best(measures, weighed, totals, relevance_margin, matches, shares)
+    for row, score in zip(measures.rows.tolist(), totals.max(axis=0).tolist(), strict=True):
         if score > compared.scores.get(row, -math.inf):
             compared.scores[row] = score
 
@@ -160,25 +168,22 @@ def _gather(
 def _best(
     measures: Measures,
     weighed: dict[str, Floats],
+    totals: Floats,
     relevance_margin: Floats,
     matches: Sequence[tuple[str, str]],
-) -> Iterator[Likeness]:
+    shares: Floats | None = None,
+) -> list[Likeness]:
     """The leading lessons that apply, each with the probe that it is most like."""
-    parts = np.array(list(weighed.values()))
-    totals = parts.sum(axis=0)
-    scores = np.where(relevance_margin >= 0, totals, -np.inf)
-    best, probes = scores.max(axis=0), scores.argmax(axis=0)
-    odds = np.exp(totals - totals.max(axis=1, keepdims=True, initial=-1e9))  # a probe may have no lesson
-    shares = odds / (odds.sum(axis=1, keepdims=True) + 1e-9)
-    leading = (-best).argsort(kind="stable")[: min(_BEST_KEPT, np.count_nonzero(best > -np.inf))]
-    at = probes[leading], leading
-    columns = (
-        measures.rows[leading],
-        best[leading],
-        at[0],
-        parts[:, *at].T,
-        relevance_margin[at],
-        shares[at],
-    )
-    for row, score, probe, its, margin, share in zip(*(each.tolist() for each in columns), strict=True):
-        yield Likeness(row, score, [matches[probe]], dict(zip(weighed, its, strict=True)), margin, share)
+    probes, columns = (relevance_margin >= 0).nonzero()
+    scored = zip((-totals[probes, columns]).tolist(), columns.tolist(), probes.tolist(), strict=True)
+    best: dict[int, int] = {}
+    for _, column, probe in sorted(scored):
+        if len(best) < _BEST_KEPT:
+            best.setdefault(column, probe)
+    table = np.array([totals, relevance_margin, totals * 0 if shares is None else shares, *weighed.values()])
+    found = []
+    for column, probe in best.items():
+        score, margin, share, *parts = table[:, probe, column].tolist()
+        named = dict(zip(weighed, parts, strict=True))
+        found.append(Likeness(measures.rows.item(column), score, [matches[probe]], named, margin, share))
+    return found

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from okl.base.scope import covers
+from okl.engine.briefing.model import Mask
 from okl.engine.briefing.rules import is_general
 
 _PATHS_REMEMBERED = 512
@@ -14,7 +14,7 @@ _PATHS_REMEMBERED = 512
 class Scopes:
     def __init__(self) -> None:
         self._numbers: dict[tuple[tuple[str, ...], str | None], int] = {((), None): 0}
-        self._covering: dict[str, NDArray[np.bool_]] = {}
+        self._covering: dict[str, Mask] = {}
 
     def number(self, paths: tuple[str, ...], language: str | None) -> int:
         """0 is the scope of a lesson that applies everywhere."""
@@ -23,11 +23,11 @@ class Scopes:
             self._covering.clear()
         return self._numbers[paths, language]
 
-    def general(self, usual: Sequence[str]) -> NDArray[np.bool_]:
+    def general(self, usual: Sequence[str]) -> Mask:
         """For each scope, whether it holds for most of the work, which is on the `usual` paths."""
         return np.array([is_general(patterns, language, usual) for patterns, language in self._numbers])
 
-    def covering(self, path: str) -> NDArray[np.bool_]:
+    def covering(self, path: str) -> Mask:
         """For each scope, whether it covers the path."""
         if path not in self._covering:
             if len(self._covering) >= _PATHS_REMEMBERED:

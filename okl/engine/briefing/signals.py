@@ -6,22 +6,23 @@ A rough pass over every lesson picks a shortlist; each probe is then compared wi
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from okl.engine.briefing.features import Field
 from okl.engine.briefing.matrix import Matrix
-from okl.engine.briefing.model import Floats, Hashes, Rows
+from okl.engine.briefing.model import Floats, Hashes, Mask, Rows
 from okl.engine.briefing.postings import Matches
 from okl.engine.briefing.query_features import Probe
 
 SHORTLIST = 128
-# Many probes are first compared as one, to find this many rows that are worth comparing with each.
-_POOL = 2048
-# The rough pass walks the shortest lists of rows, up to so many steps. The others are of common words, which
-# tell little, and it only samples them.
-_STEPS_FOR_EACH_ROW, _SAMPLE = 2, 256
+# Of a large store, this many rows are picked by a quicker look before the shortlist is.
+_POOL_FOR_EACH_PROBE, _LARGEST_POOL = 256, 2048
+# The rough pass walks the shortest lists of rows, for this many steps more than there are rows. The other
+# lists are of common words, which tell little, and it only samples them.
+_SPARE_STEPS, _SAMPLE = 4096, 256
 # How rare a word is in a small store is mostly told by how rare it is elsewhere.
 _LESSONS_OF_PRIOR = 10
 _TELLING_RARITY = 5
@@ -38,8 +39,7 @@ class Measures:
         return {name: mix[name] * values for name, values in self.signals.items()}
 
 
-@dataclass(frozen=True, slots=True)
-class _Asked:
+class _Asked(NamedTuple):
     """The terms of one signal in all probes. `counts` has a row per probe and a column per term."""
 
     field: Field
@@ -49,31 +49,47 @@ class _Asked:
 
 
 def measure(
-    matrix: Matrix, probes: Sequence[Probe], allowed: NDArray[np.bool_], mix: Mapping[str, float]
+    matrix: Matrix,
+    probes: Sequence[Probe],
+    allowed: Mask,
+    mix: Mapping[str, float],
+    words_first: bool = False,
 ) -> Measures:
-    """Compare probes of one kind with the allowed rows. Other rows' words have no effect on the result."""
+    """Compare probes of one kind with the allowed rows. Other rows' words count for nothing.
+
+    With `words_first`, a large store's lessons that are alike only in meaning are passed over.
+    """
     asked = {name: _gather(probes, name) for name in probes[0].signals if name in mix}
-    ends = list(accumulate(len(each.terms) for each in asked.values()))
+    fields, terms, _, elsewhere = zip(*asked.values(), strict=True)
+    sizes = list(map(len, terms))
+    ends, field = list(accumulate(sizes)), np.array(fields, np.uint32).repeat(sizes)
     spans = dict(zip(asked, map(slice, [0, *ends], ends), strict=False))
-    lists = matrix.postings.find(np.concatenate([each.terms for each in asked.values()]))
-    strides = _strides(lists.lengths, len(matrix))
-    for name in (name for name, each in asked.items() if each.field is Field.FILE):
-        strides[spans[name]] = 1  # a file's type tells much, however common it is
-    found, rows = lists.walk(strides), allowed.nonzero()[0]
-    holders = lists.lengths - np.bincount(found.asked[~allowed[found.rows]], minlength=ends[-1]) * strides
-    rarity = _rarity(np.concatenate([each.rarity for each in asked.values()]), holders, len(rows))
+    lists = matrix.postings.find(np.concatenate(terms) ^ field)
+    strides = _strides(lists.lengths, field, len(matrix))
+    found, rows, holders = lists.walk(strides), allowed.nonzero()[0], lists.lengths
+    if len(rows) < len(matrix):
+        hidden = np.bincount(found.asked[~allowed[found.rows]], minlength=ends[-1])
+        holders = np.maximum(holders - hidden * (1 if strides is None else strides), 0)
+    rarity = _rarity(np.concatenate(elsewhere), holders, len(rows))
     weights = {name: _weigh(each, rarity[spans[name]]) for name, each in asked.items()}
 
     vectors = np.array([probe.vector for probe in probes])
     if len(rows) > SHORTLIST:
-        best_case = np.concatenate([mix[name] * each.max(axis=0) for name, each in weights.items()])
-        by_words = np.bincount(
-            found.rows, (best_case * (strides == 1))[found.asked] * found.weights, len(matrix)
-        )
-        rows = _shortlist(matrix, rows, by_words, vectors, mix)
+        best_case = np.concatenate([mix[name] * _highest(each) for name, each in weights.items()])
+        if strides is not None:
+            best_case[strides > 1] = 0
+        rough = np.bincount(found.rows, best_case[found.asked] * found.weights, len(matrix))
+        if len(rows) > _LARGEST_POOL:
+            mean = (
+                {} if words_first else _dense(matrix, vectors.mean(axis=0, keepdims=True), slice(None), mix)
+            )
+            pool = min(_POOL_FOR_EACH_PROBE * len(probes), _LARGEST_POOL)
+            rows = _leading(rows, _with_dense(rough, mean, mix)[rows], pool)
+        rows = _leading(rows, _with_dense(rough[rows], _dense(matrix, vectors, rows, mix), mix), SHORTLIST)
 
     held = _held(found, rows, ends[-1], len(matrix))
-    if (sampled := (strides > 1).nonzero()[0]).size:
+    if strides is not None:
+        sampled = (strides > 1).nonzero()[0]
         held[sampled] = lists.weights_in(sampled, rows)
     signals = {name: each @ held[spans[name]] for name, each in weights.items()}
     signals |= _dense(matrix, vectors, rows, mix)
@@ -89,29 +105,29 @@ def measure(
     return Measures(rows, signals)
 
 
-def _strides(lengths: Rows, size: int) -> Rows:
-    strides = lengths // _SAMPLE + 1
-    if size >= _SAMPLE:
-        order = lengths.argsort(kind="stable")
-        strides[order[lengths[order].cumsum() <= _STEPS_FOR_EACH_ROW * max(size, _POOL)]] = 1
+def _strides(lengths: Rows, fields: Hashes, size: int) -> Rows | None:
+    """None if every list is walked."""
+    if size < _SAMPLE:
+        return None
+    strides, order = lengths // _SAMPLE + 1, lengths.argsort(kind="stable")
+    strides[order[lengths[order].cumsum() <= size + _SPARE_STEPS]] = 1
+    strides[fields == Field.FILE] = 1  # a file's type tells much, however common it is
     return strides
 
 
-def _shortlist(
-    matrix: Matrix, rows: Rows, by_words: Floats, vectors: Floats, mix: Mapping[str, float]
-) -> Rows:
-    def leading(most: int, vectors: Floats, among: Rows | slice) -> Rows:
-        dense = _dense(matrix, vectors, among, mix)
-        scores = by_words[among] + sum(mix[name] * each.max(axis=0) for name, each in dense.items())
-        best = (-(scores if among is rows else scores[rows])).argpartition(most)[:most]
-        best.sort()
-        return rows[best]
+def _highest(by_probe: Floats) -> Floats:
+    highest: Floats = by_probe[0] if len(by_probe) == 1 else by_probe.max(axis=0)
+    return highest
 
-    if len(vectors) == 1:
-        return leading(SHORTLIST, vectors, slice(None))
-    if len(rows) > _POOL:
-        rows = leading(_POOL, vectors.mean(axis=0, keepdims=True), slice(None))
-    return leading(SHORTLIST, vectors, rows)
+
+def _with_dense(scores: NDArray[Any], dense: dict[str, Floats], mix: Mapping[str, float]) -> NDArray[Any]:
+    return sum((mix[name] * _highest(each) for name, each in dense.items()), scores)
+
+
+def _leading(rows: Rows, scores: NDArray[Any], most: int) -> Rows:
+    best = rows[(-scores).argpartition(most)[:most]]
+    best.sort()
+    return best
 
 
 def _dense(
@@ -121,9 +137,8 @@ def _dense(
     sides = {"meaning": matrix.text, "code meaning": matrix.code}
     signals = {name: vectors @ side.values[rows].T for name, side in sides.items() if name in mix}
     if "no example" in mix:
-        signals["no example"] = np.tile(matrix.endings.values[rows] == 0, (len(vectors), 1)).astype(
-            np.float32
-        )
+        lacking = (matrix.endings.values[rows] == 0).astype(np.float32)
+        signals["no example"] = np.tile(lacking, (len(vectors), 1))
     return signals
 
 
@@ -139,18 +154,18 @@ def same_point(matrix: Matrix, these: Rows, those: Rows) -> Floats:
 def _gather(probes: Sequence[Probe], name: str) -> _Asked:
     field, first = probes[0].signals[name]
     if len(probes) == 1:
-        return _Asked(field, first.hashes ^ np.uint32(field), first.counts[None], first.rarity)
+        return _Asked(field, first.hashes, first.counts[None], first.rarity)
     bags = [probe.signals[name][1] for probe in probes]
     terms, columns = np.unique(np.concatenate([bag.hashes for bag in bags]), return_inverse=True)
     counts, rarity = np.zeros((len(bags), len(terms)), np.float32), np.zeros(len(terms), np.float32)
     owners = np.arange(len(bags)).repeat([len(bag.hashes) for bag in bags])
     counts[owners, columns] = np.concatenate([bag.counts for bag in bags])
     rarity[columns] = np.concatenate([bag.rarity for bag in bags])
-    return _Asked(field, terms ^ np.uint32(field), counts, rarity)
+    return _Asked(field, terms, counts, rarity)
 
 
 def _rarity(elsewhere: Floats, holders: Rows, lessons: int) -> Floats:
-    expected = np.maximum(holders, 0, dtype=np.float32) + _LESSONS_OF_PRIOR * np.exp(-elsewhere) + 0.5
+    expected = holders.astype(np.float32) + _LESSONS_OF_PRIOR * np.exp(-elsewhere) + 0.5
     rarity: Floats = np.log((lessons + _LESSONS_OF_PRIOR + 1) / expected) * np.sqrt(elsewhere)
     return rarity
 
@@ -175,7 +190,7 @@ def _repeated(asked: _Asked, held: Floats) -> Floats:
 
 def _held(found: Matches, rows: Rows, terms: int, size: int) -> Floats:
     """Each asked term's weight in each shortlisted row."""
-    columns = np.zeros(size, np.min_scalar_type(SHORTLIST))
+    columns = np.zeros(size, np.int16)
     columns[rows] = np.arange(1, len(rows) + 1)
     column = columns[found.rows]
     listed = (column > 0).nonzero()[0]

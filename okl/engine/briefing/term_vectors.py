@@ -1,12 +1,12 @@
 """Prose, code and paths as weighted bags of words, and the embedding of a bag."""
 
+import math
 import re
 import zlib
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise, repeat
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,8 +22,7 @@ _FADE, _FLOOR, _UNCHANGED = 0.65, 0.1, 0.5
 _UNKNOWN_WORD_LENGTH = 0.3
 
 
-@dataclass(frozen=True, slots=True)
-class Bag:
+class Bag(NamedTuple):
     hashes: Hashes
     rows: Rows
     counts: Floats  # damped, so that repeating a word adds little
@@ -31,25 +30,28 @@ class Bag:
 
 
 def bag_of(counts: Mapping[str, float], model: Model, rarity: Floats) -> Bag:
-    rows = np.fromiter(map(model.rows.get, counts, repeat(0)), np.intp, len(counts))
-    raw = np.fromiter(counts.values(), np.float32, len(counts))
-    return Bag(hashed(counts), rows, np.minimum(raw, 1 + np.log(np.maximum(raw, 1))), rarity[rows])
+    rows = np.array(list(map(model.rows.get, counts, repeat(0))), np.intp)
+    damped = [count if count <= 1 else 1 + math.log(count) for count in counts.values()]
+    return Bag(hashed(counts), rows, np.array(damped, np.float32), rarity[rows])
 
 
 def hashed(terms: Iterable[str]) -> Hashes:
-    return np.fromiter(map(zlib.crc32, map(str.encode, terms)), np.uint32)
+    return np.array(list(map(zlib.crc32, map(str.encode, terms))), np.uint32)
 
 
 def prose_bag(found: Sequence[str], model: Model) -> Bag:
-    return bag_of(Counter(found), model, model.prose_rarity)
+    counts: dict[str, float] = {}
+    for word in found:
+        counts[word] = counts.get(word, 0) + 1
+    return bag_of(counts, model, model.prose_rarity)
 
 
 def phrase_bag(found: Sequence[str]) -> Bag:
     """Each pair of neighbouring words."""
     each = [zlib.crc32(word.encode()) for word in found if word[0] != "="]
-    pairs = np.array(sorted({(a * 0x9E3779B1 + b) & 0xFFFFFFFF for a, b in pairwise(each)}), np.uint32)
-    ones = np.ones(len(pairs), np.float32)
-    return Bag(pairs, np.zeros(len(pairs), np.intp), ones, ones * 7)
+    pairs = {(a * 0x9E3779B1 + b) & 0xFFFFFFFF for a, b in pairwise(each)}
+    blank = np.zeros(len(pairs), np.float32)
+    return Bag(np.array(list(pairs), np.uint32), np.zeros(len(pairs), np.intp), blank + 1, blank + 7)
 
 
 def code_counts(lines: Sequence[str], fading: bool = True) -> tuple[dict[str, float], dict[str, float]]:
@@ -65,7 +67,7 @@ def code_counts(lines: Sequence[str], fading: bool = True) -> tuple[dict[str, fl
     return names, syntax
 
 
-@lru_cache(maxsize=1024)  # a diff's passages overlap
+@lru_cache(maxsize=8192)  # a diff's passages overlap
 def _terms_of(code: str) -> tuple[Iterable[str], Iterable[str]]:
     marks = ["~0" if t[0].isdigit() else "~a" if t[0].isalnum() else f"~{t}" for t in _SYNTAX.findall(code)]
     marks += [f"~^{marks[0]}", f"~${marks[-1]}"] if marks else ["~"]
@@ -86,8 +88,8 @@ def role_of(path: str) -> str:
 
 def embed(model: Model, *bags: Bag) -> Floats:
     """At most unit length: shorter when much of the text is outside the vocabulary."""
-    rows = np.concatenate([bag.rows for bag in bags])
-    weights = np.concatenate([bag.counts * bag.rarity for bag in bags])
+    _, rows, counts, rarity = bags[0] if len(bags) == 1 else map(np.concatenate, zip(*bags, strict=True))
+    weights = counts * rarity
     vector: Floats = weights @ model.vectors[rows]
-    unknown = weights[rows == 0] * _UNKNOWN_WORD_LENGTH
-    return vector / np.float32(np.sqrt(vector @ vector + unknown @ unknown) + 1e-6)
+    unknown = [weight for weight, row in zip(weights.tolist(), rows.tolist(), strict=True) if not row]
+    return vector / (math.hypot(*vector.tolist(), _UNKNOWN_WORD_LENGTH * math.hypot(*unknown)) + 1e-6)

@@ -9,8 +9,8 @@ from msgspec.structs import asdict
 from sqlalchemy import select
 
 from okl.base.fields import pull_number_in
-from okl.engine.briefing.index import Index, Mask
-from okl.engine.briefing.model import load_model
+from okl.engine.briefing.index import Index
+from okl.engine.briefing.model import Mask, load_model
 from okl.engine.briefing.query_features import Probe, task_probe
 from okl.engine.briefing.relevance import NEAR
 from okl.engine.briefing.signals import measure
