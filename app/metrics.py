@@ -27,15 +27,18 @@ def timed(app: ASGIApp) -> ASGIApp:
     """Wraps the whole app, so that refusals count too."""
 
     async def handle(scope: Scope, receive: Receive, send: Send) -> None:
-        started = time.perf_counter()
+        started, answers = time.perf_counter(), []
 
         async def observe(message: Message) -> None:
             if message["type"] == "http.response.start":
-                route = scope.get("path_template", "unknown")
-                _LATENCY.labels(route, message["status"]).observe(time.perf_counter() - started)
+                answers.append((message["status"], time.perf_counter() - started))
             await send(message)
 
-        await app(scope, receive, observe)
+        try:
+            await app(scope, receive, observe)
+        finally:  # once the answer has gone
+            for status, seconds in answers:
+                _LATENCY.labels(scope.get("path_template", "unknown"), status).observe(seconds)
 
     return handle
 

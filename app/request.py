@@ -9,6 +9,7 @@ from anyio import to_thread
 from litestar import Request
 from litestar.connection import ASGIConnection
 from litestar.handlers import BaseRouteHandler, HTTPRouteHandler
+from litestar.types import Scope
 
 from okl.base.errors import Unauthenticated
 from okl.platform.service import Service
@@ -38,16 +39,24 @@ class OklRequest(Request[Principal, None, Any]):
 async def require_token(connection: ASGIConnection[Any, Any, Any, Any], handler: BaseRouteHandler) -> None:
     if handler.opt.get("no_token"):
         return
-    scheme, _, secret = connection.headers.get("authorization", "").partition(" ")
+    service, secret = connection.app.state.service, bearer_in(connection.scope)
+    # A reader of SQLite never waits, and a thread would cost more.
+    if service.engine.dialect.name == "sqlite" or is_admin_token(service.settings, secret):
+        connection.scope["user"] = principal_of(service, secret)
+    else:
+        connection.scope["user"] = await to_thread.run_sync(principal_of, service, secret)
+
+
+def bearer_in(scope: Scope) -> str:
+    given = next((value for name, value in scope["headers"] if name == b"authorization"), b"")
+    scheme, _, secret = given.decode("latin-1").partition(" ")
     if scheme.lower() != "bearer" or not (secret := secret.strip()):
         raise Unauthenticated("This needs a token, sent as `Authorization: Bearer ...`.")
-    service: Service = connection.app.state.service
-    if is_admin_token(service.settings, secret):
-        connection.scope["user"] = ADMIN
-    elif service.engine.dialect.name == "sqlite":  # a reader there never waits, and a thread would cost more
-        connection.scope["user"] = holder_of(service.engine, digest_of(secret))
-    else:
-        connection.scope["user"] = await to_thread.run_sync(holder_of, service.engine, digest_of(secret))
+    return secret
+
+
+def principal_of(service: Service, secret: str) -> Principal:
+    return ADMIN if is_admin_token(service.settings, secret) else holder_of(service.engine, digest_of(secret))
 
 
 def handlers_in(package: str, modules: Iterable[str]) -> list[HTTPRouteHandler]:

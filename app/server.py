@@ -14,11 +14,13 @@ import uvicorn
 
 from app.application import create_app
 from app.metrics import timed
+from app.shortcut import with_shortcut
 from okl.admin.sessions.signing_in import LINK_MINUTES, issue_link
 from okl.base.errors import Unavailable
 from okl.local.client.logins import read_logins, save_login
 from okl.platform.service import Service
 from okl.platform.settings import secret_path
+from okl.platform.store.lookup import keeping_a_connection
 from okl.serve.briefing.indexes import warm_up
 from okl.wiring.startup import start_service
 from workers.runtime import running_jobs
@@ -33,7 +35,8 @@ def serve(host: str, port: int) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     sys.setswitchinterval(0.0005)  # a request should not wait 5 ms at a time behind a busy worker thread
     gc.freeze()
-    with running_jobs(service):
+    gc.set_threshold(20_000)  # most requests then meet no collection
+    with running_jobs(service), keeping_a_connection(service.engine):
         if not os.environ.get("OKL_ADMIN_TOKEN"):
             _sign_in_locally(service, url)
         print(_welcome(service, url), flush=True)
@@ -63,7 +66,8 @@ def temporary_server() -> Iterator[tuple[str, str]]:
 
 def _server(service: Service) -> uvicorn.Server:
     quiet: dict[str, Any] = {"log_config": None, "access_log": False, "server_header": False}
-    return uvicorn.Server(uvicorn.Config(timed(create_app(service)), timeout_graceful_shutdown=10, **quiet))
+    app = timed(with_shortcut(create_app(service), service))
+    return uvicorn.Server(uvicorn.Config(app, timeout_graceful_shutdown=10, **quiet))
 
 
 def _listen(host: str, port: int) -> socket.socket:

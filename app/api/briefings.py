@@ -1,10 +1,8 @@
 """Briefings, search, and what came of the lessons shown."""
 
-from contextlib import suppress
 from typing import Annotated
 
 import msgspec
-from anyio import to_thread
 from litestar import Response, get, post
 from litestar.params import FromQuery, JSONBody, QueryParameter
 
@@ -13,7 +11,6 @@ from okl.engine.briefing.values import Briefing
 from okl.engine.lessons.values import State
 from okl.records.access.principal import find_repo, require_repo, unknown_repo
 from okl.serve.briefing import serving
-from okl.serve.briefing.indexes import WouldWait
 from okl.serve.briefing.log import write_log
 from okl.serve.briefing.outcomes import OutcomeReceipt, OutcomeReport, report_outcome
 from okl.serve.briefing.search import MOST_FOUND, Results, search
@@ -23,13 +20,10 @@ from okl.serve.briefing.versions import version_of
 _MSGPACK = "application/vnd.msgpack"
 
 
-@post("/brief", status_code=200)
-async def brief(request: OklRequest, data: JSONBody[serving.Request]) -> Briefing:
+@post("/brief", status_code=200, sync_to_thread=True)
+def brief(request: OklRequest, data: JSONBody[serving.Request]) -> Briefing:
     """The lessons that apply to a task, files, a diff or an error, best first, and the rules in scope."""
-    if serving.is_brief_work(request.service, data):
-        with suppress(WouldWait):
-            return serving.brief(request.service, request.user, data, may_wait=False)
-    return await to_thread.run_sync(serving.brief, request.service, request.user, data)
+    return serving.brief(request.service, request.user, data)
 
 
 @get("/search", sync_to_thread=True)

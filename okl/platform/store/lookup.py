@@ -1,11 +1,28 @@
 """Read one row straight from the driver, for what every request asks. A session takes five times as long."""
 
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, nullcontext
+from threading import get_ident
 from typing import Any
 
-from sqlalchemy import Engine, Select
+from sqlalchemy import Engine, PoolProxiedConnection, Select
 
 from okl.base.errors import Unavailable
+
+_kept: dict[tuple[Engine, int], PoolProxiedConnection] = {}
+
+
+@contextmanager
+def keeping_a_connection(engine: Engine) -> Iterator[None]:
+    """For this thread's lookups in SQLite, which take less time than the pool does."""
+    if engine.dialect.name != "sqlite":
+        yield
+        return
+    with closing(engine.raw_connection()) as _kept[engine, get_ident()]:
+        try:
+            yield
+        finally:
+            del _kept[engine, get_ident()]
 
 
 class Lookup:
@@ -20,7 +37,8 @@ class Lookup:
         if dialect.name not in self._sql:
             self._sql[dialect.name] = str(self._statement.compile(dialect=dialect))
         try:
-            with closing(engine.raw_connection()) as connection:
+            kept = _kept.get((engine, get_ident()))
+            with nullcontext(kept) if kept else closing(engine.raw_connection()) as connection:
                 cursor = connection.cursor()
                 cursor.execute(self._sql[dialect.name], (key,) if dialect.positional else {"key": key})
                 return next(map(tuple, cursor.fetchall()), None)

@@ -40,7 +40,7 @@ def digest_of(secret: str) -> str:
 
 
 def is_admin_token(settings: Settings, secret: str) -> bool:
-    return hmac.compare_digest(digest_of(secret), digest_of(settings.admin_token))
+    return hmac.compare_digest(secret.encode(), settings.admin_token.encode())
 
 
 def authenticate(db: Db, secret: str) -> Principal:

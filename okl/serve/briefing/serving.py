@@ -28,7 +28,6 @@ from okl.serve.briefing.log import note_briefing
 from okl.serve.briefing.versions import find_version, version_of
 
 MOST_IN_SNAPSHOT = 10_000
-_SHORT_TASK, _SMALL_BUDGET = 2000, 2000
 
 
 class Request(Query, kw_only=True):
@@ -36,15 +35,6 @@ class Request(Query, kw_only=True):
     channel: Annotated[str, Meta(pattern=r"^[a-z-]{1,20}$", description="Who asks, for the log.")] = "api"
     log: Annotated[bool, Meta(description="False for a trial, which counts as no showing.")] = True
     checklist: Annotated[bool, Meta(description="A language model reranks and writes a checklist.")] = False
-
-
-def is_brief_work(service: Service, request: Request) -> bool:
-    """Done sooner than a thread could be handed it. A reader of SQLite never waits."""
-    is_words = not (
-        request.paths or request.diff or request.error or request.fingerprint or request.checklist
-    )
-    is_short = len(request.task or "") <= _SHORT_TASK and request.budget <= _SMALL_BUDGET
-    return is_words and is_short and service.engine.dialect.name == "sqlite"
 
 
 def brief(service: Service, principal: Principal, request: Request, may_wait: bool = True) -> Briefing:
