@@ -19,6 +19,7 @@ from tests.platform.store.populate import KEY, RELEASED
 from tests.support.harness import InProcess
 
 BUSY = RELEASED / "busy"
+MADE_AT = 1_798_911_000
 # Numbers and keys of rows, the time of the last change, and whether a comment is one to reply to.
 THE_STORES_OWN = {"id", "source_id", "lead_source_id", "signal_key", "updated_at", "live"}
 
@@ -109,6 +110,7 @@ def test_an_export_is_imported(okl_on_both, name):
         f"acme/{name}",
         gzip.decompress((BUSY / f"{name}.json.gz").read_bytes()),
     )
+    okl.service.clock = lambda: MADE_AT  # or its candidates would one day have expired
     okl.post(
         "/import", {"repo": repo, "files": [{"name": "a.json", "content": exported.decode()}], "apply": True}
     )
