@@ -41,7 +41,7 @@ def note_branch(context: RepoContext, _: str) -> None:
     for name in names:
         try:
             revision = _revision(_fetched(context, name))
-        except Invalid:
+        except (Invalid, TooLarge):
             continue  # the next look names the problem
         with context.write() as (db, repo):
             memory = memories(db, repo.id)[name]

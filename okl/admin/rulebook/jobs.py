@@ -22,19 +22,23 @@ def follow_new_code(db: Db, event: CodeLanded) -> None:
 
 @repo_job(_FOLLOW)
 def follow_on_github(context: RepoContext, _: str) -> None:
-    if (rulebook := context.client.content(RULEBOOK_FILE)) is None:
-        with context.write() as (db, repo):
-            if file := db.get(FollowedFile, (repo.id, RULEBOOK_FILE)):
-                file.memory = file.memory | {"problem": ""}
-        return
-    ledger = context.client.content(LEDGER_FILE) or b""
     try:
-        texts = text_in(rulebook), text_in(ledger, LEDGER_FILE)
-        with context.write() as (db, repo):
-            with remembering(db, repo) as memory:
-                before, memory.on_github, memory.problem = memory.on_github, digest_of(*texts), ""
-            if before != memory.on_github:
-                follow_rulebook(db, repo, Files(*texts, db.now))
+        _follow(context)
+        problem = ""
     except (Invalid, TooLarge) as error:  # trying again cannot mend it
-        with context.write() as (db, repo), remembering(db, repo) as memory:
-            memory.problem = str(error)
+        problem = str(error)
+    with context.write() as (db, repo):
+        if problem or db.get(FollowedFile, (repo.id, RULEBOOK_FILE)):
+            with remembering(db, repo) as memory:
+                memory.problem = problem
+
+
+def _follow(context: RepoContext) -> None:
+    if (rulebook := context.client.content(RULEBOOK_FILE)) is None:
+        return
+    texts = text_in(rulebook), text_in(context.client.content(LEDGER_FILE) or b"", LEDGER_FILE)
+    with context.write() as (db, repo):
+        with remembering(db, repo) as memory:
+            before, memory.on_github = memory.on_github, digest_of(*texts)
+        if before != memory.on_github:
+            follow_rulebook(db, repo, Files(*texts, db.now))

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from urllib.parse import quote
 
-from okl.base.errors import NotFound
+from okl.base.errors import NotFound, TooLarge
 from okl.remote.github.client import Credential, GitHubClient
 
 # The contents endpoint leaves out the text of larger files.
@@ -38,17 +38,23 @@ class RepoClient(GitHubClient):
         return self.credential.is_app
 
     def file(self, path: str, ref: str | None = None) -> str | None:
-        content = self.content(path, ref)
+        """Its text. None also if it is too large."""
+        try:
+            content = self.content(path, ref)
+        except TooLarge:
+            return None
         return None if content is None else content.decode("utf-8-sig", errors="replace")
 
     def content(self, path: str, ref: str | None = None) -> bytes | None:
-        """A file, by default on the default branch. None if it is absent, no file, or too large."""
+        """A file, by default on the default branch. None if it is absent, or no file."""
         if ".." in path.split("/"):  # it would lead out of the repository
             return None
         try:
             entry = self.get(f"/contents/{quote(path)}", ref=ref)
         except NotFound:
             return None
+        if isinstance(entry, dict) and entry.get("encoding") == "none":
+            raise TooLarge(f"{path} is over 1 MB, which is the most that okl reads from GitHub.")
         if not isinstance(entry, dict) or entry.get("encoding") != "base64":
             return None
         return base64.b64decode(entry["content"])

@@ -66,6 +66,14 @@ def test_a_broken_file_is_named_until_it_is_mended_and_utf_16_is_followed(connec
     assert (active(okl)[-1], okl.get("/github")["repos"][0]["problem"]) == ("Close the café", None)
 
 
+def test_a_file_too_large_to_fetch_is_not_taken_for_a_deleted_one(connected):
+    okl = imported(connected)
+    connected.repo.push({"AGENTS.md": RULES + " " * 2**20})
+    connected.settle()
+    assert okl.states() == ["active", "active"]
+    assert "over 1 MB" in okl.get("/github")["repos"][0]["problem"]
+
+
 def test_the_rulebook_is_not_taken_for_a_rule_file(okl):
     files = [{"name": ".okl/rulebook.toml", "content": '[L-1]\ntitle = "Never eval"\n'}]
     reply = okl.request("POST", "/import", {"repo": "acme/shop", "files": files, "apply": True})
