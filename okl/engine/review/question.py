@@ -13,16 +13,19 @@ from okl.engine.review.pieces import Piece
 from okl.engine.review.values import ReviewRule
 
 INSTRUCTIONS = """\
-You are reviewing a change for one thing only: mistakes that this repository's reviewers have corrected before. \
-`rules` are what they asked for, the most repeated first. `files` hold the change: a line that starts with + and \
-its number was added, one with only a number is unchanged, and one with - was removed. You may see only part of a file.
+You are reviewing a change for one thing only: comments that this repository's reviewers have made before, and would \
+make again here. `rules` are what they asked for, the most repeated first. A rule's `precedents` are code that drew \
+the comment, and show how widely and how strictly they apply it. `files` hold the change: a line that starts with + \
+and its number was added, one with only a number is unchanged, and one with - was removed. You may see only part of \
+a file.
 
-Go through each file's added lines with all the rules in mind. Report an added line if a maintainer who holds the \
-rule would ask for it to be changed, and the lines shown are enough to see that. A rule is broken by any case of its \
-point, not only by the examples that it names. Where something is missing, report the added line nearest to where it \
-belongs. Do not report code that was only moved or reindented, a rule outside its `only in` paths, a guess about code \
-or facts that you cannot see, or anything that no rule asks for. Report a mistake once, under the rule that fits best. \
-A wrong finding wastes the author's time, and many changes have none.
+Take the files one by one, and hold each one's added lines against every rule in turn: both what is there and should \
+not be, and what should be there and is missing. Report an added line if these reviewers would probably ask for it \
+to be changed under the rule. A rule is broken by any case of its point, not only by those that it names. Report \
+every place, even where the same mistake recurs, and for something missing the added line nearest to where it \
+belongs. Do not report code that was only moved or reindented, a rule outside its `only_in` paths, a guess about code \
+that you cannot see, or anything that no rule asks for. Report one mistake under the one rule that fits best. A wrong \
+finding wastes the author's time, and many changes have none.
 
 For each finding give the `file`'s id, the `line` number, a `quote` copied from that line, the `rule`'s id, and as \
 `fix` one short sentence on what to do here.\
@@ -48,7 +51,7 @@ def review_data(pieces: Sequence[Piece], rules: Sequence[ReviewRule]) -> dict[st
         {"id": f"F{number}", "path": piece.path, "is_new": piece.is_new, "lines": list(piece.lines())}
         for number, piece in enumerate(pieces, 1)
     ]
-    return {"rules": [f"R{number}: {_line(rule)}" for number, rule in enumerate(rules, 1)], "files": files}
+    return {"rules": [_shown(f"R{number}", rule) for number, rule in enumerate(rules, 1)], "files": files}
 
 
 def findings_in(
@@ -68,10 +71,15 @@ def findings_in(
             yield _finding(remark, piece, rule, line)
 
 
-def _line(rule: ReviewRule) -> str:
-    scope = ", ".join(filter(None, [*rule.paths, rule.language]))
-    reason = grounding.one_line(rule.reason)[:_LONGEST_REASON]
-    return " ".join(filter(None, [f"{rule.title}.", reason, scope and f"(only in {scope})"]))
+def _shown(name: str, rule: ReviewRule) -> dict[str, object]:
+    fields = {
+        "id": name,
+        "rule": rule.title,
+        "reason": grounding.one_line(rule.reason)[:_LONGEST_REASON],
+        "only_in": [*rule.paths, *filter(None, [rule.language])],
+        "precedents": rule.precedents,
+    }
+    return {field: value for field, value in fields.items() if value}
 
 
 def _quoted(remark: Remark, piece: Piece) -> int | None:

@@ -5,9 +5,24 @@ from typing import ClassVar
 from msgspec import Struct
 
 from okl.engine.gate.values import Report, Unchecked
+from okl.engine.lessons.values import Example
 
 COULD_NOT_REVIEW = 2
 LONGEST_REASON = 600
+_LINES_OF_A_PRECEDENT, _LONGEST_PRECEDENT = 3, 200
+
+
+class Precedent(Struct, frozen=True, omit_defaults=True):
+    """The end of some code that a reviewer objected to, and what they asked for there."""
+
+    code: str
+    asked: str = ""
+
+
+def precedent(example: Example, asked: str = "") -> Precedent:
+    return Precedent(
+        "\n".join(example.before.split("\n")[-_LINES_OF_A_PRECEDENT:])[-_LONGEST_PRECEDENT:], asked
+    )
 
 
 class ReviewRule(Struct, frozen=True, kw_only=True):
@@ -17,6 +32,7 @@ class ReviewRule(Struct, frozen=True, kw_only=True):
     paths: tuple[str, ...] = ()
     language: str | None = None
     url: str | None = None
+    precedents: tuple[Precedent, ...] = ()
 
 
 class Review(Report, frozen=True, kw_only=True):

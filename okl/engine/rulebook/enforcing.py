@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from okl.engine.gate.values import Detector, fix_of
-from okl.engine.review.values import LONGEST_REASON, ReviewRule
+from okl.engine.review.values import LONGEST_REASON, ReviewRule, precedent
 from okl.engine.rulebook.reading import detector_of
 from okl.engine.rulebook.values import Rulebook
 
@@ -34,6 +34,7 @@ def review_rules_in(book: Rulebook) -> list[ReviewRule]:
             paths=rule.paths,
             language=rule.language,
             url=next(iter(rule.sources), None),
+            precedents=(precedent(example),) if (example := rule.draft.example) else (),
         )
         for key, rule in ordered
         if rule.kind != "ci"

@@ -1,7 +1,10 @@
 """The server's reader reviews pull requests, where that is switched on."""
 
 from tests.fake_github.routes.checks import check_runs
+from tests.learn.reader.story import LAZY, REMARKS, raised
 from tests.support import reviewer
+from tests.support.deliveries import Pull
+from tests.support.reader import Reader
 
 
 def reviews(scene, files):
@@ -23,3 +26,16 @@ def test_a_review_is_a_check_of_its_own_that_never_fails(connected, tmp_path, mo
     monkeypatch.setenv("OKL_LLM_COMMAND", "false")
     [run] = reviews(connected, {"d.py": "d = 1\n"})
     assert (run["conclusion"], run["output"]["title"]) == ("neutral", "Could not review everything")
+
+
+def test_a_rule_comes_with_the_merged_code_that_drew_the_comment(okl):
+    raised(okl, REMARKS[0], hunk="@@ -0,0 +1 @@\n+TABLE = load()")
+    raised(okl, REMARKS[1], first=2, hunk="@@ -0,0 +1 @@\n+NOW = now()")
+    okl.send(Pull("acme/shop", 3).comment(REMARKS[2], hunk="@@ -0,0 +1 @@\n+UNMERGED = 1"))
+    later = {"title": "Read the clock when it is needed", "same_as": LAZY}
+    Reader(okl).read({REMARKS[0]: {"title": LAZY}, REMARKS[1]: later, REMARKS[2]: later})
+    [rule] = okl.get("/review/rules", repo="acme/shop")
+    assert rule["precedents"] == [
+        {"code": "TABLE = load()"},
+        {"code": "NOW = now()", "asked": later["title"]},
+    ]
