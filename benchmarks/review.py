@@ -10,6 +10,8 @@ folders: no reader sees it. WORK/okl is the home that it learns into.
 import gzip
 import json
 import os
+import shutil
+import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
@@ -82,6 +84,21 @@ def hunks_of(comments: list[dict[str, Any]]) -> list[Shown]:
     return sorted(shown, key=lambda each: (each.path, each.start))
 
 
+def as_it_was(checkout: Path, comments: dict[int, dict[str, Any]], work: Path) -> Path:
+    """A clone whose default branch ends at the last of the comments."""
+
+    def git(*arguments: object) -> str:
+        return subprocess.check_output(["git", "-C", clone, *map(str, arguments)], text=True).strip()
+
+    if not (clone := work / "checkout").exists():
+        subprocess.run(["git", "clone", "--quiet", checkout, clone], check=True)
+        last = max(each["created_at"] for each in comments.values())
+        git("reset", "--hard", git("rev-list", "-1", "--first-parent", f"--before={last}", "HEAD"))
+        git("remote", "remove", "origin")
+        git("remote", "add", "origin", f"https://code.example/{REPO}")
+    return clone
+
+
 def main(data: Path, checkout: Path, work: Path) -> None:
     os.environ["OKL_HOME"] = str(work / "okl")
     work.mkdir(exist_ok=True)
@@ -105,7 +122,8 @@ def main(data: Path, checkout: Path, work: Path) -> None:
     hunks = hunks_of([later[thread] for thread in repeats])
     (change := work / "later.diff").write_text("".join(hunk.diff() for hunk in hunks))
 
-    okl("learn", "--from", first, "--with", "command", "--yes", cwd=work)
+    okl("learn", "--from", first, "--with", "command", "--yes", cwd=as_it_was(checkout, early, work))
+    shutil.copytree(work / "okl", work / "okl-at-the-cut", dirs_exist_ok=True)
     okl("learn", "--from", first, "--with", "none", "--yes", cwd=checkout)
     with any_server(REPO) as client:
         given = ("--diff", change, "--repo", REPO, "--json")

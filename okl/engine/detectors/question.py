@@ -28,26 +28,31 @@ change adds, and warns the author before a reviewer has to. Each lesson comes wi
 reviewer objected to (the comment is on its last lines), what they `said`, and sometimes the `fix`.
 
 Give one entry for each lesson. Its `verdict` is:
-- `new`, with a pattern. It need not find every case: where a lesson is broad, match the concrete forms of the \
-mistake that can be recognised, and join several with `|`. Cover the forms that the lesson names and their obvious \
-variants, not only the examples' own variable names. It must match at least one example's `code`, and not the fixes.
-- `none`, if no form of the mistake can be told from correct code without judgement. Nine in ten findings must be \
-ones that the lesson's reviewer would agree with.
+- `new`, with a pattern. Its worth is the next case that it finds: one that another author writes next year, in \
+another file and with other names. So match the shape of the mistake, not these examples' own names and literals, \
+and cover every form of it that can be recognised, joined with `|` or `any`. It must match at least one example's \
+`code`, and fewer of the fixes than of the examples.
+- `none`, if no form of the mistake can be told from correct code without judgement, or if a pattern could find \
+little more than these very examples. Nine in ten findings must be ones that the lesson's reviewer would agree with.
 - `keep`, only for a lesson with a `tried` pattern that should stay as it is.
 
 Kinds:
 - `regex`: RE2 (no look-around, no back-references), matched on one line at a time. `within` is `code` (not in \
 comments or strings; decided by where the match starts), `comments` or `anywhere`. `unless` is a regex that clears \
-a line, or "". Usually the best choice.
+a line, or "". The best choice for a name or an idiom that fits on a line.
 - `ast`: one ast-grep pattern: a whole expression or statement, which may span lines, in which $NAME stands for one \
-node (the same text wherever it recurs) and $$$ for several. For alternatives or context, an ast-grep rule as JSON: \
-{"rule": {"any": [{"pattern": "..."}, {"pattern": "..."}]}}. It needs a `language`.
+node (the same text wherever it recurs) and $$$ for several. It needs a `language`. A lesson about structure, or \
+about something that is missing, can often be an ast-grep rule in JSON, with tree-sitter's `kind`, `regex`, `any`, \
+`all`, `not`, `has`, `inside`, `follows` and `precedes` (the last four look at direct neighbours, or further with \
+"stopBy": "end"). For a Python `except` that neither logs nor raises: {"rule": {"kind": "except_clause", "not": \
+{"has": {"any": [{"kind": "raise_statement"}, {"pattern": "log.$M($$$)"}], "stopBy": "end"}}}}
 - `frozen`: the pattern is a comma-separated list of paths, as in .gitignore, that nobody may edit or add to.
 - `required`: the pattern is a regex that every new file in `paths` must match on some line.
 
 `language` (as the examples give it, or "") and `paths` (as in .gitignore) say where it looks. With no paths it \
-looks where the lesson applies; ["*"] is everywhere. Folders get renamed, so name one only if the same code would \
-be correct outside it. A path that starts with `!` leaves out a place, such as the file that defines a banned helper.
+looks where the lesson applies, which is usually right; ["*"] is everywhere. Any other path must cover an example's \
+file. Folders get renamed, so name one only if the same code would be correct outside it. A path that starts with \
+`!` leaves out a place, such as the file that defines a banned helper.
 
 `tried` is the last pattern and how it fared: why it was `refused`, the examples that it `missed`, those whose fix \
 it also matches, and a sample of what it `flagged` in other changes that were merged after the rule came up. \
