@@ -18,6 +18,7 @@ from okl.engine.detectors.history import (
     replay,
 )
 from okl.engine.gate.engine import Engine
+from okl.engine.gate.generated import ATTRIBUTES_FILE, is_marked_generated, says_it_is_generated
 from okl.engine.gate.settings import SETTINGS_FILE, gate_settings
 from okl.local import git
 from okl.local.versions import Commit
@@ -26,8 +27,7 @@ _MOST_COMMITS, _MOST_EARLIER, _COMMITS_AT_ONCE = 5000, 300, 200
 _BOT = re.compile(r"\bbot\b|github.actions|actions?@github", re.IGNORECASE)
 # As GitHub words a squash or a merge.
 _PULL = re.compile(r"^Merge pull request #(\d{1,9})\b|#(\d{1,9})\)?$")
-_GENERATED = re.compile(r"@generated|DO NOT EDIT")
-_HEAD_BYTES, _FEWEST_BOT_EDITS = 500, 3
+_FEWEST_BOT_EDITS = 3
 _NO_FETCH = {"GIT_NO_LAZY_FETCH": "1"}  # a partial clone would download all of its history
 _DIFF = (
     "-c",
@@ -133,17 +133,14 @@ class History:
         """Those that .gitattributes or their own first lines call so, and those that mostly bots write."""
         edits = Counter((path, each.by_bot) for each in self.log for path in each.paths)
         found = {path for path in paths if edits[path, True] >= max(edits[path, False], _FEWEST_BOT_EDITS)}
-        asked = ("check-attr", "--stdin", "-z", "linguist-generated", "linguist-vendored")
-        listed = "".join(f"{path}\0" for path in paths).encode(errors="surrogateescape")
-        said = git.run_bytes(*asked, cwd=self._root, stdin=listed).decode(errors="replace").split("\0")
-        found |= {
-            path for path, value in zip(said[::3], said[2::3], strict=False) if value in ("set", "true")
-        }
-        marked = git.ask("grep", "-zlIE", _GENERATED.pattern, self.tip, "--", cwd=self._root) or ""
+        attributes = Commit(self._root, self.tip).text(ATTRIBUTES_FILE)
+        found |= {path for path in paths if is_marked_generated(path, attributes)}
+        marked = git.ask("grep", "-zlIi", "generated", self.tip, "--", cwd=self._root) or ""
         names = [name for name in marked.split("\0") if name.partition(":")[2] in paths]
         for name, text in git.read_blobs(names, self._root).items():
-            if _GENERATED.search(text[:_HEAD_BYTES].decode(errors="replace")):
-                found.add(name.partition(":")[2])
+            path = name.partition(":")[2]
+            if says_it_is_generated(FileDiff(path, [], "added"), text.decode(errors="replace")):
+                found.add(path)
         return found
 
 
