@@ -79,13 +79,13 @@ def test_it_sends_nothing_before_a_yes_then_prints_the_rulebook_and_reads_nothin
     printed = laptop.learn("--from", file, "--with", "command", typed="y\ny\ny\n")
     assert (
         re.search(rf"PRs +Id +Rule\n3 +L-\d+ +{LAZY}.*\n1 +L-1 +Run programs", printed)
-        and "3 calls" in printed
+        and "4 calls" in printed
     )
     assert "`okl export rulebook`" in unasked and "okl serve" in unasked and "okl serve" not in printed
     assert (laptop.checkout / ".okl/config.toml").exists()
     assert LAZY in (laptop.checkout / ".okl/rulebook.toml").read_text()
     assert LAZY in (again := laptop.learn("--from", file, "--yes", "--no-export")) and "Wrote" not in again
-    assert laptop.threads_read() == [4, 0, 0]
+    assert laptop.threads_read() == [4, 0, 0, 0]
 
 
 def test_it_goes_on_from_the_committed_rulebook_when_the_store_is_lost(laptop, okl, github):
