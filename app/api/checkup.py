@@ -21,6 +21,7 @@ from okl.records.repos.registry import lock_repo
 
 class EvidenceRequest(RepoRequest):
     dossiers: Annotated[list[Dossier], Meta(max_length=500)]
+    as_of: float  # when the commit was made
     for_reader: bool = False  # the excerpts may be shown to a reader
 
 
@@ -37,7 +38,7 @@ def evidence(request: OklRequest, data: JSONBody[EvidenceRequest]) -> ReaderProg
     """Hand in what the default branch holds about some lessons."""
     with request.service.write() as db:
         repo = lock_repo(db, require_repo(db, request.user, data.repo, "maintainer").id)
-        file_dossiers(db, repo.id, data.dossiers, data.for_reader)
+        file_dossiers(db, repo.id, data.dossiers, data.as_of, data.for_reader)
         return reader_progress(db, repo.id)
 
 

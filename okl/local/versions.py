@@ -13,6 +13,11 @@ class Commit(NamedTuple):
     root: Path
     revision: str
 
+    def time(self) -> float:
+        return float(
+            git.run("log", "-1", "--no-show-signature", "--format=%ct", self.revision, "--", cwd=self.root)
+        )
+
     def text(self, path: str) -> str | None:
         return _text(self.content(path))
 

@@ -36,10 +36,12 @@ class Backtests:
 
     def _run(self, tip: Commit) -> bool:
         wanted = msgspec.convert(self._client.get("/detectors/trials", repo=self._repo), CheckoutTrials)
+        made = tip.time()
         due = [
             each
             for each in wanted.trials
             if each.commit != tip.revision
+            and each.until <= made  # or this checkout is behind the last one
             and self._tries[each.trial.detector.lesson_id] < _MOST_TRIES_OF_A_LESSON
         ]
         if not (due and is_checkout_of(self._client.config, tip, self._repo, list(wanted.merges))):

@@ -22,12 +22,12 @@ def send_evidence(client: Client, repo: str, for_reader: bool) -> bool:
             say(f"Run in a checkout of {repo}, okl also checks the lessons against its code.", "dim")
             return False
         dossiers = msgspec.to_builtins(gather_from(commit, wanted.claims))
+        about = {"repo": repo, "as_of": commit.time(), "for_reader": for_reader}
     except (Forbidden, NotFound, Invalid) as error:
         say(f"The lessons were not checked against the code. {error}", "yellow")
         return False
     for start in range(0, len(dossiers), _DOSSIERS_AT_ONCE):
-        some = dossiers[start : start + _DOSSIERS_AT_ONCE]
-        client.post("/checkup", {"repo": repo, "dossiers": some, "for_reader": for_reader})
+        client.post("/checkup", about | {"dossiers": dossiers[start : start + _DOSSIERS_AT_ONCE]})
     return True
 
 

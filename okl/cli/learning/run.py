@@ -95,8 +95,9 @@ def _read_and_print(client: Client, readers: Readers, repo: str, reader: ModelSe
     if send_evidence(client, repo, for_reader=bool(reader) or uses_servers):
         problem = problem or read()
     wait_with_progress(client)
-    while backtests.run():  # the reader looks at what they flag, and may write new patterns
-        if problem := problem or read():
+    # The server would show the flagged lines to its own reader, which the user has refused.
+    while not (readers.refused and before["reader"]) and backtests.run():
+        if problem := problem or read():  # the reader looks at what they flag, and may write new patterns
             break
     print_rulebook(client, repo, before)
     if problem:

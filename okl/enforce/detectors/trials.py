@@ -92,11 +92,9 @@ def backtest_repo(service: Service, repo_id: int, client: RepoClient | None, onl
 
 def trials_for_checkout(db: Db, repo_id: int) -> CheckoutTrials:
     trials = [
-        CheckoutTrial(
-            each.trial,
-            each.basis,
-            last.commit if (last := each.stored.result) and last.basis == each.basis else "",
-        )
+        CheckoutTrial(each.trial, each.basis, last.commit, last.until)
+        if (last := each.stored.result) and last.basis == each.basis
+        else CheckoutTrial(each.trial, each.basis)
         for each in _tested(db, repo_id)
     ]
     merged = select(Pull.merge_sha, Pull.number, Pull.author_is_bot).filter_by(

@@ -118,11 +118,12 @@ def evenly(hits: Sequence[Hit], most: int) -> tuple[Hit, ...]:
 
 
 class CheckoutTrial(Struct, frozen=True):
-    """`basis` stands for all of the trial. `commit` is where a checkout last ran just this trial."""
+    """`basis` stands for all of the trial. A checkout last ran just this trial at `commit`, made at `until`."""
 
     trial: Trial
     basis: str
     commit: str = ""
+    until: float = 0
 
 
 class CheckoutTrials(Struct, frozen=True):

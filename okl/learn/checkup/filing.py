@@ -21,16 +21,21 @@ from okl.records.lessons.refresh import refresh_lesson, rewrite
 from okl.records.lessons.tables import Lesson
 
 
-def file_dossiers(db: Db, repo_id: int, dossiers: Iterable[Dossier], for_reader: bool) -> None:
+def file_dossiers(db: Db, repo_id: int, dossiers: Iterable[Dossier], as_of: float, for_reader: bool) -> None:
     """The repository is locked. Unless `for_reader`, no excerpt is kept, so none can reach one."""
     for given in dossiers:
         lesson = db.scalar(
             select(Lesson).where(Lesson.id == given.id, Lesson.repo_id == repo_id, IS_CHECKABLE)
         )
         if lesson and words_revision(lesson.title, lesson.body) == given.revision:
-            dossier = _cleaned(given)
-            _follow(db, lesson, dossier.moves)
-            _file(db, lesson, dossier, for_reader)
+            checkup = db.get(Checkup, lesson.id) or Checkup(
+                lesson_id=lesson.id, repo_id=repo_id, judged=False
+            )
+            # A checkout that is behind would bring back what newer code has outdated.
+            if checkup.revision != given.revision or checkup.as_of <= as_of:
+                dossier, checkup.as_of = _cleaned(given), min(as_of, db.now)
+                _follow(db, lesson, dossier.moves)
+                _file(db, lesson, checkup, dossier, for_reader)
 
 
 def set_verdict(db: Db, lesson: Lesson, checked: Checked, quotation: Quotation | None) -> None:
@@ -50,8 +55,7 @@ def _cleaned(dossier: Dossier) -> Dossier:
         raise Invalid(f"The evidence for lesson {dossier.id} is not valid: {error}.") from None
 
 
-def _file(db: Db, lesson: Lesson, dossier: Dossier, for_reader: bool) -> None:
-    checkup = db.get(Checkup, lesson.id) or Checkup(lesson_id=lesson.id, repo_id=lesson.repo_id, judged=False)
+def _file(db: Db, lesson: Lesson, checkup: Checkup, dossier: Dossier, for_reader: bool) -> None:
     is_reworded = checkup.revision not in (None, dossier.revision)
     lost_its_ground = lesson.checked_by is not None and dossier.quoted is None
     if checkup.digest != dossier.digest or lost_its_ground:

@@ -56,7 +56,7 @@ def gather_from_github(context: RepoContext, _: str) -> None:
     with suppress(NotFound, Rejected, TooLarge):  # `okl learn` can still check from a checkout
         for some in chunks(gather(claims, _files(context)) if claims else []):
             with context.write() as (db, repo):
-                file_dossiers(db, repo.id, some, for_reader=True)
+                file_dossiers(db, repo.id, some, db.now, for_reader=True)
 
 
 def _files(context: RepoContext) -> Iterator[tuple[str, bytes]]:

@@ -14,6 +14,7 @@ class Checkup(Base):
     repo_id: Mapped[RepoId] = mapped_column(index=True)
     revision: Mapped[str]  # of the lesson's words
     digest: Mapped[str]  # of the evidence
+    as_of: Mapped[float]  # the time of the code that it was gathered from
     judged: Mapped[bool] = mapped_column(default=False)  # by a reader
     # Kept only while it waits for a reader.
     evidence: Mapped[dict[str, Any] | None]

@@ -8,6 +8,7 @@ from okl.engine.rulebook.reading import digest_of, read_ledger, text_in
 from okl.engine.rulebook.values import Files
 from okl.local import git
 from okl.local.exchange.checkout import inside
+from okl.local.versions import Commit
 
 
 def on_default_branch(root: Path) -> Files | None:
@@ -18,8 +19,7 @@ def on_default_branch(root: Path) -> Files | None:
     revision = branches[-1 if is_ahead else 0]
     if (rulebook := _text(root, revision, RULEBOOK_FILE)) is None:
         return None
-    at = float(git.run("show", "--no-patch", "--no-show-signature", "--format=%ct", revision, "--", cwd=root))
-    return Files(rulebook, _text(root, revision, LEDGER_FILE) or "", at)
+    return Files(rulebook, _text(root, revision, LEDGER_FILE) or "", Commit(root, revision).time())
 
 
 def refuse_to_overwrite_edits(root: Path) -> None:

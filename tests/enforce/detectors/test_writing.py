@@ -170,6 +170,16 @@ def test_a_reader_that_always_rewrites_its_pattern_is_not_asked_for_ever(okl, wr
     assert (answers, backtests.run()) == (5, False)
 
 
+def test_a_checkout_that_is_behind_leaves_the_newer_backtest(okl, writer, checkout, monkeypatch):
+    writer.next()
+    writer.write(NARROW)
+    for year, is_run in ((2090, True), (2001, False)):
+        monkeypatch.setenv("GIT_COMMITTER_DATE", f"{year}-01-01T00:00:00Z")
+        checkout.commit({".okl/config.toml": f'repo = "acme/shop"  # {year}\n'})
+        checkout.git("push", "origin", "main")
+        assert backtests_in(okl, checkout.path, monkeypatch).run() is is_run
+
+
 def test_a_shallow_clone_does_not_silence_a_detector(okl, writer, checkout, monkeypatch, capsys):
     merge_code(okl, range(10, 20))
     okl.advance(DAY)

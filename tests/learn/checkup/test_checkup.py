@@ -15,10 +15,10 @@ BANNED = {"CONTRIBUTING.md": "# Rules\n\nNever run programs with subprocess.run:
 MARKED = {"util.py": "@deprecated\ndef find_root():\n    pass\n"}
 
 
-def look(okl, files, for_reader=True):
+def look(okl, files, for_reader=True, as_of=1000):
     claims = msgspec.convert(okl.get("/checkup", repo=REPO), Claims).claims
     dossiers = gather(claims, [(path, text.encode()) for path, text in files.items()])
-    body = {"repo": REPO, "dossiers": msgspec.to_builtins(dossiers), "for_reader": for_reader}
+    body = {"repo": REPO, "dossiers": msgspec.to_builtins(dossiers), "for_reader": for_reader, "as_of": as_of}
     return okl.post("/checkup", body)["unchecked"]
 
 
@@ -49,6 +49,13 @@ def test_an_outdated_lesson_is_set_aside_until_its_evidence_goes(okl, reader):
     assert line == {"file": "CONTRIBUTING.md", "line": 4, "text": BANNED["CONTRIBUTING.md"].split("\n")[2]}
     look(okl, {"CONTRIBUTING.md": "# Rules\n"})
     assert SHELL in rules(okl) and queued(okl) == []
+
+
+def test_a_checkout_that_is_behind_does_not_bring_it_back(okl, reader):
+    look(okl, BANNED)
+    says(reader, "outdated")
+    look(okl, {"CONTRIBUTING.md": "# Rules\n"}, as_of=999)
+    assert queued(okl) == [SHELL]
 
 
 def test_a_maintainer_brings_it_back_for_good(okl, reader):

@@ -94,6 +94,7 @@ def _add_checkups_and_drafting() -> None:
         _owner("repo_id", "repos", index=True),
         sa.Column("revision", sa.Text(), nullable=False),
         sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("as_of", sa.Double(), nullable=False),
         sa.Column("judged", sa.Boolean(), nullable=False),
         sa.Column("evidence", JSON),
     )
