@@ -9,7 +9,7 @@ from sqlalchemy import select
 
 from okl.base.errors import Forbidden, NotFound
 from okl.base.json import as_json
-from okl.base.times import MINUTE
+from okl.base.times import MINUTE, seconds
 from okl.engine.ci.curation import examine
 from okl.engine.ci.explain import Explanation, explain
 from okl.engine.ci.fixes import CiFix, CommitComparison, fix_between
@@ -114,7 +114,8 @@ def locate(context: RepoContext, sha: str) -> None:
 
 def _pull_of(context: RepoContext, sha: str, runs: list[WorkflowRun]) -> PullRequest | None:
     query: dict[str, Any] = {"state": "all", "sort": "updated", "direction": "desc", "per_page": 100}
-    run = next((run for run in runs if run.event.startswith("pull_request")), None)
+    pushed = [run for run in runs if run.event == "push" and run.head_branch != context.repo.default_branch]
+    run = next(iter([run for run in runs if run.event.startswith("pull_request")] + pushed), None)
     if run and run.head_repository and run.head_repository.owner:
         query["head"] = f"{run.head_repository.owner.login}:{run.head_branch}"
     elif runs and all(run.head_branch == context.repo.default_branch for run in runs):
@@ -122,9 +123,12 @@ def _pull_of(context: RepoContext, sha: str, runs: list[WorkflowRun]) -> PullReq
     with contextlib.suppress(*_GONE):
         pulls = msgspec.convert(context.client.get("/pulls", **query), list[PullRequest])
         exact = [pull for pull in pulls if pull.head and pull.head.sha == sha]
-        # The branch may have moved on since the run.
-        moved_on = [pull for pull in pulls if pull.state == "open" and "head" in query]
-        return next(iter(exact + moved_on), None)
+        if exact or not (run and "head" in query):
+            return next(iter(exact), None)
+        # Since the run, the branch may have moved on, been merged, and been used again.
+        began = seconds(run.created_at)
+        unfinished = [pull for pull in pulls if pull.state == "open" or seconds(pull.closed_at) >= began]
+        return min(unfinished, key=lambda pull: pull.number, default=None)
     return None
 
 

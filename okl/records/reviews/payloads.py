@@ -47,6 +47,7 @@ class PullRequest(Authored, kw_only=True):
     title: str | None = None
     merged: bool | None = None
     merged_at: datetime | None = None
+    closed_at: datetime | None = None
     merge_commit_sha: str | None = None
     head: Ref | None = None
     base: Ref | None = None

@@ -183,6 +183,24 @@ def test_polling_finds_a_rerun_and_a_fix(okl, polling):
     assert (okl.states(), sorted(counts(okl))) == (["quarantined"], [(1, 0, 1, 0), (1, 1, 0, 0)])
 
 
+@pytest.mark.parametrize(
+    ("fork", "event"), [(False, "pull_request"), (True, "pull_request"), (False, "push")]
+)
+def test_polling_learns_from_fixes_that_were_merged_between_two_polls_on_one_branch(
+    okl, polling, fork, event
+):
+    for _ in range(2):
+        pull = change_schema(polling.repo, fork=fork)
+        pull.branch = "patch-1"
+        red(pull, STALE)["event"] = event
+        pull.push({"api/client.py": f"VERSION = {pull.number}\n"})
+        green(pull)["event"] = event
+        pull.merge()
+    polling.advance(600)
+    assert (sorted(failures(okl)[0]["pulls"]), counts(okl)) == ([1, 2], [(2, 2, 0, 0)])
+    assert [lesson["seen"] for lesson in okl.lessons()] == [2]
+
+
 def test_erasing_a_person_erases_their_logs(okl, connected):
     forget_the_client(connected.repo, by="ana", fork=True)
     red(change_schema(connected.repo), BUG)
