@@ -12,7 +12,7 @@ from okl.engine.gate.renames import followed
 from okl.engine.lessons.ids import lesson_number
 from okl.engine.lessons.policy import Decision, backing_of, decide, teaches
 from okl.engine.lessons.values import LIVE, Draft
-from okl.engine.threads.wording import widen
+from okl.engine.threads.wording import clarity_of, widen
 from okl.platform.events import emit
 from okl.platform.jobs.queue import enqueue
 from okl.platform.store.session import Db
@@ -122,11 +122,12 @@ def _lies_beyond(draft: Draft, other: Draft, lead: Source) -> bool:
     return other.example is not None and not covers(draft.paths, draft.language, other.example.path)
 
 
-def _fitness(source: Source, draft: Draft) -> tuple[int, bool, bool, float, float, str]:
+def _fitness(source: Source, draft: Draft) -> tuple[int, bool, float, float, str]:
+    """Of equals the first stays, so a repeat changes the words only if its own are better."""
     rank = WORDED_BY.index(source.worded_by) if source.verdict != "skip" else -1
-    # A reviewer's own sentence stands alone best where it says what to use, and what not to.
-    names_both_sides = not source.worded_by and draft.title.count("`") >= 4
-    return rank, source.verdict == "keep", names_both_sides, source.confidence, -source.created_at, source.key
+    # Confidence says that a thread teaches something, and nothing of how well a reviewer's sentence reads.
+    merit = source.confidence if source.worded_by else clarity_of(draft.title)
+    return rank, source.verdict == "keep", merit, -source.created_at, source.key
 
 
 def _enter(db: Db, lesson: Lesson, decision: Decision, cause: Cause) -> None:

@@ -2,5 +2,6 @@
 
 from okl.engine.threads.wording.drafting import word, word_text
 from okl.engine.threads.wording.scope import widen
+from okl.engine.threads.wording.title import clarity_of
 
-__all__ = ["widen", "word", "word_text"]
+__all__ = ["clarity_of", "widen", "word", "word_text"]

@@ -2,14 +2,16 @@
 
 import re
 import textwrap
+from functools import lru_cache
 
 from okl.engine.threads.advice import any_of, has_a_subject, plain_advice, sided_names, states_a_rule
-from okl.engine.threads.markdown import ADDRESS, Sentence
+from okl.engine.threads.markdown import ADDRESS, Sentence, parse
 
 _LONGEST_PAIR, _LONGEST_TITLE = 160, 240
 _LEANS_BACK = any_of(
     r"\b(?:it|this|that|these|those|them|they|one|so|also|instead(?! of))\b", r"^(?:and|but|then|or)\b"
 )
+_OF_THE_MOMENT = any_of(r"\b(?:again|here|above|below|ditto|same|too|as (?:before|well|I said|mentioned))\b")
 _COMPLETES = any_of(r"\binstead\b(?! of)")
 _LINK = re.compile(r"\[([^\[\]]+)\]\([^\s()]+\)")
 
@@ -24,6 +26,15 @@ def title_of(sentences: list[Sentence]) -> str:
     joined = (_joined(*sentences[first : first + 2]) for first in pairs)
     title = next((each for each in joined if len(each) <= _LONGEST_PAIR), _unlinked(best))
     return clipped(title.removesuffix("。").rstrip(".:, ") or title)
+
+
+@lru_cache(maxsize=4096)
+def clarity_of(title: str) -> int:
+    """A point each for stating a rule, naming what to use and what not to, and making sense outside its thread."""
+    sentences = parse(title).sentences
+    sides = {side for sentence in sentences for _, side in sided_names(sentence)}
+    stands_alone = not any(_OF_THE_MOMENT.search(sentence.own) for sentence in sentences)
+    return any(map(states_a_rule, sentences)) + (len(sides) == 2) + stands_alone
 
 
 def clipped(text: str) -> str:
