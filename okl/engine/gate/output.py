@@ -1,8 +1,10 @@
 """A report as people read it in a terminal."""
 
-from okl.engine.gate.values import Finding, Report
+from okl.engine.gate.values import EXAMPLE_LABEL, Finding, Report
 
 _MOST_SHOWN = 50
+# What a finding's `fix` holds. A detector's is its lesson's reason, and a review's may be either.
+_LABELS = {"proof": "Fix: ", "review": "Advice: "}
 
 
 def shown(text: str) -> str:
@@ -48,11 +50,16 @@ def _finding(finding: Finding) -> str:
     lines = [f"{_place(finding)}: {finding.level}: {finding.lesson_id} {finding.title}".rstrip()]
     lines += [f"    {finding.code}"] if finding.code else []
     lines += [f"  Pushed to: {finding.ref.removeprefix('refs/heads/')}"] if finding.ref else []
-    lines += ["  Fix: " + finding.fix.strip().replace("\n", "\n       ")] if finding.fix else []
+    words, _, example = f"\n{finding.fix}".partition(f"\n{EXAMPLE_LABEL}")
+    lines += _labelled(_LABELS.get(finding.kind, "Why: "), words) + _labelled(EXAMPLE_LABEL, example)
     lines += [f"  Source: {finding.url}"] if finding.url else []
     if finding.level == "block" and finding.kind != "proof":
         lines.append(f"  If it is right here, say why in a comment: okl: ignore {finding.lesson_id} <reason>")
     return "\n".join(lines)
+
+
+def _labelled(label: str, text: str) -> list[str]:
+    return [f"  {label}" + text.strip().replace("\n", "\n  " + " " * len(label))] if text.strip() else []
 
 
 def _place(finding: Finding) -> str:

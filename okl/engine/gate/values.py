@@ -9,6 +9,7 @@ DetectorKind = Literal["ast", "regex", "companion", "frozen", "required"]
 Level = Literal["shadow", "warn", "block"]
 Within = Literal["anywhere", "code", "comments"]
 Verdict = Literal["pass", "warn", "block"]
+EXAMPLE_LABEL = "For example: "
 _LONGEST_FIX = 600
 
 
@@ -37,7 +38,7 @@ class Detector(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 def fix_of(reason: str, after: str | None) -> str:
     """A detector's `fix`, from its lesson's body and example."""
-    fix = "\n".join(filter(None, [reason, after and f"For example: {after.strip()}"]))
+    fix = "\n".join(filter(None, [reason, after and EXAMPLE_LABEL + after.strip()]))
     return fix if len(fix) <= _LONGEST_FIX else f"{fix[:_LONGEST_FIX]}…"
 
 
