@@ -103,7 +103,8 @@ def _evidence(lesson: Wording, replaces: Sequence[str], is_abridged: bool) -> st
     # A link costs as much as a rule's line, so only the latest is given.
     others = f" and {len(urls) - 1} more" if len(urls) > 1 else ""
     facts = [f"Evidence: <{urls[0]}>{others}."] if urls else []
-    if not lesson.sources and not lesson.shared:
+    # A rule from a rulebook may have been learned, though it has no link to show for it.
+    if not (lesson.sources or lesson.shared or lesson.seen):
         facts.append("Recorded by a maintainer.")
     if replaces:
         facts.append(f"It replaces {', '.join(replaces[-_MOST_REPLACED:])}.")

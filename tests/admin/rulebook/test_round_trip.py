@@ -4,9 +4,14 @@ import tomllib
 from functools import cache
 
 import pytest
+from msgspec.structs import replace
 
+from okl.engine.briefing.cards import card_of
+from okl.engine.rulebook.briefing import entry_of
 from okl.engine.rulebook.names import LEDGER_FILE, RULEBOOK_FILE
+from okl.engine.rulebook.reading import read_rulebook
 from tests.app.dashboard.surfer import SHOP, Surfer
+from tests.learn.ci.story import forget_the_client
 from tests.learn.reader.story import LAZY, REMARKS, SCRIPT, SHELL, lesson_titled
 from tests.support.deliveries import ADVICE, merged_advice
 from tests.support.harness import InProcess
@@ -196,3 +201,12 @@ def test_a_broken_rulebook_is_named_until_it_is_mended_and_utf_16_is_followed(co
     connected.settle()
     assert okl.get("/github")["repos"][0]["problem"] is None
     assert okl.show(lesson)["title"] == ("Never eval" if is_deleted else "Never run text")
+
+
+def test_a_learned_rule_without_a_link_is_not_put_down_to_a_maintainer(okl, connected):
+    forget_the_client(connected.repo).merge()
+    connected.settle()
+    okl.post("/lessons", {"repo": "acme/shop", "title": "Log instead of printing"})
+    rules = read_rulebook(export(okl)["rulebook"]).live
+    cards = {rule.kind: card_of(entry_of(key, replace(rule, sources=()))) for key, rule in rules.items()}
+    assert "maintainer" not in cards["ci"] and "Recorded by a maintainer." in cards["rule"]
