@@ -122,12 +122,11 @@ def _lies_beyond(draft: Draft, other: Draft, lead: Source) -> bool:
     return other.example is not None and not covers(draft.paths, draft.language, other.example.path)
 
 
-def _fitness(source: Source, draft: Draft) -> tuple[int, bool, float, float, str]:
-    """Of equals the first stays, so a repeat changes the words only if its own are better."""
+def _fitness(source: Source, draft: Draft) -> tuple[int, bool, int, float, float, str]:
     rank = WORDED_BY.index(source.worded_by) if source.verdict != "skip" else -1
-    # Confidence says that a thread teaches something, and nothing of how well a reviewer's sentence reads.
-    merit = source.confidence if source.worded_by else clarity_of(draft.title)
-    return rank, source.verdict == "keep", merit, -source.created_at, source.key
+    # Confidence says that a thread teaches something, not whether its sentence can stand as a title.
+    clarity = 0 if source.worded_by else clarity_of(draft.title)
+    return rank, source.verdict == "keep", clarity, source.confidence, -source.created_at, source.key
 
 
 def _enter(db: Db, lesson: Lesson, decision: Decision, cause: Cause) -> None:

@@ -79,11 +79,10 @@ def test_a_repeat_finds_a_point_that_the_first_release_stored(okl):
             "Again, please use `subprocess.run()` instead of `os.system()` here.",
             True,
         ),
-        (REPEATS[1], "Please use `subprocess.run()` instead of `os.system()`.", True),
         ("Always use `subprocess.run()` here.", "Always use `subprocess.run()`, not `os.system()`.", False),
     ],
 )
-def test_a_repeat_changes_the_title_only_for_a_clearer_one(okl, first, repeat, stays):
+def test_the_title_is_the_one_that_stands_alone(okl, first, repeat, stays):
     okl.send(*merged_advice(1, first), *merged_advice(2, repeat))
     assert pulls_of(okl) == [[1, 2]]
     assert okl.lessons()[0]["title"] == (first if stays else repeat).rstrip(".")

@@ -30,11 +30,11 @@ def title_of(sentences: list[Sentence]) -> str:
 
 @lru_cache(maxsize=4096)
 def clarity_of(title: str) -> int:
-    """A point each for stating a rule, naming what to use and what not to, and making sense outside its thread."""
+    """Making sense outside its thread counts most, then naming both what to use and what not to."""
     sentences = parse(title).sentences
     sides = {side for sentence in sentences for _, side in sided_names(sentence)}
     stands_alone = not any(_OF_THE_MOMENT.search(sentence.own) for sentence in sentences)
-    return any(map(states_a_rule, sentences)) + (len(sides) == 2) + stands_alone
+    return 2 * stands_alone + (len(sides) == 2)
 
 
 def clipped(text: str) -> str:
