@@ -29,13 +29,15 @@ def served(listed: dict[str, Any], **more: object) -> SimpleNamespace:
 
 
 def load(github: FakeGitHub, path: Path) -> Any:
-    repo = github.repo()
+    repo = github.repo("acme/history")
     with path.open("rb") as file:
         for _, recorded in read_recordings(unzipped(file)):
             payload = msgspec.json.decode(recorded.payload)
             pull = payload.get("pull_request") or payload["issue"]
             if recorded.event == "pull_request":
-                repo.pulls[pull["number"]] = served(pull, files=[], head=repo.head, fork_point=repo.head)
+                repo.pulls[pull["number"]] = served(
+                    pull, files=[], reviews=[], head=repo.head, fork_point=repo.head
+                )
             elif comment := payload.get("comment"):
                 area = "issues" if recorded.event == "issue_comment" else "pulls"
                 repo.comments[comment["id"]] = served(

@@ -2,7 +2,8 @@
 
 Usage: python -m benchmarks.interfaces DATA_FOLDER [sqlite|postgresql]...
 
-The usual size is 500 lessons, 500 deliveries, a 1,000-line diff and a 2 MB log. With PostgreSQL, jobs run on a
+The usual size is 500 lessons, 500 deliveries, a 1,000-line diff with 50 detectors, 500 commits and a 2 MB log.
+`okl learn` gets 200 deliveries and `okl review` 500 lines, with the instant reader. With PostgreSQL, jobs run on a
 Celery worker. Memory is the peak of a command's own process, and at the end that of the server's. Linux only.
 """
 
@@ -14,14 +15,16 @@ import sys
 import tempfile
 import time
 from contextlib import ExitStack
-from itertools import cycle, islice
+from itertools import islice
 from pathlib import Path
+from uuid import uuid4
 
 import anyio
 from mcp import Client, StdioServerParameters
 
-from benchmarks import backfill, gate_speed, hooks, webhooks
+from benchmarks import backfill, gate_speed, hooks, learning, webhooks
 from tests.fake_github import FakeGitHub
+from tests.support.deliveries import Pull
 from tests.support.harness import OKL, TOKEN, Deployment
 from tests.support.servers import Postgres, Redis, wait_until
 
@@ -45,12 +48,42 @@ def median_time(action, inputs):
     return f"{statistics.median(times) * 1000:,.1f} ms"
 
 
+def diff_of(lines):
+    return "".join(
+        f"--- /dev/null\n+++ b/{name}\n@@ -0,0 +1,{len(added := text.split(chr(10)))} @@\n+"
+        + "\n+".join(added)
+        + "\n"
+        for name, text in gate_speed.library_files(lines)
+    )
+
+
+def make_checkout(root, commits):
+    """Each commit adds the next 20 lines of Python's standard library. The last is dated now."""
+    stream, now = [], int(time.time())
+    for name, text in gate_speed.library_files(20 * commits):
+        lines = text.encode().splitlines(keepends=True)
+        for end in range(20, len(lines) + 20, 20):
+            content, at = b"".join(lines[:end]), now - commits + len(stream)
+            head = f"commit refs/heads/main\ncommitter B <b@example.com> {min(at, now)} +0000\ndata 3\nAdd\n"
+            stream.append(f"{head}M 644 inline {name}\ndata {len(content)}\n".encode() + content)
+    root.mkdir()
+    git(root, "init", "--initial-branch=main")
+    git(root, "fast-import", stdin=b"\n".join(stream))
+    git(root, "reset", "--hard")
+    git(root, "remote", "add", "origin", f"https://github.example/{REPO}")
+
+
+def git(root, *arguments, stdin=b""):
+    command = ["git", "-c", "user.name=B", "-c", "user.email=b@example.com", *arguments]
+    subprocess.run(command, cwd=root, input=stdin, check=True, capture_output=True)
+
+
 class Bench:
     def __init__(self, okl, data, scale):
         self.okl, self.data, self.scale = okl, Path(data), scale
-        self.rules = hooks.rules(data)
-        self.tasks = [rule["title"] for rule in self.rules[:500:7]][:ROUNDS]
-        self.env = okl.client_env()
+        self.tasks = [rule["title"] for rule in hooks.rules(data)[:500:7]][:ROUNDS]
+        self.env = okl.client_env() | learning.instant_reader(okl.folder / "reader.log")
+        self.cwd = okl.folder
         self.env.pop("PYTHONDONTWRITEBYTECODE", None)
 
     def command(self, *arguments, inputs=("",)):
@@ -59,7 +92,7 @@ class Bench:
         def run(text):
             command = [*MEASURED, OKL, *(str(each).replace("{}", text) for each in arguments)]
             done = subprocess.run(
-                command, input=text, env=self.env, cwd=self.okl.folder, capture_output=True, text=True
+                command, input=text, env=self.env, cwd=self.cwd, capture_output=True, text=True
             )
             assert done.returncode == 0, done.stdout + done.stderr
             peaks.append(int(done.stderr.split()[-1]))
@@ -71,9 +104,7 @@ class Bench:
         return path
 
     def exchange(self):
-        known = islice(cycle(self.rules), 500 * self.scale)
-        nodes = [{"title": f"{rule['title']} ({n})", "body": rule["body"]} for n, rule in enumerate(known)]
-        pack = self.file("pack.json", json.dumps({"nodes": nodes}).encode())
+        pack = learning.write_pack(self.okl.folder / "pack.json", self.data, 500 * self.scale)
         yield "import, until searchable", self.command("import", pack, "--yes")
         yield "export", self.command("export", inputs=[""] * 3)
 
@@ -84,12 +115,13 @@ class Bench:
             median_time(lambda task: self.okl.post("/brief", {"repo": REPO, "task": task}), self.tasks),
         )
         yield "brief, CLI", self.command("brief", "--task={}", inputs=self.tasks)
-        prompt = {"hook_event_name": "UserPromptSubmit", "cwd": str(self.okl.folder)}
-        events = [
-            json.dumps(prompt | {"session_id": str(n), "prompt": task}) for n, task in enumerate(self.tasks)
-        ]
-        yield "brief, hook", self.command("hook", "claude", inputs=events)
+        yield "brief, hook", self.hook()
         yield "brief, MCP", anyio.run(self.through_mcp)
+
+    def hook(self):
+        prompt = {"hook_event_name": "UserPromptSubmit", "cwd": str(self.cwd)}
+        events = [json.dumps(prompt | {"session_id": uuid4().hex, "prompt": task}) for task in self.tasks]
+        return self.command("hook", "claude", inputs=events)
 
     async def through_mcp(self):
         server, times = (
@@ -107,17 +139,32 @@ class Bench:
         for lesson in islice(gate_speed.lessons(), 0, None, 10 // self.scale):
             self.okl.post("/lessons", {"repo": REPO, **lesson})
         self.okl.settle()
-        diff = "".join(
-            f"--- /dev/null\n+++ b/{name}\n@@ -0,0 +1,{len(lines := text.split(chr(10)))} @@\n+"
-            + "\n+".join(lines)
-            + "\n"
-            for name, text in gate_speed.library_files(1000 * self.scale)
-        )
+        diff = diff_of(1000 * self.scale)
         yield (
             "gate, HTTP",
             median_time(lambda body: self.okl.post("/gate", body), [{"repo": REPO, "diff": diff}] * ROUNDS),
         )
         yield "gate, CLI", self.command("gate", "-", inputs=[diff] * ROUNDS)
+
+    def checkout(self):
+        """Last of the commands, since it leaves them in a clone with no server."""
+        self.cwd = self.okl.folder / "checkout"
+        make_checkout(self.cwd, 500 * self.scale)
+        news = self.file("news.jsonl", json.dumps(Pull(REPO, 1).merge()).encode())
+        learn = ("learn", "--from", news, "--with=none", "--yes", "--no-export")
+        yield "learn: checkup and backtests on git history", self.command(*learn)
+        assert all(each["backtest"]["commit"] for each in self.okl.get("/detectors", repo=REPO))
+        yield "rulebook: export", self.command("export", "rulebook")
+        git(self.cwd, "add", ".")
+        git(self.cwd, "commit", "--message=Add the rulebook")
+        self.env = {name: value for name, value in self.env.items() if name not in ("OKL_URL", "OKL_TOKEN")}
+        self.env["OKL_HOME"] = str(self.okl.folder / "clone")
+        yield "rulebook: first brief, CLI", self.command("brief", "--task=load the index")
+        yield "rulebook: brief, CLI", self.command("brief", "--task={}", inputs=self.tasks)
+        yield "rulebook: brief, hook", self.hook()
+        yield "rulebook: gate, CLI", self.command("gate", "-", inputs=[diff_of(1000 * self.scale)] * 3)
+        review = ("review", "--diff=-", "--with=command")
+        yield "rulebook: review", self.command(*review, inputs=[diff_of(500 * self.scale)] * 3)
 
     def explain(self):
         logs = "".join(
@@ -131,6 +178,11 @@ class Bench:
             "history.jsonl", lines_of(self.data / "history/neovim.jsonl.gz", 500 * self.scale)
         )
         yield "replay, until searchable", self.command("replay", recorded)
+        unread = self.file(
+            "unread.jsonl", lines_of(self.data / "history/lspconfig.jsonl.gz", 200 * self.scale)
+        )
+        learn = ("learn", "--from", unread, "--with=command", "--yes")
+        yield "learn, with a reader", self.command(*learn)
         github = FakeGitHub()
         other = self.file("other.jsonl", lines_of(self.data / "history/secp256k1.jsonl.gz", 500 * self.scale))
         repo = backfill.load(github, other)
@@ -181,7 +233,17 @@ def measure(data, database, scale):
         okl = stack.enter_context(Deployment(stack.enter_context(tempfile.TemporaryDirectory()), **settings))
         wait_until(lambda: okl.get("/status")["workers"], "a worker")
         bench = Bench(okl, data, scale)
-        steps = ("exchange", "briefings", "gate", "explain", "history", "dashboard", "webhook", "memory")
+        steps = (
+            "exchange",
+            "briefings",
+            "gate",
+            "explain",
+            "history",
+            "checkout",
+            "dashboard",
+            "webhook",
+            "memory",
+        )
         for step in steps:
             for name, figure in getattr(bench, step)():
                 print(f"{database} x{scale}: {name}: {figure}", file=sys.stderr, flush=True)
