@@ -39,14 +39,23 @@ def read(data, chance):
     return answer
 
 
+def group(data, chance):
+    """One new lesson in six joins another."""
+    names = [line.split()[0] for line in data["new"] + data["others"]]
+    joining = [name for name in names[: len(data["new"])] if chance.random() < 1 / 6]
+    return {"groups": [{"lessons": [name, chance.choice(names)]} for name in joining]}
+
+
 def tidy(data, chance):
-    """Rewords what has several sources, and merges one lesson in ten."""
-    entries, lessons = [], list(data["lessons"])
-    while lessons:
-        group = [lessons.pop() for _ in range(2 if len(lessons) > 1 and chance.random() < 0.1 else 1)]
-        if len(group) > 1 or "sources" in group[0]:
-            title = " ".join(group[0]["title"].split()[::-1])
-            entries.append({"lessons": [each["id"] for each in group], "title": title})
+    """Rewords every lesson, and splits a source off one in ten."""
+    entries = [
+        {
+            "lesson": each["id"],
+            "title": " ".join(each["title"].split()[::-1]),
+            "strays": [[each["sources"][-1]["id"]]] if chance.random() < 0.1 else [],
+        }
+        for each in data["lessons"]
+    ]
     return {"entries": entries}
 
 
@@ -70,8 +79,14 @@ def detect(data, _):
 
 if __name__ == "__main__":
     asked = json.load(sys.stdin)["data"]
-    tasks = {"threads": read, "others": tidy, "files": review, "excerpts": check, "lessons_to_detect": detect}
-    task = next(tasks[field] for field in tasks if field in asked)
+    tasks = {
+        "threads": read,
+        "others": group,
+        "files": review,
+        "excerpts": check,
+        "lessons_to_detect": detect,
+    }
+    task = next((tasks[field] for field in tasks if field in asked), tidy)
     print(json.dumps(task(asked, random.Random(json.dumps(asked)))))
     with Path(sys.argv[1]).open("a") as log:
         print(task.__name__, time.process_time(), file=log)

@@ -29,7 +29,6 @@ class AnswerRequest(RepoRequest):
 
 class Settled(Struct):
     problem: str | None
-    progress: ReaderProgress
 
 
 @get("/reader", sync_to_thread=True)
@@ -55,4 +54,4 @@ def answer(request: OklRequest, data: JSONBody[AnswerRequest]) -> Settled:
     """Answer a leased question, or give it back. `problem` says why it will be asked again."""
     with request.service.write() as db:
         repo = require_repo(db, request.user, data.repo, "maintainer")
-        return Settled(settle_question(db, repo, data.attempt), reader_progress(db, repo.id))
+        return Settled(settle_question(db, repo, data.attempt))

@@ -1,5 +1,6 @@
 """okl learn"""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -50,6 +51,7 @@ def command(
         from okl.cli.learning.conversations import learn_from_conversations
 
         return learn_from_conversations(reader, yes, repo)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as `okl serve` does
     from okl.cli.learning.run import Options, learn
 
     return learn(Options(file, reader, yes, repo, url, export), init.command)

@@ -23,7 +23,7 @@ _STAGES = {
     "unchecked": "Checking lessons",
     "undrafted": "Writing detectors",
 }
-_SECONDS_BETWEEN_LOOKS, _SECONDS_AFTER_AN_OUTAGE = 0.5, 2
+_SECONDS_BETWEEN_LOOKS, _SECONDS_BETWEEN_COUNTS, _SECONDS_AFTER_AN_OUTAGE = 0.5, 2, 2
 
 
 def read_waiting(
@@ -32,15 +32,16 @@ def read_waiting(
     """Returns why it stopped, if it could not finish. `between` runs after each answer about detectors."""
     with progress_bars() as bars:
         bar, failures, retry, pauses = _Bar(bars), 0, True, growing_pauses()
-        bar.show(client.get("/reader", repo=repo))
+        look = partial(client.get, "/reader", repo=repo)
         while True:
             found, retry = client.post("/reader/lease", {"repo": repo, "retry": retry}), False
             if found["leased"] is None:
                 if not found["busy"]:
                     return None
-                bar.show(client.get("/reader", repo=repo), "Waiting for another reader, or for history")
+                bar.refresh(look, "Waiting for another reader, or for history")
                 time.sleep(next(pauses))
                 continue
+            bar.refresh(look)
             pauses = growing_pauses()
             outcome = Attempt(lease=found["leased"]["lease"], problem="It was interrupted.")
             try:
@@ -50,7 +51,6 @@ def read_waiting(
                 settled = client.post(
                     "/reader/answer", {"repo": repo, "attempt": msgspec.to_builtins(outcome)}
                 )
-            bar.show(settled["progress"])
             if found["leased"]["task"] == "detect":
                 between()
             failures = failures + 1 if settled["problem"] else 0
@@ -79,6 +79,13 @@ def _stage(progress: dict[str, Any]) -> str | None:
 class _Bar:
     def __init__(self, bars: Progress) -> None:
         self._bars, self._task, self._most = bars, bars.add_task("Reading"), dict.fromkeys(_STAGES, 1)
+        self._counts, self._stale_at = dict[str, Any](), 0.0
+
+    def refresh(self, look: Callable[[], dict[str, Any]], instead: str = "") -> None:
+        """Counting what waits takes a while in a long history."""
+        if time.monotonic() > self._stale_at:
+            self._counts, self._stale_at = look(), time.monotonic() + _SECONDS_BETWEEN_COUNTS
+        self.show(self._counts, instead)
 
     def show(self, progress: dict[str, Any], instead: str = "") -> None:
         stage = _stage(progress) or "untidy"

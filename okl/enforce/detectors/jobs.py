@@ -4,14 +4,14 @@ from msgspec.structs import replace
 from sqlalchemy import bindparam, delete, select, update
 
 from okl.base.errors import OklError
-from okl.base.times import DAY
+from okl.base.times import DAY, MINUTE
 from okl.enforce.detectors.objections import objections_to
 from okl.enforce.detectors.trials import backtest_repo
 from okl.engine.detectors.drafting import draft
 from okl.engine.detectors.examples import objected_pulls, separates
 from okl.engine.detectors.values import Drafted, Objection
 from okl.engine.lessons.values import LIVE
-from okl.learn.reader.waiting import history_is_arriving
+from okl.learn.reader.waiting import history_is_arriving, is_being_read
 from okl.platform.jobs.queue import enqueue
 from okl.platform.jobs.registry import batch_job, job
 from okl.platform.service import Service
@@ -29,6 +29,7 @@ from okl.records.reviews.pulls import PullChanged
 from okl.remote.github.connection import client_for
 from okl.remote.github.repo_jobs import patiently
 
+_AFTER_READING = 10 * MINUTE
 _ANY_DETECTOR = select(StoredDetector.lesson_id).filter_by(repo_id=bindparam("repo")).limit(1)
 
 
@@ -60,14 +61,20 @@ def forget_person(db: Db, event: PersonErased) -> None:
     db.execute(update(Drafting).where(Drafting.lesson_id.in_(lessons)).values(refused=None))
 
 
-@batch_job(DRAFT, size=20)
+@batch_job(DRAFT, size=50)
 def draft_detectors(service: Service, keys: list[str]) -> None:
     with service.read() as db:
         wanted = select(Lesson).where(Lesson.id.in_([int(key) for key in keys]), Lesson.state.in_(LIVE))
-        lessons = [
-            (each, objections_to(db, each), db.get(StoredDetector, each.id))
-            for each in db.scalars(wanted).all()
-        ]
+        found = {each: db.get(StoredDetector, each.id) for each in db.scalars(wanted).all()}
+        # Each batch of threads would have the most repeated lessons drafted again. Reading ends the wait.
+        busy = {repo_id for repo_id in {each.repo_id for each in found} if is_being_read(db, repo_id)}
+        waiting = [each for each, stored in found.items() if each.repo_id in busy and not stored]
+        lessons = [(each, objections_to(db, each), found[each]) for each in found if each not in waiting]
+    if waiting:
+        with service.write() as db:
+            busy = {repo_id for repo_id in busy if is_being_read(db, repo_id)}  # it may just have ended
+            for each in waiting:
+                enqueue(db, DRAFT, each.id, at=db.now + _AFTER_READING if each.repo_id in busy else None)
     for lesson, objections, stored in lessons:
         if (drafted := draft(objections)) or stored:
             with service.write() as db:

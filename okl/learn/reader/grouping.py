@@ -9,8 +9,8 @@ from okl.engine.reader.questions import Question
 from okl.learn.reader.listing import (
     FEWEST_LINES,
     digest_of,
+    last_pulls,
     listed_lessons,
-    merged_sources,
     text_of,
     with_leads,
 )
@@ -50,7 +50,7 @@ def prepare(db: Db, repo: Repo, size: int) -> tuple[Question, Subject] | None:
     if len(lessons) == 1:
         new[0].compared = True
         return None
-    last_pr = {key: sources[-1].pr for key, sources in merged_sources(db, lessons).items()}
+    last_pr = last_pulls(db, lessons)
     lines = [Line(each.title, each.seen, last_pr.get(each.id) or 0) for each in lessons]
     subject = Subject([(each.id, digest_of(each)) for each in lessons], len(new))
     return group_question(lines, len(new)), subject

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
-from sqlalchemy import ColumnElement, Select, select
+from sqlalchemy import ColumnElement, Row, Select, select
 
 from okl.engine.lessons.validation import revision_of
 from okl.engine.reader.shortlist import shortlist
@@ -15,19 +16,33 @@ from okl.records.reviews.tables import Pull
 LINES_PER_THREAD, FEWEST_LINES = 6, 120
 # Only so many of the most repeated, and as many of the newest, are compared. That keeps the cost linear.
 _CANDIDATES = 1500
+_COMPARED = Lesson.id, Lesson.recorded_by, Lesson.seen, Lesson.title, Lesson.body, Lesson.example
+# An unmerged thread never rewords a lesson that others see.
+_MERGED = (
+    select(Source)
+    .join(Pull, ON_ITS_PULL)
+    .where(Pull.state == "merged", Source.trusted, ~Source.withdrawn)
+    .order_by(Source.created_at, Source.key)
+)
 
 
 def listed_lessons(
     db: Db, repo_id: int, which: ColumnElement[bool], queries: Sequence[str], room: int
 ) -> list[Lesson]:
     """The most repeated first. `which` may refer to the lead Source and its Pull. Ids play no part in the order."""
-    lessons = with_leads(select(Lesson), repo_id).where(which).limit(_CANDIDATES)
+    lessons = (
+        with_leads(select(Lesson), repo_id).where(which).limit(_CANDIDATES).with_only_columns(*_COMPARED)
+    )
     newest = Source.created_at.desc().nulls_first(), Lesson.id.desc()
-    found = set(db.scalars(lessons.order_by(Lesson.seen.desc(), *newest)))
+    found = {each.id: each for each in db.execute(lessons.order_by(Lesson.seen.desc(), *newest))}
     if len(found) == _CANDIDATES:
-        found.update(db.scalars(lessons.order_by(*newest)))
-    ordered = sorted(found, key=lambda each: (each.recorded_by is None, -each.seen, each.title, each.id))
-    return [ordered[position] for position in shortlist(list(map(text_of, ordered)), queries, room)]
+        found |= {each.id: each for each in db.execute(lessons.order_by(*newest))}
+    ordered = sorted(
+        found.values(), key=lambda each: (each.recorded_by is None, -each.seen, each.title, each.id)
+    )
+    ids = [ordered[position].id for position in shortlist(list(map(text_of, ordered)), queries, room)]
+    listed = {each.id: each for each in db.scalars(select(Lesson).where(Lesson.id.in_(ids)))}
+    return [listed[each] for each in ids]
 
 
 def with_leads(lessons: Select[Lesson], repo_id: int) -> Select[Lesson]:
@@ -38,7 +53,7 @@ def with_leads(lessons: Select[Lesson], repo_id: int) -> Select[Lesson]:
     )
 
 
-def text_of(lesson: Lesson) -> str:
+def text_of(lesson: Lesson | Row[*tuple[Any, ...]]) -> str:
     example = lesson.example or {}
     return "\n".join(
         [lesson.title, lesson.body[:300], (example.get("before") or "")[:200], example.get("after") or ""]
@@ -50,16 +65,16 @@ def digest_of(lesson: Lesson) -> str:
     return f"{lesson.state} {lesson.seen} {revision_of(lesson.draft)}"
 
 
+def last_pulls(db: Db, lessons: Sequence[Lesson]) -> dict[int | None, int | None]:
+    """By lesson, the pull request of its latest merged source."""
+    its = _MERGED.where(Source.lesson_id.in_([each.id for each in lessons]))
+    return dict(db.execute(its.with_only_columns(Source.lesson_id, Source.pr)).all())
+
+
 def merged_sources(db: Db, lessons: Sequence[Lesson]) -> defaultdict[int | None, list[Source]]:
-    """By lesson, oldest first. An unmerged thread never rewords a lesson that others see."""
+    """By lesson, oldest first."""
     found = defaultdict(list)
-    merged = (
-        select(Source)
-        .join(Pull, ON_ITS_PULL)
-        .where(Pull.state == "merged", Source.trusted, ~Source.withdrawn)
-        .order_by(Source.created_at, Source.key)
-    )
     for some in chunks([each.id for each in lessons]):
-        for source in db.scalars(merged.where(Source.lesson_id.in_(some))):
+        for source in db.scalars(_MERGED.where(Source.lesson_id.in_(some))):
             found[source.lesson_id].append(source)
     return found

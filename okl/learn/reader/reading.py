@@ -17,7 +17,9 @@ from okl.learn.threads.further import further_point, further_points, withdraw_po
 from okl.learn.threads.pipeline import ThreadLearned
 from okl.learn.threads.showing import show
 from okl.platform.events import emit
+from okl.platform.jobs.queue import bring_forward
 from okl.platform.store.session import Db
+from okl.records.detectors.changes import DRAFT
 from okl.records.lessons.people import IS_DECIDED
 from okl.records.lessons.tables import Lesson, Source
 from okl.records.repos.tables import Repo
@@ -49,6 +51,7 @@ def prepare(db: Db, repo: Repo, size: int) -> tuple[Question, Subject] | None:
     while not batch:
         first = db.scalar(unread.where(Pull.state == "merged").limit(1))
         if first is None and (first := db.scalar(unread.limit(1))) is None:
+            bring_forward(db, DRAFT)
             return None
         open_pr = None if db.get_one(Pull, (repo.id, first.pr)).state == "merged" else first.pr
         company = Pull.state == "merged" if open_pr is None else Source.pr == open_pr

@@ -1,7 +1,7 @@
 """Show the reader lessons with their sources, and split, word and scope them as it says."""
 
 from msgspec import Struct
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from okl.engine.reader.questions import Question
 from okl.engine.reader.threads import clip, own_words
@@ -17,7 +17,10 @@ from okl.records.reviews.tables import Comment
 
 _SOURCES_PER_THREAD = 3  # a source takes about a third of the room of a thread
 _MOST_SOURCES, _SOURCES_IN_FULL, _LONGEST_WORDS = 40, 4, 240
-_LESSONS_AT_ONCE = 300
+_LESSONS_AT_ONCE, _LOADED_AT_ONCE = 300, 20
+_QUOTED = select(Comment.body).filter_by(
+    repo_id=bindparam("repo"), kind=bindparam("kind"), github_id=bindparam("id")
+)
 
 
 class Listed(Struct, array_like=True):
@@ -39,12 +42,16 @@ def prepare(db: Db, repo: Repo, size: int) -> tuple[Question, Subject] | None:
     untidy = untidy.order_by(Lesson.seen.desc(), Lesson.title, Lesson.id).limit(_LESSONS_AT_ONCE)
     room, listed, shown = _SOURCES_PER_THREAD * size if size > 1 else 1, list[Listed](), []
     while not listed and (due := db.scalars(untidy).all()):
-        sources = merged_sources(db, due)
-        for lesson in due:
+        sources: dict[int | None, list[Source]] = {}
+        for position, lesson in enumerate(due):
+            if room <= 0:
+                break
+            if position % _LOADED_AT_ONCE == 0:
+                sources = merged_sources(db, due[position : position + _LOADED_AT_ONCE])
             ids = [s.id for s in sources[lesson.id] if s.worded_by in ("read", "tidy")][-_MOST_SOURCES:]
             if not ids or len(ids) == lesson.seen == 1:  # one thread is worded already
                 lesson.tidied_seen = lesson.seen
-            elif room > 0:
+            else:
                 room -= len(ids)
                 listed.append(Listed(lesson.id, digest_of(lesson), ids))
                 shown.append(_shown(db, lesson, sources[lesson.id], ids))
@@ -96,10 +103,8 @@ def _shown_source(db: Db, source: Source, in_full: bool) -> ShownSource:
     reading = reading_of(source)
     draft, words = (reading and reading.draft) or source.draft, reading.quote if reading else ""
     if reading and in_full:
-        quoted = select(Comment.body).filter_by(
-            repo_id=source.repo_id, kind=source.kind, github_id=reading.comment_id
-        )
-        words = clip(own_words(db.scalar(quoted) or words), _LONGEST_WORDS)
+        quoted = db.scalar(_QUOTED, {"repo": source.repo_id, "kind": source.kind, "id": reading.comment_id})
+        words = clip(own_words(quoted or words), _LONGEST_WORDS)
     return ShownSource(_file_of(source), draft.title if draft else "", words)
 
 

@@ -7,6 +7,7 @@ from sqlalchemy.orm import aliased
 
 from okl.engine.lessons.values import LIVE
 from okl.engine.threads.thread import ThreadKind
+from okl.learn.reader.tables import ReaderState
 from okl.learn.threads.pipeline import LEARN_THREAD
 from okl.platform.jobs.queue import BULK
 from okl.platform.jobs.tables import Job
@@ -45,6 +46,13 @@ def untidy_lessons() -> Select[Lesson]:
 
 def count(db: Db, rows: Select[Source] | Select[Lesson]) -> int:
     return db.scalar(select(func.count()).select_from(rows.subquery())) or 0
+
+
+def is_being_read(db: Db, repo_id: int) -> bool:
+    """A reader is at work on its threads, and more are to come."""
+    state, unread = db.get(ReaderState, repo_id), unread_threads().where(Source.repo_id == repo_id)
+    is_at_work = state is not None and state.task == "read" and state.leased_until > db.now
+    return is_at_work and db.scalar(unread.limit(1)) is not None
 
 
 def history_is_arriving(db: Db, repo_id: int) -> bool:

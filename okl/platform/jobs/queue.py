@@ -4,7 +4,7 @@ from contextvars import ContextVar
 from functools import cache, partial
 from typing import Any
 
-from sqlalchemy import ColumnElement, Executable, and_, case, or_
+from sqlalchemy import ColumnElement, Executable, and_, case, or_, select
 
 from okl.platform.jobs.registry import JOBS
 from okl.platform.jobs.tables import Job
@@ -38,6 +38,13 @@ def enqueue(
     for field in ("priority", "timer", "run_at"):
         earlier[field] = min(earlier[field], row[field])
     db.lanes_to_wake.add(JOBS[name].lane)
+
+
+def bring_forward(db: Db, name: str) -> None:
+    """Run the timers of this name now."""
+    is_timer = Job.timer | Job.again_at.is_not(None)  # or will be one, once it has run
+    for key in db.scalars(select(Job.key).where(Job.name == name, is_timer)).all():
+        enqueue(db, name, key)
 
 
 def _store(db: Db) -> None:

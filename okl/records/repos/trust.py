@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from okl.base.errors import Invalid
 from okl.base.times import MINUTE
@@ -20,6 +20,12 @@ TRUSTED: tuple[Standing, ...] = ("maintainer", "reviewer")
 GHOST = "ghost"
 FRESH_FOR_COMMANDS = 10 * MINUTE
 WRITERS = ("OWNER", "MEMBER", "COLLABORATOR")
+_ACCESS = select(
+    select(Permission.can_write)
+    .filter_by(repo_id=bindparam("repo"), user_id=bindparam("user"))
+    .scalar_subquery(),
+    select(TrustedReviewer).filter_by(repo_id=bindparam("repo"), login=bindparam("login")).exists(),
+)
 
 
 class Person(NamedTuple):
@@ -46,12 +52,14 @@ def standing_of(db: Db, repo: Repo, person: Person) -> Standing:
 
 
 def _look_up(db: Db, repo: Repo, person: Person) -> Standing:
-    permission = db.get(Permission, (repo.id, person.id))
-    if permission is None and repo.connected:
+    with db.reading_only(Permission, TrustedReviewer):
+        who = {"repo": repo.id, "user": person.id, "login": person.login.lower()}
+        can_write, is_listed = db.connection().execute(_ACCESS, who).one()
+    if can_write is None and repo.connected:
         return "unknown"
-    if permission.can_write if permission else person.association in WRITERS:
+    if person.association in WRITERS if can_write is None else can_write:
         return "maintainer"
-    return "reviewer" if person.login.lower() in trusted_reviewers(db, repo) else "stranger"
+    return "reviewer" if is_listed else "stranger"
 
 
 def fresh_enough_to_command(db: Db, repo: Repo, person: Person, at: float) -> bool:
