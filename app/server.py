@@ -23,7 +23,7 @@ from okl.platform.settings import secret_path
 from okl.platform.store.lookup import keeping_a_connection
 from okl.serve.briefing.indexes import warm_up
 from okl.wiring.startup import start_service
-from workers.runtime import running_jobs
+from workers.runtime import finishing_own_jobs, running_jobs
 
 
 def serve(host: str, port: int) -> None:
@@ -45,16 +45,16 @@ def serve(host: str, port: int) -> None:
 
 
 @contextmanager
-def temporary_server() -> Iterator[tuple[str, str]]:
+def temporary_server(learns: bool) -> Iterator[tuple[str, str]]:
     """The service on a free loopback port, while one command needs it. Gives its address and token.
 
-    It reads from GitHub, and never writes to it.
+    It never writes to GitHub, and reads from it only if it `learns`.
     """
     service, listener = start_service(), _listen("127.0.0.1", 0)
     service.may_post = False
     server = _server(service)
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
-    with running_jobs(service):
+    with running_jobs(service) if learns else finishing_own_jobs(service):
         thread.start()
         try:
             yield _local_url(*listener.getsockname()), service.settings.admin_token

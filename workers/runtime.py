@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from okl.platform.jobs.worker import Worker
 from okl.platform.service import Service
 from workers.embedded import EmbeddedRuntime
 
@@ -22,3 +23,13 @@ def running_jobs(service: Service) -> Iterator[None]:
         yield
     finally:
         runtime.stop()
+
+
+@contextmanager
+def finishing_own_jobs(service: Service) -> Iterator[None]:
+    """For a short command. What it enqueues is done at its end, except what needs GitHub or a model."""
+    woken: set[str] = set()
+    service.wake = woken.update
+    yield
+    if "core" in woken:
+        Worker(service).drain("core")

@@ -2,13 +2,18 @@
 
 import os
 import sys
+from contextlib import nullcontext
 from importlib import import_module
 from keyword import iskeyword
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from okl.base.errors import OklError
 from okl.cli.output import printable
 from okl.cli.plain import PLAIN_COMMANDS, bound
+from okl.cli.servers import local_store
+
+if TYPE_CHECKING:
+    from cyclopts import App
 
 COULD_NOT_RUN, INTERRUPTED = 2, 130
 _HELP = """okl turns your pull-request reviews into a rulebook, tells coding agents the rules, and catches \
@@ -40,14 +45,20 @@ _GROUPS = {
     ),
 }
 COMMANDS = [name for names in _GROUPS.values() for name in names]
+# These work with no server running. `learn`, `replay`, `brief` and `review` see to that themselves.
+_ON_THE_LOCAL_STORE = {
+    *(_GROUPS["Look at lessons"] + _GROUPS["Change lessons"]),
+    *("outcome", "trust", "settings", "ci", "jobs", "erase"),
+} - {"dashboard"}
 
 
 def run(arguments: list[str]) -> int:
     try:
         name = arguments[0] if arguments else ""
-        if name in PLAIN_COMMANDS and (command := bound(_command(name), arguments[1:])):
-            return command() or 0
-        return _run_with_cyclopts([name] if name in COMMANDS else COMMANDS, arguments)
+        with local_store(learns=name == "import") if name in _ON_THE_LOCAL_STORE else nullcontext():
+            if name in PLAIN_COMMANDS and (command := bound(_command(name), arguments[1:])):
+                return command() or 0
+            return _run_with_cyclopts([name] if name in COMMANDS else COMMANDS, arguments)
     except OklError as error:
         print(f"okl: {printable(str(error))}", file=sys.stderr)
         return COULD_NOT_RUN
@@ -62,11 +73,11 @@ def _command(name: str) -> Any:
     return import_module(f"okl.cli.commands.{name}{'_' * iskeyword(name)}").command
 
 
-def _run_with_cyclopts(names: list[str], arguments: list[str]) -> int:
+def build(names: list[str] = COMMANDS) -> "App":
     """Only the command that runs is imported. Help needs them all, so they keep heavy imports inside."""
     from importlib.metadata import version
 
-    from cyclopts import App, CycloptsError, Group, Parameter
+    from cyclopts import App, Group, Parameter
 
     app = App(
         name="okl", help=_HELP, version=lambda: version("okl"), default_parameter=Parameter(negative=())
@@ -79,7 +90,13 @@ def _run_with_cyclopts(names: list[str], arguments: list[str]) -> int:
             app[name].group, app[name].sort_key = groups[title], listed.index(name)
     if "brief" in names:  # a task or an error may begin with anything
         app["brief"].default_parameter = Parameter(allow_leading_hyphen=True)
+    return app
+
+
+def _run_with_cyclopts(names: list[str], arguments: list[str]) -> int:
+    from cyclopts import CycloptsError
+
     try:
-        return int(app(arguments, exit_on_error=False, result_action="return_value") or 0)
+        return int(build(names)(arguments, exit_on_error=False, result_action="return_value") or 0)
     except CycloptsError:
         return COULD_NOT_RUN  # it has printed the cause

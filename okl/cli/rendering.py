@@ -1,6 +1,5 @@
 """Lessons and repositories, as the terminal shows them. The values are the API's JSON."""
 
-from collections.abc import Sequence
 from textwrap import indent
 from typing import Any
 
@@ -49,9 +48,13 @@ def print_reading(progress: Json, margin: str) -> None:
         )
 
 
-def print_lessons(lessons: Sequence[Json]) -> None:
-    rows = [(each["id"], each["state"], each["seen"] or "", each["title"]) for each in lessons]
-    print_table(("Id", "State", "Seen", "Title"), rows)
+def print_page(page: Json) -> None:
+    if rows := [(each["id"], each["state"], each["seen"] or "", each["title"]) for each in page["items"]]:
+        print_table(("Id", "State", "Seen", "Title"), rows)
+    else:
+        say(page.get("notice") or "No lesson matches.")
+    if page.get("next_cursor"):
+        say("There are more: --limit 0 lists all.", "dim")
 
 
 def print_outcome(lesson: Json, as_json: bool) -> None:

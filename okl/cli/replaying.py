@@ -13,9 +13,10 @@ from rich.console import Console
 from rich.progress import Progress
 
 from okl.base.errors import Invalid
+from okl.cli.options import connect
 from okl.cli.output import counted, print_json, say
 from okl.cli.rendering import print_summary
-from okl.cli.servers import any_server
+from okl.cli.servers import local_store
 from okl.local.client.http import Client
 from okl.records.inbox.recordings import Recorded, read_recordings, unzipped
 
@@ -25,8 +26,8 @@ _REFUSALS_SHOWN = 10
 
 def replay_file(path: Path, as_json: bool) -> int:
     started = time.monotonic()
-    with opened(path) as file, any_server() as client:
-        result = send_recordings(client, file)
+    with opened(path) as file, local_store(learns=True, may_create=True):
+        result = send_recordings(connect(), file)
     result["seconds"] = round(time.monotonic() - started, 1)
     print_json(result) if as_json else _print(result)
     return int(bool(result["refused"] or result["failed"]))

@@ -6,8 +6,9 @@ from contextlib import redirect_stdout
 
 from okl.base.errors import Invalid, OklError
 from okl.cli.asking import agrees
+from okl.cli.options import connect
 from okl.cli.output import say
-from okl.cli.servers import any_server
+from okl.cli.servers import local_store
 from okl.engine.review.values import Review, not_reviewed
 from okl.local.client.config import Config
 from okl.local.gate.changes import CheckoutChange
@@ -30,8 +31,8 @@ def reviewed(find_changes: Callable[[], list[CheckoutChange]], repo: str | None,
             return Review(notices=("There are no changes to review.",))
         reader = _agreed_reader(Config(repo=repo).repo, named)
         if (rules := committed_review_rules(Config(repo=repo), changes)) is None:
-            with any_server(repo) as client:
-                rules = rules_for_review(client)
+            with local_store():
+                rules = rules_for_review(connect(repo))
         print(f"okl review sends {_WHAT_IS_SENT}, to {describe(reader)}.", file=sys.stderr)
         return review_changes(changes, rules, reader)
     except OklError as error:

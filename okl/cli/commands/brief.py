@@ -2,13 +2,15 @@ import os
 import sys
 from pathlib import Path
 
-from okl.base.errors import Invalid
+from okl.base.errors import Invalid, Unavailable
 from okl.cli.output import print_json, say
 from okl.cli.rendering import Json
+from okl.cli.servers import local_store, names_a_server
 from okl.engine.briefing.page import page
 from okl.local.agents.briefings import Briefings
 from okl.local.agents.checkout import work_in_progress
 from okl.local.client.config import Config
+from okl.local.client.http import Client
 
 _PATIENCE, _PATIENCE_WITH_A_MODEL = 60, 180
 
@@ -67,8 +69,8 @@ def command(
         about = work_in_progress(config.root) if config.root else {}
         about["overview"] = not about.get("paths")
     options = {"pr": pr, "limit": limit, "budget": budget, "explain": explain, "checklist": checklist}
-    briefings = Briefings(config, "cli", _PATIENCE_WITH_A_MODEL if checklist else _PATIENCE)
-    reply = briefings.ask(**about, **{name: value for name, value in options.items() if value is not None})
+    request = about | {name: value for name, value in options.items() if value is not None}
+    reply = _briefing(config, request, _PATIENCE_WITH_A_MODEL if checklist else _PATIENCE)
     cards = [lesson["card"] + (_why(lesson) if explain else "") for lesson in reply["lessons"]]
     steps = [
         step for step in reply["checklist"] if any(f"({each['id']})" in step for each in reply["lessons"])
@@ -79,6 +81,22 @@ def command(
         return
     for line in (reply["markdown"] or "No lesson applies.").split("\n"):
         say(line, "bold" if line.startswith("##") else "")
+
+
+def _briefing(config: Config, request: Json, patience: float) -> Json:
+    """What agents get comes first. They cannot reach the local store, so it is the last resort."""
+    try:
+        return Briefings(config, "cli", patience).ask(**request)
+    except Unavailable:
+        if names_a_server(config):
+            raise
+    with local_store():
+        Client(config).get("/whoami")
+        reply = Briefings(config, "cli", patience).ask(**request)
+    print(
+        "Agents are told this only after `okl export rulebook`, or while `okl serve` runs.", file=sys.stderr
+    )
+    return reply
 
 
 def _read(name: str) -> str:

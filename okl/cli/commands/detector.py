@@ -8,6 +8,7 @@ from okl.base.errors import Invalid
 from okl.cli.lessons import lesson_route
 from okl.cli.options import JsonOption, LessonArgument, RepoOption, connect
 from okl.cli.output import counted, print_json, print_table, say
+from okl.engine.detectors.levels import HAS_EARNED_BLOCK
 from okl.engine.gate.values import Detector, DetectorKind, Level, Within
 
 command = App(help="Write and try the patterns that find a lesson's mistake, and let them block.")
@@ -154,6 +155,8 @@ def _describe(detector: dict[str, Any], as_json: bool) -> None:
     say(f"{detector['lesson_id']} {detector['title']}", "bold")
     say(f"Pattern:  {detector['pattern']}  ({', '.join(scope)})")
     say(f"Level:    {detector['level']}: {detector['reason']}")
+    if detector["reason"] == HAS_EARNED_BLOCK:
+        say(f"          `okl detector enforce {detector['lesson_id']}` lets it block.")
     say(f"Backtest: {backtest['outcome']}: {backtest['reason']}" if backtest else "Backtest: waiting")
     if detector["findings"]:
         say("Findings: " + ", ".join(f"{count} {fate}" for fate, count in detector["findings"].items()))

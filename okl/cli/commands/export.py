@@ -32,10 +32,8 @@ def command(
     """
     if format == "rulebook":
         from okl.cli.committing import export_rulebook
-        from okl.cli.servers import any_server
 
-        with any_server(repo) as client:
-            export_rulebook(client, output)
+        export_rulebook(connect(repo), output)
         return
     client = connect(repo, _PATIENCE_SECONDS)
     try:

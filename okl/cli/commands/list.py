@@ -1,6 +1,8 @@
-from okl.cli.lessons import lesson_pages
-from okl.cli.output import print_json, say
-from okl.cli.rendering import print_lessons
+from functools import partial
+
+from okl.cli.lessons import lesson_pages, page_or_rulebook
+from okl.cli.output import print_json
+from okl.cli.rendering import print_page
 from okl.engine.lessons.vocabulary import Kind, State
 from okl.local.client.config import Config
 from okl.local.client.http import Client
@@ -35,13 +37,11 @@ def command(
     json
         Print JSON, for programs.
     """
-    page = lesson_pages(Client(Config(repo=repo)), limit, state=state, kind=kind, pr=pr, waiting=waiting)
-    items = page["items"]
+    config = Config(repo=repo)
+    fetch = partial(lesson_pages, Client(config), limit, state=state, kind=kind, pr=pr, waiting=waiting)
     if json:
-        print_json(page)
-    elif items:
-        print_lessons(items)
-        if page["next_cursor"]:
-            say("There are more: --limit 0 lists all.", "dim")
+        print_json(fetch())
+    elif waiting or pr is not None:  # of which a rulebook knows nothing
+        print_page(fetch())
     else:
-        say(page["notice"] or "No lesson matches.")
+        print_page(page_or_rulebook(config, fetch, limit, state=state, kind=kind and [kind]))

@@ -1,7 +1,10 @@
+from functools import partial
+
 from okl.base.errors import Invalid
+from okl.cli.lessons import page_or_rulebook
 from okl.cli.options import JsonOption, RepoOption, connect
-from okl.cli.output import print_json, say
-from okl.cli.rendering import print_lessons
+from okl.cli.output import print_json
+from okl.cli.rendering import print_page
 from okl.engine.lessons.values import State
 
 
@@ -26,10 +29,8 @@ def command(
     if not (text := " ".join(words).strip()):
         raise Invalid("Say what to look for, as in `okl search naive datetime`.")
     client = connect(repo)
-    found = client.get("/search", repo=client.config.repo, q=text, state=state, limit=limit)
+    fetch = partial(client.get, "/search", repo=client.config.repo, q=text, state=state, limit=limit)
     if json:
-        print_json(found)
-    elif found["items"]:
-        print_lessons(found["items"])
+        print_json(fetch())
     else:
-        say(found["notice"] or "No lesson matches.")
+        print_page(page_or_rulebook(client.config, fetch, limit, text, state=state))

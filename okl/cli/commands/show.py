@@ -1,10 +1,10 @@
-from okl.cli.lessons import lesson_route
+from okl.base.errors import Invalid, NotFound, OklError
+from okl.cli.lessons import lesson_route, rulebook_instead
 from okl.cli.output import print_json, say
 from okl.cli.rendering import Json, print_outcome, print_wording
 from okl.local.client.config import Config
 from okl.local.client.http import Client
 from okl.local.rulebook.compiled import described
-from okl.local.rulebook.finding import only_rulebook
 
 _CHECKED_BY = {
     None: "No detector was checking for it",
@@ -33,10 +33,17 @@ def command(lesson: str, /, *, history: bool = False, json: bool = False) -> Non
         Print JSON, for programs.
     """
     client = Client(Config())
-    if client.config.has_rulebook and not (json or history) and (content := only_rulebook(client.config)):
+    may_be_committed = client.config.has_rulebook and not (json or history)
+    try:
+        if may_be_committed:  # on a server that lacks the repository, its ids name other lessons
+            client.get("/repo", repo=client.config.repo)
+        found = client.get(lesson_route(lesson))
+    except OklError as error:
+        missed = NotFound() if isinstance(error, Invalid) else error  # a committed rule may have any name
+        if not (may_be_committed and (content := rulebook_instead(client.config, missed))):
+            raise
         say(described(client.config.root, content, lesson))
         return
-    found = client.get(lesson_route(lesson))
     if json:
         print_json(found)
         return

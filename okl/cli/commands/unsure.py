@@ -15,7 +15,7 @@ def list_threads(*, limit: int = 50, repo: RepoOption = None, json: JsonOption =
         print_json(page)
     elif page["items"]:
         rows = [
-            (t["source"]["id"], t["confidence"], f"#{t['source']['pr']}", t["draft"]["title"])
+            (t["source"]["id"], f"{t['confidence']:.2f}", f"#{t['source']['pr']}", t["draft"]["title"])
             for t in page["items"]
         ]
         print_table(("Thread", "Confidence", "From", "Title"), rows)

@@ -4,9 +4,10 @@ from okl.base.errors import Invalid
 from okl.cli.asking import agrees
 from okl.cli.learning.choosing import Readers
 from okl.cli.learning.corrections import put_to_the_person
+from okl.cli.options import connect
 from okl.cli.output import counted, say
 from okl.cli.replaying import progress_bars
-from okl.cli.servers import any_server
+from okl.cli.servers import local_store
 from okl.engine.corrections.prompts import Prompt
 from okl.engine.corrections.question import KnownLesson, corrections_in, corrections_question
 from okl.engine.reader.questions import BadAnswer
@@ -23,8 +24,8 @@ _MOST_FAILURES = 4  # in a row, each of which halves the question
 
 
 def learn_from_conversations(named: str | None, yes: bool, repo: str | None) -> int:
-    readers = Readers(named, yes)
-    with any_server(repo) as client:
+    readers, client = Readers(named, yes), connect(repo)
+    with local_store(may_create=True):
         if client.config.root is None:
             raise Invalid("Run `okl learn --conversations` in the checkout in which the agents worked.")
         repo = client.config.repo

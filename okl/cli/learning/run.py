@@ -13,9 +13,10 @@ from okl.cli.learning.choosing import Readers
 from okl.cli.learning.fetching import plan_fetch
 from okl.cli.learning.reading import read_waiting, wait_for_server
 from okl.cli.learning.rulebook import print_rulebook
+from okl.cli.options import connect
 from okl.cli.output import counted, say
 from okl.cli.replaying import opened, print_trouble, send_recordings, wait_with_progress
-from okl.cli.servers import TemporaryClient, any_server
+from okl.cli.servers import local_store
 from okl.engine.rulebook.names import RULEBOOK_FILE
 from okl.local.client.config import CONFIG_FILE
 from okl.local.client.http import Client
@@ -32,12 +33,12 @@ class Options(NamedTuple):
 
 
 def learn(options: Options, init: Callable[[], None]) -> int:
-    readers = Readers(options.reader, options.yes)
-    with any_server(options.repo) as client:
+    readers, client = Readers(options.reader, options.yes), connect(options.repo)
+    with local_store(learns=True, may_create=True) as store:
         finished = (_from_file if options.file else _from_github)(client, readers, options)
         exported = finished is not None and _offer_export(client, options)
     if finished is not None:
-        _offer_init(client, options, init, exported)
+        _offer_init(client, options, init, is_served=exported or not store.server)
     return 1 if finished is False else 0
 
 
@@ -150,11 +151,11 @@ def _offer_export(client: Client, options: Options) -> bool:
     return True
 
 
-def _offer_init(client: Client, options: Options, init: Callable[[], None], exported: bool) -> None:
+def _offer_init(client: Client, options: Options, init: Callable[[], None], is_served: bool) -> None:
     root = client.config.root
     if root is None or Path(root, CONFIG_FILE).exists():
         return
-    if isinstance(client, TemporaryClient) and not exported:
+    if not is_served:
         say("\nAgents are briefed from a running okl: `okl serve` starts one with these lessons.")
     if options.yes:
         say("Next, `okl init` briefs this checkout's coding agents and gates its pushes.")

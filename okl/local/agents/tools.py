@@ -21,7 +21,7 @@ from okl.local.client.config import Config, checkout_root
 from okl.local.client.http import Client
 from okl.local.rulebook.compiled import described, parsed
 from okl.local.rulebook.finding import only_rulebook
-from okl.local.rulebook.lookup import as_code, found_by
+from okl.local.rulebook.lookup import as_code, rows_of
 
 _PATIENCE_SECONDS = 10
 _INSTRUCTIONS = (
@@ -78,10 +78,11 @@ class _Tools:
         """Find lessons by their words, as before recording one that may exist."""
         client = self._client()
         if content := only_rulebook(client.config):
-            return "\n".join(found_by(parsed(content), query, limit)) or "No lesson matches."
-        reply = client.get(
-            "/search", repo=client.config.repo, q=query, state=LIVE, limit=limit, for_agent="true"
-        )
+            reply: dict[str, Any] = {"items": rows_of(parsed(content), query)[:limit]}
+        else:
+            reply = client.get(
+                "/search", repo=client.config.repo, q=query, state=LIVE, limit=limit, for_agent="true"
+            )
         lines = [f"{found['id']} ({found['state']}): {found['title']}" for found in reply["items"]]
         return "\n".join(lines) or reply.get("notice") or "No lesson matches."
 

@@ -11,7 +11,7 @@ from okl.engine.rulebook.names import RULEBOOK_FILE
 from okl.local.client.logins import read_logins
 
 DEFAULT_PORT = 8700
-_OWN_SERVER = f"http://127.0.0.1:{DEFAULT_PORT}"
+OWN_SERVER = f"http://127.0.0.1:{DEFAULT_PORT}"
 CONFIG_FILE = os.path.join(".okl", "config.toml")
 
 
@@ -25,7 +25,7 @@ class Config:
         self._repo = repo or os.environ.get("OKL_REPO") or self.table.get("repo")
         default, self._tokens = read_logins()
         # The user chose this one. A checkout's config is written by whoever can commit to it.
-        self._chosen = normal_url(os.environ.get("OKL_URL") or default or _OWN_SERVER)
+        self._chosen = normal_url(os.environ.get("OKL_URL") or default or OWN_SERVER)
         listed = None if os.environ.get("OKL_URL") else self.table.get("url")
         self.url = normal_url(str(listed)) if listed else self._chosen
 
@@ -38,7 +38,7 @@ class Config:
             raise Unauthenticated(
                 f"This checkout names the server {self.url}. To send OKL_TOKEN there, set OKL_URL to it."
             )
-        if self.url == _OWN_SERVER:
+        if self.url == OWN_SERVER:
             raise Unauthenticated(
                 "This needs a server. Run `okl serve` in another terminal, or `okl login URL` for your team's."
             )

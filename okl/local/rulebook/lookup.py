@@ -1,5 +1,9 @@
 """Show and search the rules of a committed rulebook."""
 
+from typing import Any
+
+from msgspec.structs import asdict
+
 from okl.base.text.words import words
 from okl.engine.rulebook.names import RULEBOOK_FILE
 from okl.engine.rulebook.values import Rulebook, WrittenRule
@@ -14,16 +18,21 @@ def descriptions(book: Rulebook) -> dict[str, str]:
     }
 
 
-def found_by(book: Rulebook, query: str, limit: int) -> list[str]:
-    """Those that share most words with the query, a line each."""
+def _found_by(book: Rulebook, query: str) -> list[str]:
+    """The names of the rules that share words with the query, the most first."""
     asked = set(words(query))
 
     def shared(key: str) -> tuple[int, int]:
         rule = book.rules[key]
         return len(asked & set(words(f"{rule.title} {rule.reason}"))), len(asked & set(words(rule.title)))
 
-    keys = sorted((key for key in book.live if shared(key)[0]), key=shared, reverse=True)
-    return [f"{key} ({book.rules[key].state}): {book.rules[key].title}" for key in keys[:limit]]
+    return sorted((key for key in book.live if shared(key)[0]), key=shared, reverse=True)
+
+
+def rows_of(book: Rulebook, query: str | None = None) -> list[dict[str, Any]]:
+    """Under the API's names for the fields. With no query, all rules, the last first."""
+    keys = reversed(book.rules) if query is None else _found_by(book, query)
+    return [asdict(book.rules[key]) | {"id": key} for key in keys]
 
 
 def as_code(text: str) -> str:

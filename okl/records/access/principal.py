@@ -64,7 +64,7 @@ def repo_to_fill(db: Db, principal: Principal, name: str) -> Repo:
 
 
 def unknown_repo(name: str) -> str:
-    return f"okl has not heard of {name} yet. `okl status` lists the repositories that it knows."
+    return f"okl has not heard of {name} yet. Check the name, or run `okl learn` in its checkout."
 
 
 def visible_repos(db: Db, principal: Principal) -> list[Repo]:
