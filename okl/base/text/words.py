@@ -2,21 +2,21 @@
 
 import re
 from functools import lru_cache
+from itertools import chain
 
-_TOKEN = re.compile(r"\w+")
+_TOKEN = re.compile(r"(\w{1,80})\w*")  # the start of a very long one is enough
 _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\dA-Za-z_]+")
 _UNSPACED_SCRIPT = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
-_LONGEST_TOKEN = 80
 _ENDINGS = ("ement", "ment", "ness", "ing", "ion", "ity", "ed", "ly")
 
 
 def words(text: str) -> list[str]:
     """Lower-case stems in order. A compound name also appears whole, marked by a leading `=`."""
-    return [word for token in _TOKEN.findall(text) for word in _words_in(token[:_LONGEST_TOKEN])]
+    return list(chain.from_iterable(map(words_in, _TOKEN.findall(text))))
 
 
 @lru_cache(maxsize=65536)
-def _words_in(token: str) -> tuple[str, ...]:
+def words_in(token: str) -> tuple[str, ...]:
     if token.isascii():
         if token.isalpha() and token[1:].islower():  # as most are
             return (_stem(token.lower()),)

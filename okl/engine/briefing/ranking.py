@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import reduce
 
 import numpy as np
 
@@ -44,13 +45,14 @@ def rank(index: Index, question: ParsedQuery, limit: int, approved_only: bool = 
     visible = index.visible(query.pr, query.branch)
     if approved_only:
         visible &= index.approved.values
-    allowed = visible & _in_scope(index, question)
+    # Where no file is named, any lesson may turn out to apply.
+    allowed = visible & _in_scope(index, question) if question.paths or query.scoped else visible
     if query.overview:
         return Ranking([], allowed)
     known = _same_failures(index, visible, question.fingerprint)
     for each in known:
         allowed[each.row] = False
-    if not allowed.any():
+    if not np.count_nonzero(allowed):
         return Ranking(known[:limit], allowed)
 
     def applying(found: Iterable[Likeness]) -> list[Likeness]:
@@ -97,11 +99,9 @@ def _like_error(index: Index, allowed: Mask, error: Probe) -> Iterator[Likeness]
 
 
 def _in_scope(index: Index, question: ParsedQuery) -> Mask:
-    """Where no file is named, any lesson may turn out to apply."""
     scopes = index.scope.values
-    if not question.paths:
-        return np.full(len(scopes), not question.query.scoped)
-    covered: Mask = np.any([index.scopes.covering(path) for path in question.paths], axis=0)[scopes]
+    none = np.zeros(len(index.scopes), np.bool_)
+    covered: Mask = reduce(np.logical_or, map(index.scopes.covering, question.paths), none)[scopes]
     if question.query.scoped:
         covered &= scopes > 0
         rows = np.flatnonzero(covered)
@@ -148,15 +148,13 @@ def _varied(index: Index, found: list[Likeness], limit: int) -> list[Likeness]:
         return found
     found.sort(key=lambda each: index.entries[each.row].number)
     rows = np.array([each.row for each in found], np.intp)
-    scores = np.array([each.score for each in found]).round(4)
-    novelty = np.minimum(np.log(1.01 - same_point(index.matrix, rows, rows)), 0)
-    left, picked = scores.copy(), []
+    novelty = np.log(1.01 - same_point(index.matrix, rows, rows)).tolist()
+    left, picked = {at: round(each.score, 4) for at, each in enumerate(found)}, []
     for _ in range(min(limit, len(found))):
-        at = int(left.argmax())
-        _add(found[at], "repeats another", float(left[at] - scores[at]))
+        at = max(left, key=left.__getitem__)
+        _add(found[at], "repeats another", left.pop(at) - found[at].score)
         picked.append(found[at])
-        left += novelty[at]
-        left[at] = -np.inf
+        left = {other: score + min(novelty[at][other], 0) for other, score in left.items()}
     return picked
 
 

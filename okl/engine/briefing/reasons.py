@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 
-from okl.base.text.words import words
+from okl.base.text.words import words_in
 from okl.engine.briefing.model import Model
 from okl.engine.briefing.small_talk import SMALL_TALK
 from okl.engine.briefing.values import Entry
@@ -18,7 +19,7 @@ class Reasons:
 
     def __init__(self, model: Model) -> None:
         self._model = model
-        self._telling: dict[str, list[tuple[str, str]]] = {}
+        self._telling: dict[str, dict[str, str]] = {}
 
     def of(self, entry: Entry, matches: Sequence[tuple[str, str]]) -> str:
         """Each match is what the lesson is like, and the text of that."""
@@ -29,18 +30,18 @@ class Reasons:
     def _shared(self, text: str, said: str) -> str:
         if text not in self._telling:
             self._telling[text] = self._telling_names(text[:_LONGEST_TEXT])
-        names = [f"`{name}`" for name, stem in self._telling[text] if stem in said][:_MOST_NAMED]
-        return f" ({', '.join(names)})" if names else ""
+        names = self._telling[text]
+        shared = [f"`{names[stem]}`" for stem in islice(filter(said.__contains__, names), _MOST_NAMED)]
+        return f" ({', '.join(shared)})" if shared else ""
 
-    def _telling_names(self, text: str) -> list[tuple[str, str]]:
-        """Each as it was written and as it is looked for, the rarest first."""
-        rows, rarity, found = self._model.rows, self._model.prose_rarity, {}
+    def _telling_names(self, text: str) -> dict[str, str]:
+        """Each as it is looked for and as it was written, the rarest first."""
+        rows, rarity, found = self._model.rows, self._model.prose_rarity, []
         for name in dict.fromkeys(_NAME.findall(text)):
-            if (stems := words(name)) and stems[-1] not in SMALL_TALK:
-                stem = stems[0] if len(stems) == 1 else name.lower()
-                found[stem] = (rarity.item(rows.get(stems[-1], 0)), name)
-        ranked = sorted(found.items(), key=lambda pair: -pair[1][0])
-        return [(name, stem) for stem, (rare, name) in ranked if rare >= _LEAST_RARITY]
+            if (stems := words_in(name)) and stems[-1] not in SMALL_TALK:
+                rare = rarity.item(rows.get(stems[-1], 0))
+                found.append((-rare, len(found), stems[0] if len(stems) == 1 else name.lower(), name))
+        return {stem: name for rare, _, stem, name in sorted(found) if -rare >= _LEAST_RARITY}
 
 
 def with_standing(reason: str, entry: Entry) -> str:

@@ -16,6 +16,9 @@ class Scopes:
         self._numbers: dict[tuple[tuple[str, ...], str | None], int] = {((), None): 0}
         self._covering: dict[str, Mask] = {}
 
+    def __len__(self) -> int:
+        return len(self._numbers)
+
     def number(self, paths: tuple[str, ...], language: str | None) -> int:
         """0 is the scope of a lesson that applies everywhere."""
         if (paths, language) not in self._numbers:

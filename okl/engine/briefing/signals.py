@@ -6,10 +6,9 @@ A rough pass over every lesson picks a shortlist; each probe is then compared wi
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from okl.engine.briefing.features import Field
 from okl.engine.briefing.matrix import Matrix
@@ -17,9 +16,10 @@ from okl.engine.briefing.model import Floats, Hashes, Mask, Rows
 from okl.engine.briefing.postings import Matches
 from okl.engine.briefing.query_features import Probe
 
-SHORTLIST = 128
-# Of a large store, this many rows are picked by a quicker look before the shortlist is.
-_POOL_FOR_EACH_PROBE, _LARGEST_POOL = 256, 2048
+# A text is one probe, so twice as many lessons can be looked at closely as for a change.
+SHORTLIST, SHORTLIST_FOR_A_TEXT = 128, 256
+# Of a larger store, this many are first picked for all the probes taken as one.
+_POOL = 2048
 # The rough pass walks the shortest lists of rows, for this many steps more than there are rows. The other
 # lists are of common words, which tell little, and it only samples them.
 _SPARE_STEPS, _SAMPLE = 4096, 256
@@ -74,25 +74,24 @@ def measure(
     weights = {name: _weigh(each, rarity[spans[name]]) for name, each in asked.items()}
 
     vectors = np.array([probe.vector for probe in probes])
-    if len(rows) > SHORTLIST:
+    if len(rows) > (most := SHORTLIST_FOR_A_TEXT if "words" in mix else SHORTLIST):
         best_case = np.concatenate([mix[name] * _highest(each) for name, each in weights.items()])
         if strides is not None:
             best_case[strides > 1] = 0
-        rough = np.bincount(found.rows, best_case[found.asked] * found.weights, len(matrix))
-        if len(rows) > _LARGEST_POOL:
-            mean = (
-                {} if words_first else _dense(matrix, vectors.mean(axis=0, keepdims=True), slice(None), mix)
-            )
-            pool = min(_POOL_FOR_EACH_PROBE * len(probes), _LARGEST_POOL)
-            rows = _leading(rows, _with_dense(rough, mean, mix)[rows], pool)
-        rows = _leading(rows, _with_dense(rough[rows], _dense(matrix, vectors, rows, mix), mix), SHORTLIST)
+        rough = np.bincount(found.rows, best_case[found.asked] * found.weights, len(matrix)).astype(
+            np.float32
+        )
+        if len(rows) <= _POOL or not words_first:
+            rows = _pool(matrix, rows, rough, vectors, mix)
+            rough[rows] = _with_dense(rough[rows], _dense(matrix, vectors, rows, mix), mix)
+        rows = _leading(rows, rough, most)
 
     held = _held(found, rows, ends[-1], len(matrix))
     if strides is not None:
         sampled = (strides > 1).nonzero()[0]
         held[sampled] = lists.weights_in(sampled, rows)
     signals = {name: each @ held[spans[name]] for name, each in weights.items()}
-    signals |= _dense(matrix, vectors, rows, mix)
+    signals |= _dense(matrix, vectors, rows if len(rows) < len(matrix) else slice(None), mix)
     if "task covered" in mix:
         asking, having = weights["words"], held[spans["words"]]
         signals["task covered"] = (asking * asking) @ (having > 0)
@@ -120,12 +119,19 @@ def _highest(by_probe: Floats) -> Floats:
     return highest
 
 
-def _with_dense(scores: NDArray[Any], dense: dict[str, Floats], mix: Mapping[str, float]) -> NDArray[Any]:
+def _with_dense(scores: Floats, dense: dict[str, Floats], mix: Mapping[str, float]) -> Floats:
     return sum((mix[name] * _highest(each) for name, each in dense.items()), scores)
 
 
-def _leading(rows: Rows, scores: NDArray[Any], most: int) -> Rows:
-    best = rows[(-scores).argpartition(most)[:most]]
+def _pool(matrix: Matrix, rows: Rows, rough: Floats, vectors: Floats, mix: Mapping[str, float]) -> Rows:
+    if len(rows) <= _POOL:
+        return rows
+    as_one = _dense(matrix, vectors.mean(axis=0, keepdims=True), slice(None), mix)
+    return _leading(rows, _with_dense(rough, as_one, mix), _POOL)
+
+
+def _leading(rows: Rows, scores: Floats, most: int) -> Rows:
+    best = rows[(-scores[rows]).argpartition(most)[:most]]
     best.sort()
     return best
 
@@ -190,10 +196,12 @@ def _repeated(asked: _Asked, held: Floats) -> Floats:
 
 def _held(found: Matches, rows: Rows, terms: int, size: int) -> Floats:
     """Each asked term's weight in each shortlisted row."""
-    columns = np.zeros(size, np.int16)
-    columns[rows] = np.arange(1, len(rows) + 1)
-    column = columns[found.rows]
-    listed = (column > 0).nonzero()[0]
+    if len(rows) < size:
+        columns = np.full(size, -1, np.int16)
+        columns[rows] = np.arange(len(rows))
+        column = columns[found.rows]
+        listed = (column >= 0).nonzero()[0]
+        found = Matches(found.asked[listed], column[listed], found.weights[listed])
     held = np.zeros((terms, len(rows)), np.float32)
-    held[found.asked[listed], column[listed] - 1] = found.weights[listed]
+    held[found.asked, found.rows] = found.weights
     return held

@@ -62,6 +62,6 @@ def crowded():
 def test_the_one_lesson_among_thousands_is_found_with_the_same_score(crowded, query, monkeypatch):
     quick = ask(crowded, **query)[0]
     monkeypatch.setattr(signals, "_SAMPLE", 10**6)
-    monkeypatch.setattr(signals, "_LARGEST_POOL", 10**6)
+    monkeypatch.setattr(signals, "_POOL", 10**6)
     full = ask(crowded, **query)[0]
     assert (quick.id, full.id) == ("L-1", "L-1") and quick.score == pytest.approx(full.score, abs=0.1)
