@@ -2,19 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 
+from okl.engine.briefing.entries import Entries
 from okl.engine.briefing.features import Features
 from okl.engine.briefing.matrix import Column, Matrix
 from okl.engine.briefing.model import Mask, Model, Rows
 from okl.engine.briefing.rules import RECENT_LESSONS, rough_weight, usual_paths
 from okl.engine.briefing.scopes import Scopes
 from okl.engine.briefing.values import Entry
+from okl.engine.lessons.values import State
 
 Tag = tuple[str, int | str]
 
+STATES: tuple[str, ...] = get_args(State)
 _DEAD_ROWS_TOLERATED = 64
 
 
@@ -33,11 +36,13 @@ class Index:
         self.model = model
         self.matrix = Matrix()
         self.scopes = Scopes()
-        self.entries: list[Entry] = []
+        self.entries = Entries()
         self.rows: dict[int, int] = {}
         self.present = Column(np.bool_)
         self.general = Column(np.bool_)
         self.approved = Column(np.bool_)
+        self.public = Column(np.bool_)
+        self.state = Column(np.int8)
         self._rule = Column(np.bool_)
         self.scope = Column(np.intp)
         self._weight = Column(np.float64)
@@ -57,16 +62,18 @@ class Index:
         self.present.extend([True] * len(entries))
         self.general.extend([entry.is_briefed_everywhere for entry in entries])
         self.approved.extend([entry.approved for entry in entries])
+        self.public.extend([entry.trusted and entry.released for entry in entries])
+        self.state.extend([STATES.index(entry.state) for entry in entries])
         self._rule.extend([entry.is_rule for entry in entries])
         self._weight.extend([rough_weight(entry) for entry in entries])
         self._raised_at.extend([entry.raised_at * entry.is_briefed_everywhere for entry in entries])
         self._overview = None
         self.scope.extend([self.scopes.number(entry.paths, entry.language) for entry in entries])
-        for row, entry in enumerate(entries, len(self.entries)):
+        for row, entry in enumerate(entries, len(self.matrix) - len(entries)):
             self.rows[entry.number] = row
             for tag in _tags(entry):
                 self._tagged[tag].add(entry.number)
-        self.entries += entries
+        self.entries.extend(entries)
 
     def remove(self, numbers: Iterable[int]) -> None:
         for number in numbers:
@@ -78,7 +85,7 @@ class Index:
                 self._tagged[tag].remove(number)
                 if not self._tagged[tag]:
                     del self._tagged[tag]
-        if len(self.entries) - len(self) > _DEAD_ROWS_TOLERATED + len(self) // 4:
+        if len(self.matrix) - len(self) > _DEAD_ROWS_TOLERATED + len(self) // 4:
             self._sweep()
 
     def tagged(self, kind: str, value: int | str) -> list[int]:
@@ -97,7 +104,7 @@ class Index:
             times, rules = self._raised_at.values, self._rule.values.nonzero()[0]
             raised = times.nonzero()[0]
             recent = raised[(-times[raised]).argsort(kind="stable")[:RECENT_LESSONS]]
-            is_general = self.scopes.general(usual_paths(self.entries[row] for row in recent))
+            is_general = self.scopes.general(usual_paths(self.entries[row] for row in recent.tolist()))
             rules = rules[(-self._weight.values[rules]).argsort(kind="stable")]
             self._overview = Overview(
                 float(times.max(initial=0)), rules, rules[is_general[self.scope.values[rules]]]
@@ -105,12 +112,12 @@ class Index:
         return self._overview
 
     def _sweep(self) -> None:
-        kept = np.flatnonzero(self.present.values)
-        flags = (self.present, self.general, self.approved, self._rule)
-        for part in (self.matrix, *flags, self.scope, self._weight, self._raised_at):
+        kept = self.present.values.copy()
+        columns = [part for part in vars(self).values() if isinstance(part, Column)]
+        for part in (self.matrix, self.entries, *columns):
             part.keep(kept)
-        self.entries, self._overview = [self.entries[row] for row in kept], None
-        self.rows = {entry.number: row for row, entry in enumerate(self.entries)}
+        self.rows = {number: row for row, number in enumerate(sorted(self.rows, key=self.rows.__getitem__))}
+        self._overview = None
 
 
 def _tags(entry: Entry) -> set[Tag]:

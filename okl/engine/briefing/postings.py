@@ -1,22 +1,27 @@
 """An inverted index that grows without being rebuilt: sorted runs, merged when they are of like size."""
 
+from collections.abc import Sequence
 from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from okl.engine.briefing.model import Floats, Hashes, Rows
+from okl.engine.briefing.model import Floats, Hashes, Mask, Rows
 
 _SIZE_RATIO = 8
+# In one run, so that a row takes two bytes, and a merge little memory.
+MOST_ROWS = 2**15
 
 
 class _Run(NamedTuple):
-    """The rows that hold `terms[i]` are `rows[starts[i] : starts[i + 1]]`, in rising order."""
+    """The rows that hold `terms[i]` are `first + rows[starts[i] : starts[i + 1]]`, in rising order."""
 
+    first: int
+    end: int
     terms: Hashes
     starts: Rows
-    rows: NDArray[np.int32]
+    rows: NDArray[np.uint16]
     weights: NDArray[np.float16]
 
 
@@ -46,48 +51,61 @@ class Lists:
             asked = np.arange(len(counts)).repeat(counts)
             steps = np.arange(len(asked)) - (counts.cumsum() - counts).repeat(counts)
             places = starts.repeat(counts) + (steps if strides is None else steps * strides.repeat(counts))
-            found.append((asked, run.rows[places].astype(np.intp), run.weights[places].astype(np.float32)))
+            rows = np.add(run.rows[places], run.first, dtype=np.intp)
+            found.append((asked, rows, run.weights[places].astype(np.float32)))
         return Matches(*(found[0] if len(found) == 1 else map(np.concatenate, zip(*found, strict=True))))
 
     def weights_in(self, asked: Rows, rows: Rows) -> Floats:
-        """Each of these terms' weight in each of a few rows, however long its list is."""
-        weights, wanted = np.zeros((len(asked), len(rows)), np.float32), rows.astype(np.int32)
+        """Each of these terms' weight in each of a few rising rows, however long its list is."""
+        weights = np.zeros((len(asked), len(rows)), np.float32)
         for run, starts, lengths in self._places:
-            if (here := lengths[asked].nonzero()[0]).size:
-                firsts = starts[asked[here]]
+            own, here = slice(*rows.searchsorted((run.first, run.end))), lengths[asked].nonzero()[0]
+            wanted, firsts = (rows[own] - run.first).astype(np.uint16), starts[asked[here]]
+            if len(wanted) and len(here):
                 bounds = zip(firsts.tolist(), (firsts + lengths[asked[here]] - 1).tolist(), strict=True)
-                places = firsts[:, None] + [
-                    run.rows[first:last].searchsorted(wanted) for first, last in bounds
-                ]
-                weights[here] += np.where(run.rows[places] == wanted, run.weights[places], 0)
+                places = firsts[:, None] + [run.rows[a:b].searchsorted(wanted) for a, b in bounds]
+                weights[here, own] = run.weights[places].astype(np.float32) * (run.rows[places] == wanted)
         return weights
 
 
 class Postings:
     def __init__(self) -> None:
         self._runs: list[_Run] = []
-        self.add(np.empty(0, np.uint32), np.empty(0, np.int32), np.empty(0, np.float16))
+        self.add([], np.empty(0, np.uint32), np.empty(0, np.float16))
 
-    def add(self, terms: Hashes, rows: NDArray[np.int32], weights: NDArray[np.float16]) -> None:
-        """The rows rise, and come after all that were added before."""
-        order = terms.argsort(kind="stable")
+    def add(self, sizes: Sequence[int], terms: Hashes, weights: NDArray[np.float16]) -> None:
+        """Up to MOST_ROWS further rows, each with so many of the terms."""
+        first, order = self._runs[-1].end if self._runs else 0, terms.argsort(kind="stable")
+        rows = np.arange(len(sizes), dtype=np.uint16).repeat(np.array(sizes, np.intp))
         distinct, lengths = np.unique(terms[order], return_counts=True)
-        run = _Run(distinct, np.append(0, lengths.cumsum()), rows[order], weights[order])
-        while self._runs and len(self._runs[-1].rows) <= _SIZE_RATIO * len(run.rows):
+        run = _Run(
+            first, first + len(sizes), distinct, np.append(0, lengths.cumsum()), rows[order], weights[order]
+        )
+        while self._runs and _are_alike(self._runs[-1], run):
             run = _merged(self._runs.pop(), run)
         self._runs.append(run)
 
-    def renumber(self, new_rows: Rows) -> None:
-        """Move each row to its new number, in the same order, and forget those whose number is negative."""
+    def keep(self, is_kept: Mask) -> None:
+        """Forget the other rows, and number these afresh."""
+        first = 0
         for position, run in enumerate(self._runs):
-            rows = new_rows.astype(np.int32)[run.rows]
-            starts = run.starts - (rows < 0).nonzero()[0].searchsorted(run.starts)
-            is_held, kept = starts[:-1] < starts[1:], rows >= 0
+            own = is_kept[run.first : run.end]
+            kept, end = own[run.rows], first + int(own.sum())
+            starts = run.starts - (~kept).nonzero()[0].searchsorted(run.starts)
+            is_held = starts[:-1] < starts[1:]
+            rows = (own.cumsum() - 1).astype(np.uint16)[run.rows[kept]]
             starts = starts[np.append(is_held, True)]
-            self._runs[position] = _Run(run.terms[is_held], starts, rows[kept], run.weights[kept])
+            self._runs[position], first = (
+                _Run(first, end, run.terms[is_held], starts, rows, run.weights[kept]),
+                end,
+            )
 
     def find(self, terms: Hashes) -> Lists:
         return Lists(self._runs, terms)
+
+
+def _are_alike(old: _Run, new: _Run) -> bool:
+    return len(old.rows) <= _SIZE_RATIO * len(new.rows) and new.end - old.first <= MOST_ROWS
 
 
 def _merged(old: _Run, new: _Run) -> _Run:
@@ -96,5 +114,7 @@ def _merged(old: _Run, new: _Run) -> _Run:
     terms = np.insert(old.terms, old.terms.searchsorted(fresh), fresh)
     starts = sum(run.starts[np.append(run.terms.searchsorted(terms), -1)] for run in (old, new))
     places = old.starts[old.terms.searchsorted(new.terms, "right")].repeat(np.diff(new.starts))
-    rows, weights = np.insert(old.rows, places, new.rows), np.insert(old.weights, places, new.weights)
-    return _Run(terms, np.asarray(starts), rows, weights)
+    rows = np.insert(old.rows, places, new.rows + (new.first - old.first))
+    return _Run(
+        old.first, new.end, terms, np.asarray(starts), rows, np.insert(old.weights, places, new.weights)
+    )

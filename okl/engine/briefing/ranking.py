@@ -99,13 +99,11 @@ def _like_error(index: Index, allowed: Mask, error: Probe) -> Iterator[Likeness]
 
 
 def _in_scope(index: Index, question: ParsedQuery) -> Mask:
-    scopes = index.scope.values
-    none = np.zeros(len(index.scopes), np.bool_)
-    covered: Mask = reduce(np.logical_or, map(index.scopes.covering, question.paths), none)[scopes]
+    least = np.zeros(len(index.scopes), np.bool_)
+    scopes = reduce(np.logical_or, map(index.scopes.covering, question.paths), least)
     if question.query.scoped:
-        covered &= scopes > 0
-        rows = np.flatnonzero(covered)
-        covered[rows] = [bool(index.entries[row].paths) for row in rows]
+        scopes = scopes & index.scopes.with_paths()
+    covered: Mask = scopes[index.scope.values]
     return covered
 
 
@@ -148,7 +146,7 @@ def _varied(index: Index, found: list[Likeness], limit: int) -> list[Likeness]:
         return found
     found.sort(key=lambda each: index.entries[each.row].number)
     rows = np.array([each.row for each in found], np.intp)
-    novelty = np.log(1.01 - same_point(index.matrix, rows, rows)).tolist()
+    novelty = np.log(1.01 - same_point(index.matrix, rows)).tolist()
     left, picked = {at: round(each.score, 4) for at, each in enumerate(found)}, []
     for _ in range(min(limit, len(found))):
         at = max(left, key=left.__getitem__)

@@ -120,7 +120,7 @@ def like_files(index: Index, allowed: Mask, files: Sequence[Probe]) -> Compared:
     compared = Compared()
     for probes in _batches(files):
         measures = measure(index.matrix, probes, allowed, _FILE_MIX)
-        entries = [index.entries[row] for row in measures.rows]
+        entries = [index.entries[row] for row in measures.rows.tolist()]
         weighed = measures.weighed(_FILE_MIX)
         weighed["scope"] = scope = _scope(index, measures, probes)
         here = [[probe.path in entry.cited_paths for entry in entries] for probe in probes]
@@ -144,7 +144,7 @@ def _batches(probes: Sequence[Probe]) -> Iterator[Sequence[Probe]]:
 def _scope(index: Index, measures: Measures, probes: Sequence[Probe]) -> Floats:
     scopes = index.scope.values[measures.rows]
     covered = np.array([index.scopes.covering(probe.path)[scopes] for probe in probes])
-    entries = (index.entries[row] for row in measures.rows)
+    entries = (index.entries[row] for row in measures.rows.tolist())
     bonus = [_IN_ITS_PATHS if entry.paths else _IN_ITS_LANGUAGE if entry.language else 0 for entry in entries]
     return np.where(covered, bonus, -np.inf).astype(np.float32)
 

@@ -26,6 +26,9 @@ class Scopes:
             self._covering.clear()
         return self._numbers[paths, language]
 
+    def with_paths(self) -> Mask:
+        return np.array([bool(patterns) for patterns, _ in self._numbers])
+
     def general(self, usual: Sequence[str]) -> Mask:
         """For each scope, whether it holds for most of the work, which is on the `usual` paths."""
         return np.array([is_general(patterns, language, usual) for patterns, language in self._numbers])

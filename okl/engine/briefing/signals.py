@@ -22,7 +22,7 @@ SHORTLIST, SHORTLIST_FOR_A_TEXT = 128, 256
 _POOL = 2048
 # The rough pass walks the shortest lists of rows, for this many steps more than there are rows. The other
 # lists are of common words, which tell little, and it only samples them.
-_SPARE_STEPS, _SAMPLE = 4096, 256
+_SPARE_STEPS, _SHORT_LIST, _SAMPLE = 4096, 256, 64
 # How rare a word is in a small store is mostly told by how rare it is elsewhere.
 _LESSONS_OF_PRIOR = 10
 _TELLING_RARITY = 5
@@ -99,18 +99,19 @@ def measure(
     if "repeats its code" in mix:
         signals["repeats its code"] = _repeated(asked["repeats its code"], held[spans["repeats its code"]])
     if "crowding" in mix:
-        crowding = np.log(same_point(matrix, rows, rows).sum(axis=0) + 0.1)
+        crowding = np.log(same_point(matrix, rows).sum(axis=0) + 0.1)
         signals["crowding"] = np.tile(crowding - crowding.mean(), (len(probes), 1))
     return Measures(rows, signals)
 
 
 def _strides(lengths: Rows, fields: Hashes, size: int) -> Rows | None:
     """None if every list is walked."""
-    if size < _SAMPLE:
+    if size < _SHORT_LIST:
         return None
     strides, order = lengths // _SAMPLE + 1, lengths.argsort(kind="stable")
     strides[order[lengths[order].cumsum() <= size + _SPARE_STEPS]] = 1
-    strides[fields == Field.FILE] = 1  # a file's type tells much, however common it is
+    # A file's type tells much, however common it is.
+    strides[(lengths < _SHORT_LIST) | (fields == Field.FILE)] = 1
     return strides
 
 
@@ -141,18 +142,18 @@ def _dense(
 ) -> dict[str, Floats]:
     """The signals that need no word in common."""
     sides = {"meaning": matrix.text, "code meaning": matrix.code}
-    signals = {name: vectors @ side.values[rows].T for name, side in sides.items() if name in mix}
+    signals = {name: side.like(vectors, rows) for name, side in sides.items() if name in mix}
     if "no example" in mix:
         lacking = (matrix.endings.values[rows] == 0).astype(np.float32)
         signals["no example"] = np.tile(lacking, (len(vectors), 1))
     return signals
 
 
-def same_point(matrix: Matrix, these: Rows, those: Rows) -> Floats:
+def same_point(matrix: Matrix, rows: Rows) -> Floats:
     """The chance that two lessons make the same point, for each pair."""
-    text, code, endings = matrix.text.values, matrix.code.values, matrix.endings.values
-    odds = 4.6 * (text[these] @ text[those].T) + 1.5 * (code[these] @ code[those].T) - 7
-    odds += np.float32(3.8) * (endings[these, None] == endings[those])
+    endings = matrix.endings.values[rows]
+    odds = 4.6 * matrix.text.among(rows) + 1.5 * matrix.code.among(rows) - 7
+    odds += np.float32(3.8) * (endings[:, None] == endings)
     chance: Floats = 1 / (1 + np.exp(-odds))
     return chance
 

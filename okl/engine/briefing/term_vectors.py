@@ -71,7 +71,7 @@ def code_counts(lines: Sequence[str], fading: bool = True) -> tuple[dict[str, fl
 def _terms_of(code: str) -> tuple[Iterable[str], Iterable[str]]:
     marks = ["~0" if t[0].isdigit() else "~a" if t[0].isalnum() else f"~{t}" for t in _SYNTAX.findall(code)]
     marks += [f"~^{marks[0]}", f"~${marks[-1]}"] if marks else ["~"]
-    return dict.fromkeys(words(code)), dict.fromkeys(marks)
+    return tuple(dict.fromkeys(words(code))), tuple(dict.fromkeys(marks))
 
 
 def ending_of(path: str) -> str:

@@ -56,7 +56,7 @@ class Wording(Struct, kw_only=True, gc=False):
     refuted: str | None = None
 
 
-class Entry(Wording, kw_only=True, gc=False):
+class Entry(Wording, kw_only=True, gc=False, omit_defaults=True):
     number: int
     version: int = 0
     trusted: bool = True

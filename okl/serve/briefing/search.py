@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 from sqlalchemy import select
 
 from okl.base.fields import pull_number_in
-from okl.engine.briefing.index import Index
+from okl.engine.briefing.index import STATES, Index
 from okl.engine.briefing.model import Mask, load_model
 from okl.engine.briefing.query_features import Probe, task_probe
 from okl.engine.briefing.relevance import NEAR
@@ -52,17 +52,12 @@ def search(
     probe = task_probe(text[:_LONGEST_QUERY], load_model(), ignoring=frozenset())
     with current_index(db, version_of(db, repo)) as index:
         allowed = index.present.values.copy()
-        if states or for_agent:
-            allowed &= np.array(
-                [
-                    (not states or entry.state in states)
-                    and (not for_agent or (entry.trusted and entry.released))
-                    for entry in index.entries
-                ],
-                bool,
-            )
+        if states:
+            allowed &= np.array([state in states for state in STATES])[index.state.values]
+        if for_agent:
+            allowed &= index.public.values
         if among is not None:
-            allowed &= np.array([entry.number in among for entry in index.entries], bool)
+            allowed &= np.isin(np.arange(len(allowed)), [index.rows.get(number, -1) for number in among])
         scores = _scores(index, probe, allowed)
         named = {
             number: _NAMED + nearness
@@ -100,5 +95,5 @@ def _scores(index: Index, probe: Probe, allowed: Mask) -> dict[int, float]:
     scores = np.sum(list(measures.weighed(mix).values()), axis=0)[0]
     return {
         index.entries[row].number: round(float(score), 3)
-        for row, score in zip(measures.rows[matching], scores[matching], strict=True)
+        for row, score in zip(measures.rows[matching].tolist(), scores[matching], strict=True)
     }

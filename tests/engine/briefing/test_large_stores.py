@@ -21,12 +21,10 @@ ROWS = st.lists(st.sets(st.integers(0, 12), max_size=5), max_size=20)
 def test_postings_hold_what_was_added_through_merges_and_sweeps(batches, dropped):
     postings, rows = Postings(), []
     for batch in batches:
-        pairs = [(term, row) for row, terms in enumerate(batch, len(rows)) for term in terms]
-        terms, holders = np.array(pairs, np.int32).reshape(-1, 2).T
-        postings.add(terms.astype(np.uint32), holders, (terms + 1).astype(np.float16))
+        terms = np.array([term for row in batch for term in row], np.uint32)
+        postings.add(list(map(len, batch)), terms, (terms + 1).astype(np.float16))
         rows += batch
-    is_kept = np.array([row not in dropped for row in range(len(rows))], bool)
-    postings.renumber(np.where(is_kept, is_kept.cumsum() - 1, -1))
+    postings.keep(np.array([row not in dropped for row in range(len(rows))], bool))
     rows = [terms for row, terms in enumerate(rows) if row not in dropped]
     wanted = [[(term + 1) * (term in terms) for terms in rows] for term in range(14)]
     lists, walked = postings.find(np.arange(14, dtype=np.uint32)), np.zeros((14, len(rows)))
@@ -61,7 +59,7 @@ def crowded():
 )
 def test_the_one_lesson_among_thousands_is_found_with_the_same_score(crowded, query, monkeypatch):
     quick = ask(crowded, **query)[0]
-    monkeypatch.setattr(signals, "_SAMPLE", 10**6)
+    monkeypatch.setattr(signals, "_SHORT_LIST", 10**6)
     monkeypatch.setattr(signals, "_POOL", 10**6)
     full = ask(crowded, **query)[0]
     assert (quick.id, full.id) == ("L-1", "L-1") and quick.score == pytest.approx(full.score, abs=0.1)

@@ -165,4 +165,4 @@ def test_an_index_that_was_changed_answers_as_a_fresh_one(changes):
     query = {"task": CLOCK_TASK, "diff": adding("a.py", "requests.get(url)")}
     scores = [{each.id: each.score for each in ask(index, **query)} for index in (changed, fresh)]
     assert scores[0] == pytest.approx(scores[1], abs=0.01)
-    assert len(changed.entries) < 80
+    assert len(changed.matrix) < 80
