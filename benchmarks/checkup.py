@@ -11,7 +11,8 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.judging import judged_yes, okl
-from okl.cli.servers import any_server
+from okl.cli.options import connect
+from okl.cli.servers import local_store
 
 REPO = "neovim/nvim-lspconfig"
 WATCHED = ("find_git_ancestor", "single_file_support", "single-file support")
@@ -24,7 +25,8 @@ _OUTDATED = (
 def main(data: Path, checkout: Path, work: Path) -> None:
     os.environ["OKL_HOME"] = str(work / "okl")
     okl("learn", "--from", data / "history/lspconfig.jsonl.gz", "--with", "command", "--yes", cwd=checkout)
-    with any_server(REPO) as client:
+    client = connect(REPO)
+    with local_store(learns=True, may_create=True):
         rules, aside = client.get("/rulebook", repo=REPO), client.get("/checkup/outdated", repo=REPO)
     print("Briefed:", dict(Counter(rule["checked"] or "unchecked" for rule in rules)))
     for rule in rules:

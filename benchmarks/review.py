@@ -18,7 +18,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmarks.judging import judged_yes, okl
-from okl.cli.servers import any_server
+from okl.cli.options import connect
+from okl.cli.servers import local_store
 
 REPO, SHARE_LEARNED = "neovim/nvim-lspconfig", 0.6
 _LINES_APART = 10_000  # between two hunks of one file, so that a finding's line tells its hunk
@@ -125,7 +126,11 @@ def main(data: Path, checkout: Path, work: Path) -> None:
     okl("learn", "--from", first, "--with", "command", "--yes", cwd=as_it_was(checkout, early, work))
     shutil.copytree(work / "okl", work / "okl-at-the-cut", dirs_exist_ok=True)
     okl("learn", "--from", first, "--with", "none", "--yes", cwd=checkout)
-    with any_server(REPO) as client:
+    client = connect(REPO)
+    with local_store(learns=True, may_create=True) as store:
+        client.get("/whoami")
+        if store.server:  # the gate does not fall back on the store by itself
+            os.environ["OKL_URL"], os.environ["OKL_TOKEN"] = store.server
         given = ("--diff", change, "--repo", REPO, "--json")
         detected = json.loads(okl("gate", *given, cwd=work, exits=(0, 1)))["findings"]
         reviewed = json.loads(okl("review", *given, "--with", "command", cwd=work))["findings"]

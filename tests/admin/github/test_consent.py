@@ -73,7 +73,7 @@ def test_a_temporary_server_adds_no_webhook(github, tmp_path, monkeypatch):
     monkeypatch.setenv("OKL_HOME", str(tmp_path))
     monkeypatch.setenv("OKL_PUBLIC_URL", "https://okl.example.com")
     github.repo()
-    with temporary_server() as (url, token):
+    with temporary_server(learns=True) as (url, token):
         monkeypatch.setenv("OKL_URL", url)
         monkeypatch.setenv("OKL_TOKEN", token)
         client = Client(Config())
