@@ -126,11 +126,11 @@ def main(data: Path, checkout: Path, work: Path) -> None:
     okl("learn", "--from", first, "--with", "command", "--yes", cwd=as_it_was(checkout, early, work))
     shutil.copytree(work / "okl", work / "okl-at-the-cut", dirs_exist_ok=True)
     okl("learn", "--from", first, "--with", "none", "--yes", cwd=checkout)
-    client = connect(REPO)
     with local_store(learns=True, may_create=True) as store:
-        client.get("/whoami")
+        connect(REPO).get("/whoami")
         if store.server:  # the gate does not fall back on the store by itself
             os.environ["OKL_URL"], os.environ["OKL_TOKEN"] = store.server
+        client = connect(REPO)
         given = ("--diff", change, "--repo", REPO, "--json")
         detected = json.loads(okl("gate", *given, cwd=work, exits=(0, 1)))["findings"]
         reviewed = json.loads(okl("review", *given, "--with", "command", cwd=work))["findings"]
