@@ -19,10 +19,10 @@ if __name__ == "__main__":
     data = json.load(sys.stdin)["data"]
     with Path(sys.argv[1]).open("a") as log:
         log.write(json.dumps(data) + "\n")
-    findings = [
-        {"file": file["id"], "line": int(found[1]), "quote": "eval(", "rule": "R1", "fix": "Parse it."}
+    places = [
+        {"file": file["id"], "line": int(found[1]), "quote": "eval(", "fix": "Parse it."}
         for file in data.get("files", ())
         for line in file["lines"]
         if (found := re.match(r"\+(\d+): .*eval\(", line))
     ]
-    print(json.dumps({"findings": findings}))
+    print(json.dumps({"rules": [{"rule": "R1", "places": places}]}))

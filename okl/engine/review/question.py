@@ -19,16 +19,17 @@ the comment, and show how widely and how strictly they apply it. `files` hold th
 and its number was added, one with only a number is unchanged, and one with - was removed. You may see only part of \
 a file.
 
-Take the files one by one, and hold each one's added lines against every rule in turn: both what is there and should \
-not be, and what should be there and is missing. Report an added line if these reviewers would probably ask for it \
-to be changed under the rule. A rule is broken by any case of its point, not only by those that it names. Report \
-every place, even where the same mistake recurs, and for something missing the added line nearest to where it \
-belongs. Do not report code that was only moved or reindented, a rule outside its `only_in` paths, a guess about code \
-that you cannot see, or anything that no rule asks for. Report one mistake under the one rule that fits best. A wrong \
-finding wastes the author's time, and many changes have none.
+Take the rules one at a time, in order, and search all the files afresh for each: for what is there and should not be, \
+and for what should be there and is missing. The first rules are the ones that authors break most, so search hardest \
+for those. Report every added line that these reviewers would probably ask to be changed under the rule, even where \
+the same mistake recurs, and for something missing the added line nearest to where it belongs. A rule is broken by \
+any case of its point, not only by those that it names. Do not report code that was only moved or reindented, a rule \
+outside its `only_in` paths, a guess about code that you cannot see, one mistake under two rules, or anything that \
+no rule asks for. A wrong finding wastes the author's time, and many changes have none.
 
-For each finding give the `file`'s id, the `line` number, a `quote` copied from that line, the `rule`'s id, and as \
-`fix` one short sentence on what to do here.\
+Give one entry for every rule. Write in `look_for` what its mistake looks like in code, in a few words, and then list \
+its `places`, or []. For each give the `file`'s id, the `line` number, a `quote` copied from that line, and as `fix` \
+one short sentence on what to do here.\
 """
 _LONGEST_REASON, _LONGEST_FIX, _LONGEST_QUOTE = 200, 300, 200
 _MISCOUNT = 3  # lines by which a reader may miss the one that it quotes
@@ -38,12 +39,17 @@ class Remark(Struct):
     file: str
     line: int
     quote: str
-    rule: str
     fix: str
 
 
+class Search(Struct):
+    rule: str
+    look_for: str = ""  # writing it makes the reader search for each rule, which finds far more
+    places: list[Remark] = []
+
+
 class ReviewAnswer(Struct):
-    findings: list[Remark]
+    rules: list[Search]
 
 
 def review_data(pieces: Sequence[Piece], rules: Sequence[ReviewRule]) -> dict[str, object]:
@@ -60,8 +66,8 @@ def findings_in(
     """Those that quote an added line, and name a rule that applies to its file."""
     named_pieces = {f"F{number}": piece for number, piece in enumerate(pieces, 1)}
     named_rules = {f"R{number}": rule for number, rule in enumerate(rules, 1)}
-    for remark in answer.findings:
-        piece, rule = named_pieces.get(remark.file), named_rules.get(remark.rule)
+    for name, remark in ((search.rule, each) for search in answer.rules for each in search.places):
+        piece, rule = named_pieces.get(remark.file), named_rules.get(name)
         if (
             piece
             and rule
@@ -76,7 +82,7 @@ def _shown(name: str, rule: ReviewRule) -> dict[str, object]:
         "id": name,
         "rule": rule.title,
         "reason": grounding.one_line(rule.reason)[:_LONGEST_REASON],
-        "only_in": [*rule.paths, *filter(None, [rule.language])],
+        "only_in": [*rule.paths, *([f"{rule.language} files"] if rule.language else [])],
         "precedents": rule.precedents,
     }
     return {field: value for field, value in fields.items() if value}

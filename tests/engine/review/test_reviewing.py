@@ -8,7 +8,7 @@ import pytest
 from okl.base.diff import parse_diff
 from okl.base.errors import Unavailable
 from okl.engine.review.pieces import pieces_of
-from okl.engine.review.question import Remark, ReviewAnswer
+from okl.engine.review.question import Remark, ReviewAnswer, Search
 from okl.engine.review.reviewing import review
 from okl.engine.review.values import ReviewRule
 
@@ -26,7 +26,8 @@ def changed(before, after, path="src/a.py", context=3):
 def reviewed(added="new = eval(b)", **remark):
     files = changed(["old = eval(a)"], ["old = eval(a)", added]) + changed([], ["text"], "docs/a.md")
     fields = {"file": "F1", "line": 2, "quote": "eval(b)", "rule": "R1", "fix": "Parse `b`."} | remark
-    return review(files, {}, RULES, lambda *_: ReviewAnswer([Remark(**fields)] * 2))
+    search = Search(fields.pop("rule"), places=[Remark(**fields)] * 2)
+    return review(files, {}, RULES, lambda *_: ReviewAnswer([search]))
 
 
 def test_a_finding_advises_and_points_at_the_line_that_it_quotes():
