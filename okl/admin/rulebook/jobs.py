@@ -28,7 +28,8 @@ def follow_on_github(context: RepoContext, _: str) -> None:
     except (Invalid, TooLarge) as error:  # trying again cannot mend it
         problem = str(error)
     with context.write() as (db, repo):
-        if problem or db.get(FollowedFile, (repo.id, RULEBOOK_FILE)):
+        known = db.get(FollowedFile, (repo.id, RULEBOOK_FILE))
+        if problem or known:
             with remembering(db, repo) as memory:
                 memory.problem = problem
 
