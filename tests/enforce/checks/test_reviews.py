@@ -39,3 +39,13 @@ def test_a_rule_comes_with_the_merged_code_that_drew_the_comment(okl):
         {"code": "TABLE = load()"},
         {"code": "NOW = now()", "asked": later["title"]},
     ]
+
+
+def test_a_team_that_wants_only_approved_lessons_is_reviewed_by_those(okl):
+    raised(okl, REMARKS[0])
+    Reader(okl).read({REMARKS[0]: {"title": LAZY}})
+    recorded = okl.record("Never evaluate input")
+    okl.post("/repo/settings", {"repo": "acme/shop", "settings": {"approved_only": True}})
+    assert [rule["id"] for rule in okl.get("/review/rules", repo="acme/shop")] == [recorded]
+    okl.post("/lessons/L-1/approve")
+    assert [rule["id"] for rule in okl.get("/review/rules", repo="acme/shop")] == [recorded, "L-1"]
