@@ -47,6 +47,15 @@ def fill(service: Service, count: int) -> None:
                     | {"kind": "review_comment", "key": str(number), "pr": number, "lesson_id": number}
                     | {"revised_at": at, "verdict": "keep", "author": f"reviewer{number % 50}"}
                 )
+                if number % 5 == 0:  # raised again on the next pull request
+                    rows[Lesson][-1]["seen"] = 2
+                    again = {
+                        "id": count + number,
+                        "key": f"{number}+",
+                        "pr": number % count + 1,
+                        "created_at": at + DAY,
+                    }
+                    rows[Source].append(rows[Source][-1] | again)
                 rows[HistoryEntry].append(
                     {"lesson_id": number, "at": at, "actor": "okl", "action": "created", "cause": ""}
                     | {"before": {"state": ""}, "after": {"state": state}}

@@ -11,7 +11,6 @@ from app.request_types import RepoRequest
 from okl.engine.checkup.values import Claims, Dossier
 from okl.learn.checkup.claims import claims_of, recent_merges
 from okl.learn.checkup.filing import file_dossiers
-from okl.learn.reader.progress import ReaderProgress, reader_progress
 from okl.records.access.principal import require_repo
 from okl.records.lessons.outdated import outdated_lessons
 from okl.records.lessons.tables import Lesson
@@ -33,13 +32,12 @@ def claims(request: OklRequest, repo: FromQuery[str]) -> Claims:
         return Claims(claims_of(db, repo_id), recent_merges(db, repo_id))
 
 
-@post("/checkup", status_code=200, sync_to_thread=True)
-def evidence(request: OklRequest, data: JSONBody[EvidenceRequest]) -> ReaderProgress:
+@post("/checkup", status_code=204, sync_to_thread=True)
+def evidence(request: OklRequest, data: JSONBody[EvidenceRequest]) -> None:
     """Hand in what the default branch holds about some lessons."""
     with request.service.write() as db:
         repo = lock_repo(db, require_repo(db, request.user, data.repo, "maintainer").id)
         file_dossiers(db, repo.id, data.dossiers, data.as_of, data.for_reader)
-        return reader_progress(db, repo.id)
 
 
 @get("/checkup/outdated", sync_to_thread=True)

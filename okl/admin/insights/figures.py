@@ -13,7 +13,7 @@ from okl.learn.ci.results import family_of
 from okl.learn.ci.tables import CiFailure
 from okl.platform.store.session import Db
 from okl.records.detectors.tables import StoredDetector, StoredFinding
-from okl.records.lessons.repeats import mentions
+from okl.records.lessons.repeats import MAY_BE_REPEATED, mentions
 from okl.records.lessons.tables import Lesson
 from okl.records.repos.tables import Repo
 from okl.serve.briefing.stats import FATE, RECENT_DAYS, in_use, recent_briefings
@@ -32,7 +32,7 @@ class Counted(Struct, kw_only=True):
 
 
 def repeats_over_time(db: Db, repo: Repo) -> Series | None:
-    raised = mentions(in_use(repo.id)).c
+    raised = mentions(in_use(repo.id), MAY_BE_REPEATED).c
     day = func.floor(raised.at / literal_column(str(DAY))).label("day")
     counts = select(day, case((raised.late, AFTER), else_=BEFORE).label("side"), func.count())
     found = list(cast(Iterable[Count], db.execute(counts.where(raised.repeat).group_by("day", "side"))))
@@ -42,7 +42,7 @@ def repeats_over_time(db: Db, repo: Repo) -> Series | None:
 
 def repeats(db: Db, repo: Repo, which: str, part: slice) -> list[Counted]:
     """`which` is "before" or "after" their lesson went live, or else all."""
-    raised = mentions(in_use(repo.id)).c
+    raised = mentions(in_use(repo.id), MAY_BE_REPEATED).c
     rows = select(raised.at, raised.pr, raised.url, Lesson).join(Lesson, Lesson.id == raised.lesson_id)
     rows = rows.where(raised.late == (which == "after")) if which else rows
     rows = rows.where(raised.repeat).order_by(raised.at.desc(), Lesson.id)

@@ -1,6 +1,6 @@
 """Take in what was gathered: follow moved folders, judge what needs no reader, and leave the rest for one."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
 
 import msgspec
@@ -21,15 +21,18 @@ from okl.records.lessons.refresh import refresh_lesson, rewrite
 from okl.records.lessons.tables import Lesson
 
 
-def file_dossiers(db: Db, repo_id: int, dossiers: Iterable[Dossier], as_of: float, for_reader: bool) -> None:
+def file_dossiers(db: Db, repo_id: int, dossiers: Sequence[Dossier], as_of: float, for_reader: bool) -> None:
     """The repository is locked. Unless `for_reader`, no excerpt is kept, so none can reach one."""
+    ids = [each.id for each in dossiers]
+    checkable = select(Lesson).where(Lesson.id.in_(ids), Lesson.repo_id == repo_id, IS_CHECKABLE)
+    lessons = {each.id: each for each in db.scalars(checkable)}
+    checkups = {
+        each.lesson_id: each for each in db.scalars(select(Checkup).where(Checkup.lesson_id.in_(ids)))
+    }
     for given in dossiers:
-        lesson = db.scalar(
-            select(Lesson).where(Lesson.id == given.id, Lesson.repo_id == repo_id, IS_CHECKABLE)
-        )
-        if lesson and words_revision(lesson.title, lesson.body) == given.revision:
-            checkup = db.get(Checkup, lesson.id) or Checkup(
-                lesson_id=lesson.id, repo_id=repo_id, judged=False
+        if (lesson := lessons.get(given.id)) and words_revision(lesson.title, lesson.body) == given.revision:
+            checkup = checkups.setdefault(
+                lesson.id, Checkup(lesson_id=lesson.id, repo_id=repo_id, judged=False)
             )
             # A checkout that is behind would bring back what newer code has outdated.
             if checkup.revision != given.revision or checkup.as_of <= as_of:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from okl.engine.gate.values import Detector
+    from okl.engine.review.values import ReviewRule
     from okl.engine.rulebook.values import Rulebook
 
 
@@ -63,6 +64,19 @@ def as_detectors(root: str | None, content: bytes) -> tuple[Detector, ...]:
         return msgspec.json.encode(detectors_in(parsed(content)))
 
     return msgspec.json.decode(_kept(root, "gate", content, make), type=tuple[Detector, ...])
+
+
+def as_review_rules(root: str | None, content: bytes) -> list[ReviewRule]:
+    import msgspec
+
+    from okl.engine.review.values import ReviewRule
+
+    def make() -> bytes:
+        from okl.engine.rulebook.enforcing import review_rules_in
+
+        return msgspec.json.encode(review_rules_in(parsed(content)))
+
+    return msgspec.json.decode(_kept(root, "review", content, make), type=list[ReviewRule])
 
 
 def described(root: str | None, content: bytes, name: str) -> str:

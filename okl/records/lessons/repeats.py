@@ -1,11 +1,18 @@
 """The one count of how often a point was raised: once for each merged pull request, by a trusted person."""
 
-from sqlalchemy import ColumnElement, Subquery, bindparam, false, func, select
+from sqlalchemy import ColumnElement, Subquery, bindparam, exists, false, func, select
+from sqlalchemy.orm import aliased
 
 from okl.platform.store.session import Db
 from okl.records.lessons.evidence import ON_ITS_PULL
 from okl.records.lessons.tables import Lesson, Source
 from okl.records.reviews.tables import Pull
+
+_ITS = aliased(Source)
+# Quick to ask of every lesson, and true of all that have a repeat.
+MAY_BE_REPEATED = (Lesson.seen > 1) | exists().where(
+    _ITS.lesson_id == Lesson.id, _ITS.created_at > Lesson.live_at
+)
 
 
 def mentions(*which: ColumnElement[bool]) -> Subquery:

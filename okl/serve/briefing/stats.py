@@ -1,11 +1,11 @@
 """Whether briefings work: what was shown, what came of it, and which points came up again."""
 
 from bisect import bisect
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable
 
 from msgspec import Struct
-from sqlalchemy import ColumnElement, case, func, select
+from sqlalchemy import ColumnElement, case, func, or_, select
 
 from okl.base.times import DAY
 from okl.engine.lessons.ids import lesson_label
@@ -13,7 +13,7 @@ from okl.engine.lessons.values import LIVE
 from okl.platform.store.session import Db
 from okl.records.detectors.tables import StoredFinding
 from okl.records.detectors.views import WouldHaveCaught, would_have_caught
-from okl.records.lessons.repeats import mentions
+from okl.records.lessons.repeats import MAY_BE_REPEATED, mentions
 from okl.records.lessons.signals import BRIEFING_FAILED
 from okl.records.lessons.tables import Lesson, Signal, Source
 from okl.records.reviews.tables import Pull
@@ -79,7 +79,8 @@ class Stats(Struct, kw_only=True):
 
 
 def stats_of(db: Db, repo_id: int, limit: int = 10) -> Stats:
-    lessons = lesson_stats(db, repo_id)
+    lessons = _notable_lessons(db, repo_id, limit)
+    live = select(func.count()).select_from(Lesson).where(in_use(repo_id))
 
     def group(
         belongs: Callable[[LessonStats], object], weight: Callable[[LessonStats], tuple[int, ...]]
@@ -87,11 +88,12 @@ def stats_of(db: Db, repo_id: int, limit: int = 10) -> Stats:
         members = sorted(filter(belongs, lessons), key=weight, reverse=True)
         return Group(len(members), members[:limit])
 
+    never_shown = group(lambda s: not s.briefed, lambda s: (s.state == "active", s.raised_before))
     recent = recent_briefings(db, repo_id)
     fates = select(FATE, func.count()).where(StoredFinding.repo_id == repo_id, StoredFinding.shown)
     channels = select(LoggedBriefing.channel, func.count()).where(recent).group_by(LoggedBriefing.channel)
     return Stats(
-        live_lessons=len(lessons),
+        live_lessons=db.scalar(live) or 0,
         recent_days=RECENT_DAYS,
         briefings_by_channel=dict(db.execute(channels).all()),
         outcomes={name: sum(getattr(s, name) for s in lessons) for name in ("helped", "irrelevant", "wrong")},
@@ -106,7 +108,7 @@ def stats_of(db: Db, repo_id: int, limit: int = 10) -> Stats:
         failed_briefings=sum(each.failed for each in lessons),
         failed=group(lambda s: s.failed, lambda s: (s.failed,)),
         helpful=group(lambda s: s.helped, lambda s: (s.helped,)),
-        never_shown=group(lambda s: not s.briefed, lambda s: (s.state == "active", s.raised_before)),
+        never_shown=Group(db.scalar(live.where(_never_shown(repo_id))) or 0, never_shown.items),
         never_useful=group(_never_useful, lambda s: (s.irrelevant + s.wrong, s.shown)),
     )
 
@@ -119,12 +121,27 @@ def recent_briefings(db: Db, repo_id: int) -> ColumnElement[bool]:
     return (LoggedBriefing.repo_id == repo_id) & (LoggedBriefing.at > db.now - RECENT_DAYS * DAY)
 
 
-def lesson_stats(db: Db, repo_id: int) -> list[LessonStats]:
-    """For each live lesson, oldest first."""
-    live = in_use(repo_id)
+def _never_shown(repo_id: int) -> ColumnElement[bool]:
+    return Lesson.id.not_in(select(Showing.lesson_id).where(Showing.repo_id == repo_id))
+
+
+def _notable_lessons(db: Db, repo_id: int, limit: int) -> list[LessonStats]:
+    """The live lessons that add to a sum or may stand in a group's first `limit`, oldest first. Most do neither."""
+    reported = select(ReportedOutcome.lesson_id).where(ReportedOutcome.repo_id == repo_id)
+    by_outcome = reported.add_columns(ReportedOutcome.outcome, func.count())
+    by_outcome = by_outcome.group_by(ReportedOutcome.lesson_id, ReportedOutcome.outcome)
+    outcomes = {(number, outcome): times for number, outcome, times in db.execute(by_outcome)}
+    failures = select(Source.lesson_id).join(Signal, Signal.source_id == Source.id)
+    failures = failures.where(Signal.repo_id == repo_id, Signal.kind == BRIEFING_FAILED)
+    failed = dict(db.execute(failures.add_columns(func.count()).group_by(Source.lesson_id)).all())
+    tried = select(Showing.lesson_id).where(Showing.repo_id == repo_id, Showing.times >= _FAIR_TRIAL)
+    unshown = select(Lesson.id).where(in_use(repo_id), _never_shown(repo_id), ~MAY_BE_REPEATED)
+    unshown = unshown.order_by(Lesson.state != "active", Lesson.seen.desc(), Lesson.id).limit(limit)
+    lists = (Lesson.id.in_(ids.correlate(None)) for ids in (reported, failures, tried, unshown))
+    notable = in_use(repo_id) & or_(MAY_BE_REPEATED, *lists)
     merged = select(Pull.merged_at).filter_by(repo_id=repo_id, state="merged")
-    merges = sorted(at or 0 for at in db.scalars(merged))
-    each = (mentioned := mentions(live)).c
+    merges = sorted(at or 0 for at in db.connection().scalars(merged))
+    each = (mentioned := mentions(notable)).c
     its_showing = (Showing.repo_id == repo_id) & (Showing.lesson_id == Lesson.id)
     told_at = func.coalesce(Showing.first_at, Lesson.live_at)
     sides = ~each.late, each.late, each.late & (each.at > told_at)
@@ -132,16 +149,6 @@ def lesson_stats(db: Db, repo_id: int) -> list[LessonStats]:
     counts = counts.join_from(Lesson, mentioned, each.lesson_id == Lesson.id)
     counts = counts.outerjoin(Showing, its_showing).group_by(Lesson.id)
     raised = defaultdict(lambda: [0, 0, 0], {number: times for number, *times in db.execute(counts)})
-    shown = dict(db.execute(select(Showing.lesson_id, Showing.times).where(Showing.repo_id == repo_id)).all())
-    outcomes: defaultdict[int, Counter[str]] = defaultdict(Counter)
-    reported = (ReportedOutcome.lesson_id, ReportedOutcome.outcome)
-    for number, outcome, times in db.execute(
-        select(*reported, func.count()).where(ReportedOutcome.repo_id == repo_id).group_by(*reported)
-    ):
-        outcomes[number][outcome] = times
-    failures = select(Source.lesson_id, func.count()).join(Signal, Signal.source_id == Source.id)
-    is_failure = (Signal.repo_id == repo_id) & (Signal.kind == BRIEFING_FAILED)
-    failed = dict(db.execute(failures.where(is_failure).group_by(Source.lesson_id)).all())
     return [
         LessonStats(
             id=lesson_label(number),
@@ -150,19 +157,19 @@ def lesson_stats(db: Db, repo_id: int) -> list[LessonStats]:
             raised_before=raised[number][0],
             raised_after=raised[number][1],
             raised_since=raised[number][2],
-            merged_before=bisect(merges, told or db.now),
-            merged_since=len(merges) - bisect(merges, told or db.now),
-            shown=shown.get(number, 0),
-            briefed=number in shown,
-            helped=outcomes[number]["helped"],
-            irrelevant=outcomes[number]["irrelevant"],
-            wrong=outcomes[number]["wrong"],
+            merged_before=(before := bisect(merges, told or db.now)),
+            merged_since=len(merges) - before,
+            shown=shown or 0,
+            briefed=shown is not None,
+            helped=outcomes.get((number, "helped"), 0),
+            irrelevant=outcomes.get((number, "irrelevant"), 0),
+            wrong=outcomes.get((number, "wrong"), 0),
             failed=failed.get(number, 0),
         )
-        for number, title, state, told in db.execute(
-            select(Lesson.id, Lesson.title, Lesson.state, told_at)
+        for number, title, state, told, shown in db.execute(
+            select(Lesson.id, Lesson.title, Lesson.state, told_at, Showing.times)
             .outerjoin(Showing, its_showing)
-            .where(live)
+            .where(notable)
             .order_by(Lesson.id)
         )
     ]

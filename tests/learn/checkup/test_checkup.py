@@ -19,7 +19,8 @@ def look(okl, files, for_reader=True, as_of=1000):
     claims = msgspec.convert(okl.get("/checkup", repo=REPO), Claims).claims
     dossiers = gather(claims, [(path, text.encode()) for path, text in files.items()])
     body = {"repo": REPO, "dossiers": msgspec.to_builtins(dossiers), "for_reader": for_reader, "as_of": as_of}
-    return okl.post("/checkup", body)["unchecked"]
+    okl.post("/checkup", body)
+    return okl.get("/reader", repo=body["repo"])["unchecked"]
 
 
 def says(reader, verdict, quote="Never run programs"):

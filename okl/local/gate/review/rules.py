@@ -6,12 +6,11 @@ import msgspec
 
 from okl.base.errors import Unavailable
 from okl.engine.review.values import ReviewRule
-from okl.engine.rulebook.enforcing import review_rules_in
 from okl.local.client.config import Config
 from okl.local.client.http import Client
 from okl.local.gate.changes import CheckoutChange
 from okl.local.gate.committed import rulebook_for
-from okl.local.rulebook.compiled import parsed
+from okl.local.rulebook.compiled import as_review_rules
 from okl.local.rulebook.finding import NOT_MERGED, server_answers
 
 
@@ -26,4 +25,4 @@ def committed_review_rules(config: Config, changes: Sequence[CheckoutChange]) ->
         return None
     if not content:
         raise Unavailable(NOT_MERGED)
-    return review_rules_in(parsed(content))
+    return as_review_rules(config.root, content)
