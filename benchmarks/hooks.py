@@ -1,10 +1,11 @@
-"""Time whole hook processes and MCP calls, in a wired checkout, against a real server.
+"""Time whole hook processes, commands and MCP calls, in a wired checkout, with a real server and with a rulebook.
 
-Usage: python -m benchmarks.hooks DATA_FOLDER [LESSONS] [ROUNDS]
+    python -m benchmarks.hooks DATA [--peer OKL] [--lessons 200] [--rounds 20]
 
 The lessons and prompts come from ranking.jsonl.gz, and the checkout is Python's standard library.
 """
 
+import argparse
 import gzip
 import itertools
 import json
@@ -20,11 +21,15 @@ import time
 from pathlib import Path
 
 import anyio
+import requests
 from mcp import Client, StdioServerParameters
 
+from okl.local.agents.responder import COULD_NOT_CHECK
 from tests.support.harness import OKL, Deployment
+from tests.support.servers import free_port, is_listening, wait_until
 
 BLOCKER = {"kind": "ast", "language": "python", "pattern": "datetime.utcnow()", "level": "block"}
+GIT = ["git", "-c", "user.name=B", "-c", "user.email=b@example.com"]
 SESSIONS = itertools.count()
 
 
@@ -33,27 +38,47 @@ def rules(data):
         return [rule for line in lines for rule in json.loads(line)["rules"]]
 
 
-def make_checkout(root, env):
+def run(root, env, *commands):
+    for command in commands:
+        subprocess.run(command, cwd=root, env=env, check=True, capture_output=True)
+
+
+def make_checkouts(root, clone, env, without_server):
     root.mkdir()
     for path in Path(sysconfig.get_path("stdlib")).glob("*.py"):
         shutil.copy(path, root)
-    git = ["git", "-c", "user.name=B", "-c", "user.email=b@example.com"]
-    for command in ([*git, "init"], [*git, "add", "."], [*git, "commit", "-m", "Start"], [OKL, "init"]):
-        subprocess.run(command, cwd=root, env=env, check=True, capture_output=True)
+    init, commit = [OKL, "init", "--agent", "claude"], ([*GIT, "add", "."], [*GIT, "commit", "-m", "Start"])
+    run(root, env, [*GIT, "init", "-b", "main"], *commit)
+    run(root, env, [*GIT, "clone", ".", clone], init)
+    run(clone, env, [OKL, "export", "rulebook"], *commit, [*GIT, "remote", "remove", "origin"])
+    run(clone, without_server, init)
     with (root / "shlex.py").open("a") as file:
         file.write("def unquote(text):\n    return text.strip()\n")
 
 
-def time_process(label, command, inputs, env):
-    times = []
-    for stdin in inputs:
-        used, started = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.perf_counter()
-        subprocess.run(command, input=stdin, env=env, check=True, capture_output=True, text=True)
-        times.append(
-            (time.perf_counter() - started, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - used)
-        )
-    clock, cpu = (statistics.median(column) * 1000 for column in zip(*times, strict=True))
-    print(f"{label:<34} {clock:7.1f} ms   {cpu:7.1f} ms of CPU")
+def time_in_turns(rounds, jobs):
+    """By label: what gives a round's command and input, its folder and its environment.
+
+    They take turns, so that noise falls on all alike.
+    """
+    times = {label: [] for label in jobs}
+    for number in range(rounds):
+        for label, (job, root, env) in jobs.items():
+            command, stdin = job(number)
+            used, started = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.perf_counter()
+            done = subprocess.run(
+                command, input=stdin, cwd=root, env=env, check=True, capture_output=True, text=True
+            )
+            clock = time.perf_counter() - started
+            times[label].append((clock, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - used))
+            assert COULD_NOT_CHECK not in done.stdout, done.stdout
+    for label, samples in times.items():
+        clock, cpu = (statistics.median(column) * 1000 for column in zip(*samples, strict=True))
+        print(f"{label:<34} {clock:7.1f} ms   {cpu:7.1f} ms of CPU", flush=True)
+
+
+def command(*arguments, tasks=("",)):
+    return lambda number: ([each.format(tasks[number % len(tasks)]) for each in arguments], "")
 
 
 def hook_events(tasks):
@@ -76,12 +101,16 @@ def hook_events(tasks):
     }
 
 
-def time_hook(label, name, variants, rounds, root, env):
-    events = [
-        json.dumps({"hook_event_name": name, "session_id": str(next(SESSIONS)), "cwd": str(root), **fields})
-        for fields in itertools.islice(itertools.cycle(variants), rounds)
-    ]
-    time_process(label, [OKL, "hook", "claude"], events, env)
+def hook(name, variants):
+    def job(number):
+        event = {
+            "hook_event_name": name,
+            "session_id": str(next(SESSIONS)),
+            **variants[number % len(variants)],
+        }
+        return [OKL, "hook", "claude"], json.dumps(event)
+
+    return job
 
 
 async def time_mcp(tasks, lesson, root, env):
@@ -105,25 +134,70 @@ async def time_mcp(tasks, lesson, root, env):
             print(f"{f'mcp: {tool}':<34} {statistics.median(times) * 1000:7.1f} ms")
 
 
-def main(data, count="200", rounds="20"):
-    known, rounds = rules(data), int(rounds)
-    tasks = [rule["title"][:200] for rule in known[:200:7]][:rounds]
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data")
+    parser.add_argument(
+        "--peer", help="the okl executable of observed-knowledge-ledger, which gets the same lessons"
+    )
+    parser.add_argument("--lessons", type=int, default=200)
+    parser.add_argument("--rounds", type=int, default=20)
+    args = parser.parse_args()
+    known = list(itertools.islice(itertools.cycle(rules(args.data)), args.lessons))
+    tasks = [rule["title"][:200] for rule in known[:200:7]][: args.rounds]
+    events = {label: hook(*each) for label, each in hook_events(tasks).items()}
     with tempfile.TemporaryDirectory() as folder:
-        root = Path(folder, "checkout")
+        root, clone = Path(folder, "checkout"), Path(folder, "clone")
         with Deployment(Path(folder, "server")) as server:
-            for rule in itertools.islice(itertools.cycle(known), int(count)):
+            for rule in known:
                 server.post("/lessons", {"repo": "acme/shop", "title": rule["title"], "body": rule["body"]})
             lesson = server.record("Use aware datetimes", detector=BLOCKER)
             env = server.client_env()
             env.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed okl has its bytecode
-            make_checkout(root, env)
-            time_process("python, doing nothing", [sys.executable, "-c", ""], [""] * rounds, env)
-            events = hook_events(tasks)
-            for label, (name, variants) in events.items():
-                time_hook(label, name, variants, rounds, root, env)
+            alone = {name: value for name, value in env.items() if not name.startswith("OKL_")}
+            make_checkouts(root, clone, env, alone)
+            jobs = {
+                "prompt": events.pop("prompt"),
+                "okl brief": command(OKL, "brief", "{}", tasks=tasks),
+                "okl show": command(OKL, "show", lesson),
+                "okl gate": command(OKL, "gate"),
+            }
+            # A checkout is searched once a day for each name that a lesson cites, which is not timed here.
+            for number, (place, variables) in itertools.product(
+                range(len(tasks)), [(root, env), (clone, alone)]
+            ):
+                arguments, event = jobs["prompt"](number)
+                subprocess.run(arguments, input=event.encode(), cwd=place, env=variables, capture_output=True)
+            turns = {"python, doing nothing": (command(sys.executable, "-c", ""), root, env)}
+            if args.peer:
+                turns["the peer's command"] = peers_command(args.peer, known, tasks, Path(folder), alone)
+            turns |= {label: (job, root, env) for label, job in jobs.items()}
+            turns |= {f"okl {name}": (command(OKL, name), root, env) for name in ("list", "--help")}
+            turns |= {f"{label}, from a rulebook": (job, clone, alone) for label, job in jobs.items()}
+            time_in_turns(args.rounds, turns | {label: (job, root, env) for label, job in events.items()})
             anyio.run(time_mcp, tasks, lesson, os.fspath(root), env)
-        time_hook("prompt, from the snapshot", *events["prompt"], rounds, root, env)
+        time_in_turns(args.rounds, {"prompt, from the snapshot": (jobs["prompt"], root, env)})
+
+
+def peers_command(peer, known, tasks, folder, env):
+    env = env | {"OKL_DATABASE_URL": f"sqlite:///{folder}/peer.db"}
+    with subprocess.Popen(
+        [peer, "serve", "--host", "127.0.0.1", "--port", str(port := free_port())],
+        cwd=folder,
+        env=env,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    ) as serving:
+        try:
+            wait_until(lambda: is_listening(port), "the peer")
+            for rule in known:
+                lesson = {"type": "Rule", "scope": "repo:acme/shop", "repo": "acme/shop"}
+                lesson |= {"title": rule["title"], "body": rule["body"]}
+                requests.post(f"http://127.0.0.1:{port}/record", json=lesson).raise_for_status()
+        finally:
+            serving.terminate()
+    return command(peer, "check", "--repo", "acme/shop", "--task={}", tasks=tasks), folder, env
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()
