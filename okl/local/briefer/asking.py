@@ -15,19 +15,28 @@ from okl.local.client.config import Config
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import Any
 
 _LINGER_SECONDS = 600
 _SETTINGS = ("OKL_", "GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_CONFIG")
 
 
-def brief_here(config: Config, request: dict[str, Any], patience: float, may_start: bool) -> dict[str, Any]:
-    """As `answering.answer`."""
+def brief_here(
+    config: Config,
+    request: dict[str, Any],
+    patience: float,
+    may_start: bool = False,
+    first: Sequence[str] = (),
+) -> dict[str, Any]:
+    """As `answering.answer`. `first` are revisions whose rulebook is to be preferred."""
     if hasattr(_socket, "AF_UNIX"):  # which Windows lacks
         link = _socket.socket(_socket.AF_UNIX)
         try:
             _connect(link, _address(config), patience, may_start)
-            link.sendall(json.dumps([config.root or os.getcwd(), config.named, request]).encode() + b"\n")
+            link.sendall(
+                json.dumps([config.root or os.getcwd(), config.named, first, request]).encode() + b"\n"
+            )
             return dict(json.loads(b"".join(iter(lambda: link.recv(1 << 16), b""))))
         except (OSError, ValueError):
             pass
@@ -36,7 +45,7 @@ def brief_here(config: Config, request: dict[str, Any], patience: float, may_sta
     from okl.local.briefer.answering import answer
     from okl.local.rulebook.finding import committed_rulebook
 
-    return answer(config, committed_rulebook(config), request)
+    return answer(config, committed_rulebook(config, first), request)
 
 
 def _address(config: Config) -> str:

@@ -61,9 +61,9 @@ def _serve(listener: socket.socket, address: str, identity: int, linger: int) ->
 def _reply(link: socket.socket, rulebook: WatchedRulebook) -> None:
     link.settimeout(_SECONDS_BETWEEN_LOOKS)
     with link.makefile("rb") as lines:
-        folder, repo, request = json.loads(lines.readline())
+        folder, repo, first, request = json.loads(lines.readline())
     config = Config(folder, repo)
-    link.sendall(json.dumps(answer(config, rulebook.current(config), request)).encode())
+    link.sendall(json.dumps(answer(config, rulebook.current(config, first), request)).encode())
 
 
 if __name__ == "__main__":

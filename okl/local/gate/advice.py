@@ -23,10 +23,9 @@ def ask_for_advice(config: Config, query: dict[str, Any], change: CheckoutChange
 
 
 def _without_server(config: Config, query: dict[str, Any], change: CheckoutChange) -> Any:
-    from okl.engine.briefing.offline import brief_offline
-    from okl.local.gate.committed import rulebook_for
-    from okl.local.rulebook.compiled import lessons_at_hand
+    from okl.local.briefer.asking import brief_here
+    from okl.local.gate.committed import trusted_revisions
 
-    if (lessons := lessons_at_hand(config, rulebook_for(config, change))[0]) is None:
+    if not (reply := brief_here(config, query, _PATIENCE, first=trusted_revisions(change))):
         raise Unavailable("There is no snapshot of them on this machine.")
-    return brief_offline(lessons, query)["lessons"]
+    return reply["lessons"]

@@ -15,8 +15,12 @@ from okl.local.versions import Commit
 
 
 def rulebook_for(config: Config, change: CheckoutChange | None) -> bytes | None:
+    return committed_rulebook(config, trusted_revisions(change))
+
+
+def trusted_revisions(change: CheckoutChange | None) -> list[str]:
     version = change and trusted_version(change)
-    return committed_rulebook(config, [version.revision] if isinstance(version, Commit) else [])
+    return [version.revision] if isinstance(version, Commit) else []
 
 
 def committed_rules(config: Config, change: CheckoutChange | None) -> Rules | None:

@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 
 from okl.engine.rulebook.names import RULEBOOK_FILE
@@ -19,10 +20,10 @@ class WatchedRulebook:
         self._seen: object = None
         self._content: bytes | None = None
 
-    def current(self, config: Config) -> bytes | None:
+    def current(self, config: Config, first: Sequence[str] = ()) -> bytes | None:
         """As `committed_rulebook`."""
-        if config.root is None or config.named:
-            return committed_rulebook(config)
+        if config.root is None or config.named or first:
+            return committed_rulebook(config, first)
         if self._seen != (config.root, _times(self._places)):
             self._seen, self._places, now = None, _places(config.root), time.time()
             times = _times(self._places)
