@@ -1,7 +1,6 @@
 """The embedded runtime: the lanes run as threads of the web process."""
 
 import threading
-import time
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
@@ -10,26 +9,21 @@ from filelock import FileLock, Timeout
 
 from okl.base.errors import Conflict
 from okl.platform.jobs import leases
-from okl.platform.jobs.registry import LANES
+from okl.platform.jobs.registry import LANES, Lane
 from okl.platform.jobs.worker import SWEEP_SECONDS, Worker, sweep
 from okl.platform.service import Service
 from workers.background import Repeater, stop_all
-
-# It is a rush while the last ten webhooks came within this time.
-_RUSH_SECONDS = 0.25
-_LONGEST_PAUSE_SECONDS, _TURN_SECONDS = 1, 0.2
+from workers.turns import Turns
 
 
 class EmbeddedRuntime:
     def __init__(self, service: Service) -> None:
         self._service = service
         self._stopping = threading.Event()
-        self._turn_ends_at = 0.0
         self._lock = FileLock(Path(service.settings.home, "worker.lock"), thread_local=False)
         self._worker = worker = Worker(service)
         self._lanes: dict[str, Repeater] = {
-            lane: Repeater(f"lane-{lane}", partial(worker.drain, lane, self._give_way), None)
-            for lane in LANES
+            lane: Repeater(f"lane-{lane}", partial(self._drain, lane), None) for lane in LANES
         }
         self._threads = [
             *self._lanes.values(),
@@ -50,17 +44,8 @@ class EmbeddedRuntime:
         self._worker.sign_off()
         self._lock.release()
 
-    def _give_way(self) -> bool:
-        """Before each job. In a rush, jobs take short turns: the webhook gets the process, and batches fill up."""
-        if (now := time.monotonic()) > self._turn_ends_at:
-            while self._is_rush() and time.monotonic() < now + _LONGEST_PAUSE_SECONDS:
-                if self._stopping.wait(_RUSH_SECONDS / 4):
-                    break
-            self._turn_ends_at = time.monotonic() + _TURN_SECONDS
-        return self._stopping.is_set()
-
-    def _is_rush(self) -> bool:
-        return time.monotonic() - self._service.arrivals[0] < _RUSH_SECONDS
+    def _drain(self, lane: Lane) -> None:
+        self._worker.drain(lane, Turns(self._service.arrivals, self._stopping).wait)
 
     def _take_over(self) -> None:
         try:

@@ -1,6 +1,5 @@
 """One running okl: its settings, its database, its clock, and the way to wake a worker."""
 
-import math
 import threading
 import time
 from collections import deque
@@ -20,8 +19,8 @@ class Service:
         self.wake: Callable[[Iterable[str]], None] = lambda lanes: None
         # False in a server that lasts for one command: what it would write to GitHub waits for a real one.
         self.may_post = True
-        # On the monotonic clock: when the last ten webhooks arrived.
-        self.arrivals: deque[float] = deque([-math.inf] * 10, maxlen=10)
+        # On the monotonic clock: when the latest webhooks arrived.
+        self.arrivals: deque[float] = deque(maxlen=2000)
         self._sqlite = self.engine.dialect.name == "sqlite"
         # SQLite has one writer and makes the others poll; threads queue here instead.
         self._writer = threading.RLock()
