@@ -28,12 +28,11 @@ FOLLOW = "detectors.follow_renames"
 def look_for_renames(db: Db, event: PullChanged) -> None:
     """It costs a request for each merge, so only where something is enforced."""
     repo, pull = event.repo, event.pull
-    enforced = select(StoredDetector.lesson_id).where(
-        StoredDetector.repo_id == repo.id, StoredDetector.level != "shadow"
-    )
     merged = event.live and event.state_changed and pull.state == "merged"
-    if merged and repo.connected and pull.base_ref == repo.default_branch and db.scalar(enforced.limit(1)):
-        enqueue(db, FOLLOW, f"{repo.id}:{pull.number}")
+    if merged and repo.connected and pull.base_ref == repo.default_branch:
+        its = select(StoredDetector.lesson_id).where(StoredDetector.repo_id == repo.id)
+        if db.scalar(its.where(StoredDetector.level != "shadow").limit(1)):
+            enqueue(db, FOLLOW, f"{repo.id}:{pull.number}")
 
 
 @repo_job(FOLLOW)

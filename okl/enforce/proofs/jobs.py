@@ -25,9 +25,10 @@ _OBSERVE = "proofs.observe"
 
 
 def follow_new_code(db: Db, event: CodeLanded) -> None:
-    any_proof = select(StoredProof.lesson_id).where(StoredProof.repo_id == event.repo.id).limit(1)
-    if event.repo.connected and event.on_default_branch and db.scalar(any_proof):
-        enqueue(db, _OBSERVE, event.repo.id)
+    if event.repo.connected and event.on_default_branch:
+        any_proof = select(StoredProof.lesson_id).where(StoredProof.repo_id == event.repo.id).limit(1)
+        if db.scalar(any_proof):
+            enqueue(db, _OBSERVE, event.repo.id)
 
 
 def erased(db: Db, event: PersonErased) -> None:

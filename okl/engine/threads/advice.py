@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from okl.engine.threads.english import subject_words
 from okl.engine.threads.markdown import CODE, Sentence
@@ -79,6 +80,7 @@ def states_a_rule(sentence: Sentence) -> bool:
     return bool(_RULE.search(sentence.own)) and not _DOUBT.search(sentence.own) and advises(sentence)
 
 
+@lru_cache(maxsize=256)  # choosing and wording each ask several times
 def advises(sentence: Sentence) -> bool:
     """Not an open question, another person's words, or talk of the pull request's progress."""
     own = sentence.own

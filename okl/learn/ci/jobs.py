@@ -91,10 +91,13 @@ def remember_head(db: Db, event: PullEvent, arrival: Arrival) -> None:
     if not (pull.head and pull.head.sha):
         return
     sha = clean_code(pull.head.sha[:64])
-    if commit := db.get(CiCommit, (repo.id, sha)):
+    with db.no_autoflush:  # so that a batch's rows are written together
+        commit = db.memo.get(key := (CiCommit, repo.id, sha)) or db.get(CiCommit, (repo.id, sha))
+    if commit:
         settle_later(db, commit)
     else:
         db.add(commit := CiCommit(repo_id=repo.id, sha=sha, pushed_at=0, noted_at=db.now))
+        db.memo[key] = commit
     place_on_pull(db, commit, pull.number, clean_code(((pull.base and pull.base.sha) or "")[:64]))
     if commit.pr == pull.number:
         commit.pushed_at = seconds(pull.updated_at) or db.now

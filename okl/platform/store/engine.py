@@ -15,6 +15,7 @@ _JSON = {
 }
 # hide_parameters keeps users' text out of error messages, and so out of logs.
 _COMMON: dict[str, Any] = {"hide_parameters": True, "pool_size": 8, "max_overflow": 40, **_JSON}
+_COMMON["pool_use_lifo"] = True  # the connection that was last used has the warmest caches
 
 
 def database_url(settings: Settings) -> str:

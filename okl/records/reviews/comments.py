@@ -18,7 +18,7 @@ from okl.platform.store.tables import SiteValue
 from okl.records.own_marker import OWN_MARKER
 from okl.records.repos.tables import Repo
 from okl.records.repos.trust import GHOST
-from okl.records.reviews.payloads import Posted
+from okl.records.reviews.payloads import Posted, clean_field
 from okl.records.reviews.tables import Comment, Pull
 
 # The SiteValue that holds the name under which people mention the App.
@@ -138,8 +138,8 @@ def _new(repo: Repo, pull: Pull, kind: ThreadKind, seen: Posted, live: bool) -> 
         first, last = (
             (seen.original_start_line, seen.original_line) if original else (seen.start_line, seen.line)
         )
-        comment.path, comment.diff_hunk = clean_code((seen.path or "")[:1000]), _end_of(seen.diff_hunk or "")
-        comment.line, comment.commit_sha = last, clean_code((seen.original_commit_id or "")[:64])
+        comment.path, comment.diff_hunk = clean_field(seen.path, 1000), _end_of(seen.diff_hunk or "")
+        comment.line, comment.commit_sha = last, clean_field(seen.original_commit_id, 64)
         comment.anchored_lines = max(last - first + 1, 1) if first and last else 1
     return comment
 

@@ -1,12 +1,19 @@
 """The fields of GitHub's review events that okl uses. Nearly all can be missing or null."""
 
 from datetime import datetime
+from functools import lru_cache
 
 from msgspec import UNSET, Struct, UnsetType, field
 
 from okl.base.fields import GitHubId, Number
 from okl.base.text.sanitise import clean_code
 from okl.records.repos.trust import GHOST, Person
+
+_clean = lru_cache(maxsize=1024)(clean_code)  # each delivery of a pull request repeats its names
+
+
+def clean_field(text: str | None, longest: int) -> str:
+    return _clean((text or "")[:longest])
 
 
 class User(Struct):
@@ -26,9 +33,9 @@ class Authored(Struct, kw_only=True):
     @property
     def person(self) -> Person:
         user = self.user or User()
-        login = clean_code(user.login[:100]).lower()
+        login = clean_field(user.login, 100).lower()
         is_bot = user.type == "Bot" or login.endswith("[bot]")
-        return Person(login, user.id, is_bot, clean_code((self.author_association or "NONE")[:30]))
+        return Person(login, user.id, is_bot, clean_field(self.author_association or "NONE", 30))
 
 
 class Identified(Struct):

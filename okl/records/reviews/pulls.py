@@ -7,14 +7,13 @@ from msgspec import UNSET
 from sqlalchemy import ColumnDefault, bindparam, select
 
 from okl.base.fields import web_address
-from okl.base.text.sanitise import clean_code
 from okl.base.times import seconds
 from okl.platform.events import emit
 from okl.platform.store.session import Db
 from okl.records.repos.registry import repo_named
 from okl.records.repos.settings import SettingsChanged
 from okl.records.repos.tables import Repo
-from okl.records.reviews.payloads import PullRequest
+from okl.records.reviews.payloads import PullRequest, clean_field
 from okl.records.reviews.tables import LandedCommit, Pull
 from okl.records.reviews.trunks import Trunks
 
@@ -68,7 +67,7 @@ def note_pull(db: Db, trunks: Trunks, seen: PullRequest, live: bool, action: str
     if seen.merged or seen.merged_at:  # a merge is final, whatever its payload's age
         pull.state = "merged" if pull.state == "merged" else "open"
         pull.merged_at = seconds(seen.merged_at) or pull.merged_at or seconds(seen.updated_at)
-        pull.merge_sha = clean_code(seen.merge_commit_sha or "")[:64] or pull.merge_sha
+        pull.merge_sha = clean_field(seen.merge_commit_sha, 64) or pull.merge_sha
         # Only the description that was merged counts: its author can edit it afterwards.
         if action == "closed" and (target := _reverted_number(db, repo, seen)):
             note_revert(db, repo, pull, target, live)
@@ -160,18 +159,18 @@ def set_reverted(db: Db, repo: Repo, pull: Pull, reverted: bool, live: bool) -> 
 def _describe(pull: Pull, seen: PullRequest) -> None:
     if pull.state != "merged" and pull.merged_at is None:
         pull.state = "closed" if seen.state == "closed" else "open"
-    pull.title, pull.url = clean_code((seen.title or "")[:300]), web_address(seen.html_url)
+    pull.title, pull.url = clean_field(seen.title, 300), web_address(seen.html_url)
     pull.author, pull.author_id, pull.author_is_bot, pull.association = seen.person
 
 
 def _place(repo: Repo, pull: Pull, seen: PullRequest) -> None:
     head, base = seen.head, seen.base
     if head:
-        pull.head_ref, pull.head_sha = clean_code((head.ref or "")[:300]), clean_code((head.sha or "")[:64])
+        pull.head_ref, pull.head_sha = clean_field(head.ref, 300), clean_field(head.sha, 64)
         if head.repo is not UNSET:
             pull.from_fork = head.repo is None or head.repo.id != repo.github_id
     if base:
-        pull.base_ref, pull.base_sha = clean_code((base.ref or "")[:300]), clean_code((base.sha or "")[:64])
+        pull.base_ref, pull.base_sha = clean_field(base.ref, 300), clean_field(base.sha, 64)
 
 
 def _reverted_number(db: Db, repo: Repo, seen: PullRequest) -> int | None:

@@ -11,6 +11,7 @@ from okl.engine.detectors.history import CheckoutTrials
 from okl.local.client.config import Config
 from okl.local.detectors.history import History
 from tests.enforce.detectors.test_lifecycle import detector, merge_code, raise_on
+from tests.support.deliveries import HUNK, Pull
 from tests.support.reader import Reader, scripted
 
 SCRIPT = {"We never call": {"title": "Use `subprocess.run()` instead of `os.system()`"}}
@@ -201,3 +202,23 @@ def test_a_threads_second_point_gets_that_threads_code_as_its_example(okl, write
     ]
     writer.give({"points": points})
     assert {each["title"]: len(each["examples"]) for each in writer.next()} == {first: 3, second: 3}
+
+
+def test_built_in_drafts_wait_until_a_reading_is_through(okl_on_both):
+    okl, reader = okl_on_both, Reader(okl_on_both)
+    for number in (1, 2):
+        pull = Pull("acme/shop", number)
+        okl.send(
+            pull.comment("hm, `os.system`?\n```suggestion\nsubprocess.run(command)\n```", "src/job.py", HUNK),
+            pull.merge(),
+        )
+    question = reader.take()
+    late = Pull("acme/shop", 3)
+    okl.send(late.comment("Thanks!"), late.merge())
+    reader.give(scripted({"hm,": SCRIPT["We never call"]}, question))
+    question = reader.take()
+    assert okl.get("/detectors", repo="acme/shop") == []
+    reader.give(scripted({}, question))
+    reader.take()
+    okl.settle()
+    assert detector(okl)["pattern"] == "os.system($$$)"

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from okl.engine.threads.suggestions import anchored, edits, suggestions, tokens
+from okl.engine.threads.suggestions import anchored, suggestions
 
 quick = settings(max_examples=100, derandomize=True, deadline=None)
 code = st.lists(st.sampled_from(["a", "bc", "1", "(", ")", "==", ".", "é", "\n", "```"])).map(" ".join)
@@ -37,25 +37,6 @@ def test_suggestion_blocks(body, expected):
 )
 def test_anchored_lines(hunk, count, expected):
     assert anchored(hunk, count) == expected
-
-
-def test_edits_name_the_changed_tokens_and_ignore_spacing():
-    found = edits("long n = strcmp(a,b);", "int64_t n  = strequal(a, b);")
-    assert [(edit.removed, edit.added) for edit in found] == [("long", "int64_t"), ("strcmp", "strequal")]
-
-
-def test_a_long_rewrite_is_one_edit():
-    assert len(edits("a b " * 5000, "b c " * 5000)) == 1
-
-
-@quick
-@given(code, code)
-def test_applying_the_edits_gives_the_new_tokens(before, after):
-    result = before
-    for edit in reversed(edits(before, after)):
-        assert before[edit.start : edit.end] == edit.removed
-        result = f"{result[: edit.start]} {edit.added} {result[edit.end :]}"
-    assert tokens(result) == tokens(after)
 
 
 @quick

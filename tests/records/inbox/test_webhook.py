@@ -1,4 +1,5 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlencode
 
 import pytest
@@ -9,6 +10,7 @@ from okl.records.inbox.receive import LARGEST_DELIVERY, is_signed
 from okl.records.inbox.tables import Delivery
 from tests.support.deliveries import ADVICE, Pull
 from tests.support.harness import signed
+from tests.support.servers import wait_until
 
 EVENT = "pull_request_review_comment"
 
@@ -89,3 +91,12 @@ def test_payloads_are_pruned_once_handled_and_old(okl):
     assert stored(okl) == 1
     okl.advance(2 * DAY)
     assert (stored(okl), okl.states()) == (0, ["quarantined"])
+
+
+def test_a_delivery_waits_for_another_writer_while_other_requests_are_answered(okl):
+    with ThreadPoolExecutor(1) as pool:
+        with okl.service.write():
+            reply = pool.submit(okl.deliver, Pull("acme/shop", 1).comment(ADVICE))
+            wait_until(lambda: okl.service.arrivals)
+            assert okl.get("/status")["pending"] == 0
+        assert (reply.result().status_code, stored(okl)) == (202, 1)

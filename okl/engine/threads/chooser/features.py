@@ -40,13 +40,14 @@ def features(thread: Thread) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
     reviewers = _sentences(r for r in replies if r.trusted and r.author != thread.pr_author)
     author = _sentences(r for r in replies if r.author == thread.pr_author)
     written = " ".join(sentence.text for sentence in said)[:_LONGEST_SPELLING]
+    opening = _phrases(said)
     groups = [
-        ("opening", 0.7, _phrases(said)),
+        ("opening", 0.7, opening),
         ("advice", 0.7, _phrases(filter(advises, said))),
         ("first words", 0.5, {word for first in said[:1] for word in _words(first)[:_OPENING_WORDS]}),
         ("stems", 0.7, set(words(written))),
         ("spelling", 1.0, _spellings(written)),
-        ("reviewers", 0.7, _phrases([*said, *reviewers])),
+        ("reviewers", 0.7, opening | _phrases(reviewers)),
         ("author", 0.4, _phrases(author)),
         ("edit", 0.6, _edit(thread)),
         ("shape", 1.0, _shape(thread, said, len(replies))),
