@@ -20,7 +20,7 @@ _decode = msgspec.json.Decoder(serving.Request).decode
 
 def with_shortcut(app: ASGIApp, service: Service) -> ASGIApp:
     async def handle(scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or scope["path"] != "/api/v1/brief" or scope["method"] != "POST":
+        if scope.get("path") != "/api/v1/brief" or scope.get("method") != "POST":
             return await app(scope, receive, send)
         first = await receive()
         if (

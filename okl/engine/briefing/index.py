@@ -90,7 +90,8 @@ class Index:
 
     def tagged(self, kind: str, value: int | str) -> list[int]:
         """The rows that have a tag, oldest lesson first."""
-        return [self.rows[number] for number in sorted(self._tagged.get((kind, value), ()))]
+        numbers = self._tagged.get((kind, value))
+        return [self.rows[number] for number in sorted(numbers)] if numbers else []
 
     def visible(self, pr: int | None = None, branch: str | None = None) -> Mask:
         """The rows that may be briefed to someone who works on that pull request or branch."""
@@ -114,8 +115,10 @@ class Index:
     def _sweep(self) -> None:
         kept = self.present.values.copy()
         columns = [part for part in vars(self).values() if isinstance(part, Column)]
-        for part in (self.matrix, self.entries, *columns):
-            part.keep(kept)
+        self.matrix.keep(kept)
+        self.entries.keep(kept)
+        for column in columns:
+            column.keep(kept)
         self.rows = {number: row for row, number in enumerate(sorted(self.rows, key=self.rows.__getitem__))}
         self._overview = None
 

@@ -43,7 +43,8 @@ class Vectors(Column):
 
     def like(self, vectors: Floats, rows: Rows | slice) -> Floats:
         """A row for each of the vectors."""
-        held, likeness = self.values[rows], vectors / _STEPS
+        held = self.values[rows]
+        likeness: Floats = vectors / np.float32(_STEPS)
         if len(held) > _CONVERTED_AT_ONCE:
             likeness = np.einsum("vd,rd->vr", likeness, held)
         else:

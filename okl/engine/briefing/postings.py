@@ -63,7 +63,7 @@ class Lists:
             wanted, firsts = (rows[own] - run.first).astype(np.uint16), starts[asked[here]]
             if len(wanted) and len(here):
                 bounds = zip(firsts.tolist(), (firsts + lengths[asked[here]] - 1).tolist(), strict=True)
-                places = firsts[:, None] + [run.rows[a:b].searchsorted(wanted) for a, b in bounds]
+                places = firsts[:, None] + np.array([run.rows[a:b].searchsorted(wanted) for a, b in bounds])
                 weights[here, own] = run.weights[places].astype(np.float32) * (run.rows[places] == wanted)
         return weights
 

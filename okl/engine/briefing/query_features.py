@@ -1,10 +1,10 @@
 """Turn a task, or a passage of a change, into what the index is asked."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from msgspec import Struct
 
 from okl.base.text.words import words
 from okl.engine.briefing import term_vectors
@@ -16,8 +16,7 @@ from okl.engine.briefing.term_vectors import Bag
 _SAME_ENDING, _SAME_LANGUAGE = 0.6, 0.4
 
 
-@dataclass(frozen=True, slots=True)
-class Probe:
+class Probe(Struct, frozen=True):
     """Each signal compares a bag with one field of the lessons. The vector is compared with theirs."""
 
     signals: dict[str, tuple[Field, Bag]]

@@ -1,10 +1,12 @@
 """Order the lessons that apply to a question, best first."""
 
+import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from functools import reduce
+from itertools import chain
 
 import numpy as np
+from msgspec import Struct
 
 from okl.engine.briefing.index import Index
 from okl.engine.briefing.model import Mask
@@ -28,16 +30,15 @@ _ACTIVE, _COVERED = 0.15, -1.0
 _CERTAIN = 100.0
 
 
-@dataclass(slots=True)
-class Ranking:
+class Ranking(Struct):
     applying: list[Likeness]
     # The rows that may be briefed for these files.
     allowed: Mask
     is_about_the_task: bool = False
     # By row: how like the change a lesson is, whether or not it applies.
-    likeness: dict[int, float] = field(default_factory=dict)
+    likeness: dict[int, float] = {}
     # The rows that are most like the change or the files.
-    nearest: list[int] = field(default_factory=list)
+    nearest: list[int] = []
 
 
 def rank(index: Index, question: ParsedQuery, limit: int, approved_only: bool = False) -> Ranking:
@@ -54,38 +55,40 @@ def rank(index: Index, question: ParsedQuery, limit: int, approved_only: bool = 
         allowed[each.row] = False
     if not np.count_nonzero(allowed):
         return Ranking(known[:limit], allowed)
-
-    def applying(found: Iterable[Likeness]) -> list[Likeness]:
-        return [each for each in found if _applies(index, each, _CLOSELY if query.advice else 0)]
-
-    task, error = question.texts.get("task"), None if known else question.texts.get("error")
-    for_task = applying(like_text(index, allowed, task, "matches the task") if task else ())
-    for_error = applying(_like_error(index, allowed, error) if error else ())
-    change, files = (
-        like_passages(index, allowed, question.passages),
-        like_files(index, allowed, question.files),
-    )
-    for_change, for_files = applying(change.applying), applying(files.applying)
-    _mark_clear(index, for_task, for_change, for_files)
-    if query.advice:
-        for_change = [each for each in for_change if each.is_clear]
-    found = _combined([for_task, for_error, for_change, for_files])
-    for each in found:
-        _favour(each, index.entries[each.row])
-    leading = (known + _varied(index, found, limit))[:limit]
-    return Ranking(leading, allowed, bool(for_task), change.scores, [*change.scores, *files.scores])
+    least, groups = _CLOSELY if query.advice else 0, []
+    ranking = Ranking([], allowed)
+    if task := question.texts.get("task"):
+        groups.append(found := _applying(index, like_text(index, allowed, task, "matches the task"), least))
+        ranking.is_about_the_task = bool(found)
+        for each in found:  # someone asked about just this, so the best answers are worth their room
+            each.is_clear = each.score >= found[0].score - _LEVEL
+    if not known and (error := question.texts.get("error")):
+        groups.append(_applying(index, _like_error(index, allowed, error), least))
+    if question.paths:
+        groups += _for_the_change(index, question, ranking, least)
+    ranking.applying = (known + _varied(index, _favoured(index, _combined(groups)), limit))[:limit]
+    return ranking
 
 
-def _mark_clear(
-    index: Index, for_task: list[Likeness], for_change: list[Likeness], for_files: list[Likeness]
-) -> None:
-    for each in for_task:  # someone asked about just this, so the best answers are worth their room
-        each.is_clear = each.score >= for_task[0].score - _LEVEL
+def _for_the_change(
+    index: Index, question: ParsedQuery, ranking: Ranking, least: float
+) -> list[list[Likeness]]:
+    change = like_passages(index, ranking.allowed, question.passages)
+    files = like_files(index, ranking.allowed, question.files)
+    ranking.likeness, ranking.nearest = change.scores, [*change.scores, *files.scores]
+    for_change, for_files = _applying(index, change.applying, least), _applying(index, files.applying, least)
     for each in for_change:  # a repository's code is somewhat like all its lessons, so one must stand out
         each.is_clear = each.share >= _STANDS_OUT and each.relevance_margin >= _PLAINLY
     if len(declared := [each for each in for_files if index.entries[each.row].paths]) <= _FEW_FOR_A_FOLDER:
         for each in declared:
             each.is_clear = True
+    for_change = [each for each in for_change if each.is_clear or not question.query.advice]
+    return [_best_of_each(for_change), _best_of_each(for_files)]
+
+
+def _best_of_each(found: list[Likeness]) -> list[Likeness]:
+    """A lesson may be found in several batches of passages."""
+    return list({each.row: each for each in sorted(found, key=lambda each: each.score)}.values())
 
 
 def _like_error(index: Index, allowed: Mask, error: Probe) -> Iterator[Likeness]:
@@ -107,23 +110,25 @@ def _in_scope(index: Index, question: ParsedQuery) -> Mask:
     return covered
 
 
-def _applies(index: Index, likeness: Likeness, least: float) -> bool:
-    return likeness.relevance_margin >= least + (
-        0 if index.entries[likeness.row].state == "active" else _CLEARLY
-    )
+def _applying(index: Index, found: Iterable[Likeness], least: float) -> list[Likeness]:
+    entries = index.entries
+    return [
+        each
+        for each in found
+        if each.relevance_margin >= least + _CLEARLY * (entries[each.row].state != "active")
+    ]
 
 
-def _combined(groups: Iterable[list[Likeness]]) -> list[Likeness]:
+def _combined(groups: list[list[Likeness]]) -> Iterable[Likeness]:
     """A lesson that fits both the task and the change gets both scores."""
     found: dict[int, Likeness] = {}
-    for group in groups:
-        for row, best in {each.row: each for each in sorted(group, key=lambda each: each.score)}.items():
-            if (earlier := found.setdefault(row, best)) is not best:
-                earlier.matches += best.matches
-                earlier.is_clear |= best.is_clear
-                for name, value in best.parts.items():
-                    _add(earlier, name, value)
-    return list(found.values())
+    for each in chain(*groups):
+        if (earlier := found.setdefault(each.row, each)) is not each:
+            earlier.matches += each.matches
+            earlier.is_clear |= each.is_clear
+            for name, value in each.parts.items():
+                _add(earlier, name, value)
+    return found.values()
 
 
 def _add(likeness: Likeness, name: str, value: float) -> None:
@@ -131,20 +136,25 @@ def _add(likeness: Likeness, name: str, value: float) -> None:
     likeness.parts[name] = likeness.parts.get(name, 0) + value
 
 
-def _favour(likeness: Likeness, entry: Entry) -> None:
-    """These only reorder: they are added after a lesson is found to apply."""
-    _add(likeness, "active", _ACTIVE * (entry.state == "active"))
-    _add(likeness, "outcomes", merit_of(entry))
-    _add(likeness, "the repository says it", _COVERED * entry.covered)
+def _favoured(index: Index, found: Iterable[Likeness]) -> list[Likeness]:
+    """Those that are not far behind the best, oldest first. Favour comes after a lesson is found to apply."""
+    by_number, best = {}, -math.inf
+    for each in found:
+        entry = index.entries[each.row]
+        if entry.state == "active":
+            _add(each, "active", _ACTIVE)
+        if entry.merit:
+            _add(each, "outcomes", merit_of(entry))
+        if entry.covered:
+            _add(each, "the repository says it", _COVERED)
+        by_number[entry.number], best = each, max(best, each.score)
+    return [each for _, each in sorted(by_number.items()) if each.score > best - _FAR_BEHIND]
 
 
 def _varied(index: Index, found: list[Likeness], limit: int) -> list[Likeness]:
     """Pick the best, then mark down those that probably make the same point, and so on."""
-    best = max((each.score for each in found), default=0)
-    found = [each for each in found if each.score > best - _FAR_BEHIND]
     if len(found) < 2:
         return found
-    found.sort(key=lambda each: index.entries[each.row].number)
     rows = np.array([each.row for each in found], np.intp)
     novelty = np.log(1.01 - same_point(index.matrix, rows)).tolist()
     left, picked = {at: round(each.score, 4) for at, each in enumerate(found)}, []

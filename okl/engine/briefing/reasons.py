@@ -36,7 +36,8 @@ class Reasons:
 
     def _telling_names(self, text: str) -> dict[str, str]:
         """Each as it is looked for and as it was written, the rarest first."""
-        rows, rarity, found = self._model.rows, self._model.prose_rarity, []
+        rows, rarity = self._model.rows, self._model.prose_rarity
+        found: list[tuple[float, int, str, str]] = []
         for name in dict.fromkeys(_NAME.findall(text)):
             if (stems := words_in(name)) and stems[-1] not in SMALL_TALK:
                 rare = rarity.item(rows.get(stems[-1], 0))

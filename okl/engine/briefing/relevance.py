@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import reduce
 from itertools import compress
 
 import numpy as np
+from msgspec import Struct
 
 from okl.engine.briefing.index import Index
 from okl.engine.briefing.model import Floats, Mask
@@ -33,8 +33,7 @@ _FILE_MIX = {"file type": 2.0, "test or source": 0.5, "path": 4.0}
 _FILE_BAR, _RAISED_ON_THIS_FILE = 5.0, 1.0
 
 
-@dataclass(slots=True)
-class Likeness:
+class Likeness(Struct):
     """The lesson applies if `relevance_margin` is positive. `score` orders those that do, and `parts` add up to it."""
 
     row: int
@@ -49,12 +48,11 @@ class Likeness:
     is_clear: bool = False
 
 
-@dataclass(slots=True)
-class Compared:
+class Compared(Struct):
     """The leading lessons that apply, and the score of every row that was looked at."""
 
-    applying: list[Likeness] = field(default_factory=list)
-    scores: dict[int, float] = field(default_factory=dict)
+    applying: list[Likeness] = []
+    scores: dict[int, float] = {}
 
 
 def like_text(index: Index, allowed: Mask, probe: Probe, reason: str) -> list[Likeness]:

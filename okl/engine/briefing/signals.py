@@ -4,11 +4,11 @@ A rough pass over every lesson picks a shortlist; each probe is then compared wi
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from okl.engine.briefing.features import Field
 from okl.engine.briefing.matrix import Matrix
@@ -28,8 +28,7 @@ _LESSONS_OF_PRIOR = 10
 _TELLING_RARITY = 5
 
 
-@dataclass(frozen=True, slots=True)
-class Measures:
+class Measures(Struct, frozen=True):
     """`signals[name][probe, i]` is about the lesson in row `rows[i]`."""
 
     rows: Rows
@@ -202,7 +201,7 @@ def _held(found: Matches, rows: Rows, terms: int, size: int) -> Floats:
         columns[rows] = np.arange(len(rows))
         column = columns[found.rows]
         listed = (column >= 0).nonzero()[0]
-        found = Matches(found.asked[listed], column[listed], found.weights[listed])
+        found = Matches(found.asked[listed], column[listed].astype(np.intp), found.weights[listed])
     held = np.zeros((terms, len(rows)), np.float32)
     held[found.asked, found.rows] = found.weights
     return held

@@ -49,4 +49,4 @@ def find_version(service: Service, principal: Principal, name: str, role: Role) 
         return RepoVersion(repo_id, own, owner, shared or 0, chosen.get("approved_only", False))
     with service.read() as db:
         repo = find_repo(db, principal, name, role)
-        return repo and version_of(db, repo)
+        return version_of(db, repo) if repo else None
