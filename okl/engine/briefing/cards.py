@@ -8,7 +8,7 @@ from okl.engine.briefing.values import Wording
 from okl.engine.lessons.values import Example
 
 _LONGEST_BODY, _LONGEST_CODE, _MOST_LINES, _MOST_REPLACED, _MOST_PATTERNS = 560, 280, 5, 3, 4
-_PAUSE = re.compile(r"[.!?:。！？\n](?:(?<=[。！？\n])|(?=\s))")
+_PAUSE_BACKWARDS = re.compile(r"(?<=\s)[.!?:]|[。！？\n]")
 _TICKS = re.compile("`+")
 _KINDS = {"rule": "Convention", "defect": "Known defect", "decision": "Decision", "ci": "Known CI failure"}
 
@@ -67,8 +67,8 @@ def _opening(text: str) -> str:
     """As many whole sentences as fit, and no part of a code block."""
     if len(text) <= _LONGEST_BODY:
         return text
-    pauses = [pause.end() for pause in _PAUSE.finditer(text, 0, _LONGEST_BODY + 1)]
-    for end in reversed(pauses):
+    for pause in _PAUSE_BACKWARDS.finditer(text[_LONGEST_BODY::-1]):
+        end = _LONGEST_BODY + 1 - pause.start()
         if not text.count("```", 0, end) % 2 and not text[:end].rstrip().endswith(":"):
             return text[:end].rstrip()
     return ""

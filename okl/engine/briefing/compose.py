@@ -64,13 +64,16 @@ def _rules(index: Index, question: ParsedQuery, ranking: Ranking, wanted: int) -
     applying = {each.row for each in ranking.applying}
     weightiest = rows[ranking.allowed[rows]][: _SHORTLISTED_FOR_EACH * wanted + len(applying)].tolist()
     nearest = [row for row in ranking.nearest if entries[row].is_rule]
-    shortlist = [entries[row] for row in {*weightiest, *nearest} - applying]
+    places, least = rules.Places(question.paths), min(ranking.likeness.values(), default=0)
+    standings = {} if question.paths else overview.standings
+    for row in (shortlist := {*weightiest, *nearest} - applying).difference(standings):
+        likeness = ranking.likeness.get(row, least) - least
+        standings[row] = rules.standing_of(entries[row], places, overview.latest, likeness)
     room = question.query.budget * CHARACTERS_PER_TOKEN
-    likeness = {entries[row].number: score for row, score in ranking.likeness.items()}
     reason = "a rule for these files" if question.paths else "a general rule"
-    for entry, parts in rules.ordered(shortlist, question.paths, overview.latest, likeness):
-        line = line_of(entry, not _is_about_its_scope(index, question, index.rows[entry.number]))
-        yield briefed(entry, line, with_standing(reason, entry), parts, question.query.explain)
+    for row in sorted(shortlist, key=standings.__getitem__):
+        line = line_of(entry := entries[row], not _is_about_its_scope(index, question, row))
+        yield briefed(entry, line, with_standing(reason, entry), standings[row][1], question.query.explain)
         if (room := room - len(line)) < 0:
             return
 

@@ -10,7 +10,7 @@ from okl.engine.briefing.entries import Entries
 from okl.engine.briefing.features import Features
 from okl.engine.briefing.matrix import Column, Matrix
 from okl.engine.briefing.model import Mask, Model, Rows
-from okl.engine.briefing.rules import RECENT_LESSONS, rough_weight, usual_paths
+from okl.engine.briefing.rules import RECENT_LESSONS, Standing, rough_weight, usual_paths
 from okl.engine.briefing.scopes import Scopes
 from okl.engine.briefing.values import Entry
 from okl.engine.lessons.values import State
@@ -27,6 +27,8 @@ class Overview(NamedTuple):
     # The weightiest first.
     rules: Rows
     general_rules: Rows
+    # By row, as they are worked out. With no files to be near, they are the same for every request.
+    standings: dict[int, Standing]
 
 
 class Index:
@@ -108,7 +110,7 @@ class Index:
             is_general = self.scopes.general(usual_paths(self.entries[row] for row in recent.tolist()))
             rules = rules[(-self._weight.values[rules]).argsort(kind="stable")]
             self._overview = Overview(
-                float(times.max(initial=0)), rules, rules[is_general[self.scope.values[rules]]]
+                float(times.max(initial=0)), rules, rules[is_general[self.scope.values[rules]]], {}
             )
         return self._overview
 

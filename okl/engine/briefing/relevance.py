@@ -66,11 +66,16 @@ def like_text(index: Index, allowed: Mask, probe: Probe, reason: str) -> list[Li
     relevance_margin[(grounds["shared words"] == 0) & (measures.signals["meaning"] < NEAR)] = -1
     if (widest := relevance_margin.max()) < 0:
         return []
-    weighed = measures.weighed(mix["task"])
-    totals = _total(weighed)
-    # This puts the scores on the scale that changes and files have.
-    weighed["bar"] = totals * 0 + (widest - totals.max())
-    return _best(measures, weighed, totals + weighed["bar"], relevance_margin, [(reason, probe.text)])
+    names = [*measures.signals]
+    parts = np.array([*measures.signals.values()]) * np.array(
+        [[[mix["task"][name]]] for name in names], np.float32
+    )
+    totals = parts.sum(axis=0)
+    found = _best(measures, names, parts, totals, relevance_margin, [(reason, probe.text)])
+    bar = float(widest - totals.max())  # this puts the scores on the scale that changes and files have
+    for each in found:
+        each.score, each.parts["bar"] = each.score + bar, bar
+    return found
 
 
 def grounds_of(probe: Probe, measures: Measures, lessons: int) -> dict[str, Floats | float]:
@@ -154,10 +159,10 @@ def _gather(
     relevance_margin: Floats,
     matches: Sequence[tuple[str, str]],
 ) -> None:
-    totals = _total(weighed)
+    totals = (parts := np.array([*weighed.values()])).sum(axis=0)
     odds = np.exp(totals - totals.max(axis=1, keepdims=True, initial=-1e9))  # a probe may have no lesson
     shares = odds / (odds.sum(axis=1, keepdims=True) + 1e-9)
-    compared.applying += _best(measures, weighed, totals, relevance_margin, matches, shares)
+    compared.applying += _best(measures, [*weighed], parts, totals, relevance_margin, matches, shares)
     for row, score in zip(measures.rows.tolist(), totals.max(axis=0).tolist(), strict=True):
         if score > compared.scores.get(row, -math.inf):
             compared.scores[row] = score
@@ -165,7 +170,8 @@ def _gather(
 
 def _best(
     measures: Measures,
-    weighed: dict[str, Floats],
+    names: list[str],
+    parts: Floats,
     totals: Floats,
     relevance_margin: Floats,
     matches: Sequence[tuple[str, str]],
@@ -173,15 +179,16 @@ def _best(
 ) -> list[Likeness]:
     """The leading lessons that apply, each with the probe that it is most like."""
     probes, columns = (relevance_margin >= 0).nonzero()
+    best: dict[int, Likeness] = {}
     scored = zip((-totals[probes, columns]).tolist(), columns.tolist(), probes.tolist(), strict=True)
-    best: dict[int, int] = {}
-    for _, column, probe in sorted(scored):
-        if len(best) < _BEST_KEPT:
-            best.setdefault(column, probe)
-    table = np.array([totals, relevance_margin, totals * 0 if shares is None else shares, *weighed.values()])
-    found = []
-    for column, probe in best.items():
-        score, margin, share, *parts = table[:, probe, column].tolist()
-        named = dict(zip(weighed, parts, strict=True))
-        found.append(Likeness(measures.rows.item(column), score, [matches[probe]], named, margin, share))
-    return found
+    for minus_score, column, probe in sorted(scored):
+        if column not in best and len(best) < _BEST_KEPT:
+            best[column] = Likeness(
+                row=measures.rows.item(column),
+                score=-minus_score,
+                matches=[matches[probe]],
+                parts=dict(zip(names, parts[:, probe, column].tolist(), strict=True)),
+                relevance_margin=relevance_margin.item(probe, column),
+                share=0 if shares is None else shares.item(probe, column),
+            )
+    return [*best.values()]

@@ -3,7 +3,7 @@
 import json
 import math
 import posixpath
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -18,6 +18,9 @@ _MONTH, _YEAR = 30 * DAY, 365 * DAY
 # A person's word counts like the repeats that would have made the lesson active.
 _REPEATS_OF_AN_APPROVAL = 3
 _PER_SEVERITY, _MOST_MERIT = 0.25, 0.5
+
+# What sorts the likeliest to be raised first, and the parts of the score.
+Standing = tuple[tuple[bool, bool, float, int], dict[str, float]]
 
 
 class Places:
@@ -52,24 +55,14 @@ def is_general(patterns: tuple[str, ...], language: str | None, usual: Sequence[
     return covered >= _ENOUGH_TO_TELL and 2 * covered > len(usual)
 
 
-def ordered(
-    entries: Iterable[Entry], paths: Sequence[str], latest: float, likeness: Mapping[int, float]
-) -> list[tuple[Entry, dict[str, float]]]:
-    """The likeliest to be raised first, each with the parts of its score.
-
-    `latest` is the time of the repository's last lesson. `likeness` to a change is keyed by lesson number.
-    """
-    mix, places, least = _mix(), Places(paths), min(likeness.values(), default=0)
-    found = []
-    for entry in entries:
-        signals = signals_of(entry, places, latest, likeness.get(entry.number, least) - least)
-        parts = {name: mix[name] * value for name, value in signals.items()}
-        parts["severity"] = _PER_SEVERITY * (SEVERITY[entry.severity] - 1)
-        parts["outcomes"] = merit_of(entry)
-        found.append((entry, parts))
+def standing_of(entry: Entry, places: Places, latest: float, likeness: float) -> Standing:
+    """`latest` is the time of the repository's last lesson, and `likeness` is to a change."""
+    mix = _mix()
+    parts = {name: mix[name] * value for name, value in signals_of(entry, places, latest, likeness).items()}
+    parts["severity"] = _PER_SEVERITY * (SEVERITY[entry.severity] - 1)
+    parts["outcomes"] = merit_of(entry)
     # What this pull request's own review said comes first, and what the repository already says comes last.
-    found.sort(key=lambda pair: (pair[0].released, pair[0].covered, -sum(pair[1].values()), pair[0].number))
-    return found
+    return (entry.released, entry.covered, -sum(parts.values()), entry.number), parts
 
 
 def signals_of(entry: Entry, places: Places, latest: float, likeness: float) -> dict[str, float]:

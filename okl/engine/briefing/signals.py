@@ -5,7 +5,6 @@ A rough pass over every lesson picks a shortlist; each probe is then compared wi
 
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
-from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -26,6 +25,7 @@ _SPARE_STEPS, _SHORT_LIST, _SAMPLE = 4096, 256, 64
 # How rare a word is in a small store is mostly told by how rare it is elsewhere.
 _LESSONS_OF_PRIOR = 10
 _TELLING_RARITY = 5
+_ONE_EACH = np.eye(16, dtype=np.float32)
 
 
 class Measures(Struct, frozen=True):
@@ -38,13 +38,16 @@ class Measures(Struct, frozen=True):
         return {name: mix[name] * values for name, values in self.signals.items()}
 
 
-class _Asked(NamedTuple):
-    """The terms of one signal in all probes. `counts` has a row per probe and a column per term."""
+class _Asked(Struct, frozen=True):
+    """The terms of all the probes, one signal's after another's. `counts` has a row for each probe."""
 
-    field: Field
+    spans: dict[str, slice]
+    fields: Hashes
     terms: Hashes
     counts: Floats
     rarity: Floats
+    # For each signal, 1 at its terms.
+    members: Floats
 
 
 def measure(
@@ -58,23 +61,21 @@ def measure(
 
     With `words_first`, a large store's lessons that are alike only in meaning are passed over.
     """
-    asked = {name: _gather(probes, name) for name in probes[0].signals if name in mix}
-    fields, terms, _, elsewhere = zip(*asked.values(), strict=True)
-    sizes = list(map(len, terms))
-    ends, field = list(accumulate(sizes)), np.array(fields, np.uint32).repeat(sizes)
-    spans = dict(zip(asked, map(slice, [0, *ends], ends), strict=False))
-    lists = matrix.postings.find(np.concatenate(terms) ^ field)
-    strides = _strides(lists.lengths, field, len(matrix))
+    asked = _asked(probes, [name for name in probes[0].signals if name in mix])
+    lists = matrix.postings.find(asked.terms ^ asked.fields)
+    strides = _strides(lists.lengths, asked.fields, len(matrix))
     found, rows, holders = lists.walk(strides), allowed.nonzero()[0], lists.lengths
     if len(rows) < len(matrix):
-        hidden = np.bincount(found.asked[~allowed[found.rows]], minlength=ends[-1])
+        hidden = np.bincount(found.asked[~allowed[found.rows]], minlength=len(holders))
         holders = np.maximum(holders - hidden * (1 if strides is None else strides), 0)
-    rarity = _rarity(np.concatenate(elsewhere), holders, len(rows))
-    weights = {name: _weigh(each, rarity[spans[name]]) for name, each in asked.items()}
+    weights, vectors = _weighed(asked, holders, len(rows)), np.array([probe.vector for probe in probes])
+    if "file type" in mix:  # these are flags, which count as they are
+        weights = np.where(asked.fields == Field.FILE, asked.counts, weights)
 
-    vectors = np.array([probe.vector for probe in probes])
     if len(rows) > (most := SHORTLIST_FOR_A_TEXT if "words" in mix else SHORTLIST):
-        best_case = np.concatenate([mix[name] * _highest(each) for name, each in weights.items()])
+        best_case = _highest(weights) * (
+            np.array([mix[name] for name in asked.spans], np.float32) @ asked.members
+        )
         if strides is not None:
             best_case[strides > 1] = 0
         rough = np.bincount(found.rows, best_case[found.asked] * found.weights, len(matrix)).astype(
@@ -85,18 +86,18 @@ def measure(
             rough[rows] = _with_dense(rough[rows], _dense(matrix, vectors, rows, mix), mix)
         rows = _leading(rows, rough, most)
 
-    held = _held(found, rows, ends[-1], len(matrix))
+    held = _held(found, rows, len(holders), len(matrix))
     if strides is not None:
         sampled = (strides > 1).nonzero()[0]
         held[sampled] = lists.weights_in(sampled, rows)
-    signals = {name: each @ held[spans[name]] for name, each in weights.items()}
+    signals = {name: weights[:, span] @ held[span] for name, span in asked.spans.items()}
     signals |= _dense(matrix, vectors, rows if len(rows) < len(matrix) else slice(None), mix)
     if "task covered" in mix:
-        asking, having = weights["words"], held[spans["words"]]
-        signals["task covered"] = (asking * asking) @ (having > 0)
+        asking, having = weights[:, asked.spans["words"]], held[asked.spans["words"]]
+        signals["task covered"] = (asking * asking) @ (having > 0).astype(np.float32)
         signals["further words"] = signals["words"] - (asking.T * having).max(axis=0, initial=0)
     if "repeats its code" in mix:
-        signals["repeats its code"] = _repeated(asked["repeats its code"], held[spans["repeats its code"]])
+        signals["repeats its code"] = _repeated(asked, asked.spans["repeats its code"], held)
     if "crowding" in mix:
         crowding = np.log(same_point(matrix, rows).sum(axis=0) + 0.1)
         signals["crowding"] = np.tile(crowding - crowding.mean(), (len(probes), 1))
@@ -157,37 +158,44 @@ def same_point(matrix: Matrix, rows: Rows) -> Floats:
     return chance
 
 
-def _gather(probes: Sequence[Probe], name: str) -> _Asked:
-    field, first = probes[0].signals[name]
+def _asked(probes: Sequence[Probe], names: list[str]) -> _Asked:
+    terms, counts, rarity = zip(*[_gathered(probes, name) for name in names], strict=True)
+    ends = list(accumulate(sizes := list(map(len, terms))))
+    return _Asked(
+        spans=dict(zip(names, map(slice, [0, *ends], ends), strict=False)),
+        fields=np.array([probes[0].signals[name][0] for name in names], np.uint32).repeat(sizes),
+        terms=np.concatenate(terms),
+        counts=np.concatenate(counts, axis=1),
+        rarity=np.concatenate(rarity),
+        members=_ONE_EACH[: len(names), : len(names)].repeat(sizes, axis=1),
+    )
+
+
+def _gathered(probes: Sequence[Probe], name: str) -> tuple[Hashes, Floats, Floats]:
     if len(probes) == 1:
-        return _Asked(field, first.hashes, first.counts[None], first.rarity)
+        only = probes[0].signals[name][1]
+        return only.hashes, only.counts[None], only.rarity
     bags = [probe.signals[name][1] for probe in probes]
     terms, columns = np.unique(np.concatenate([bag.hashes for bag in bags]), return_inverse=True)
     counts, rarity = np.zeros((len(bags), len(terms)), np.float32), np.zeros(len(terms), np.float32)
     owners = np.arange(len(bags)).repeat([len(bag.hashes) for bag in bags])
     counts[owners, columns] = np.concatenate([bag.counts for bag in bags])
     rarity[columns] = np.concatenate([bag.rarity for bag in bags])
-    return _Asked(field, terms, counts, rarity)
+    return terms, counts, rarity
 
 
-def _rarity(elsewhere: Floats, holders: Rows, lessons: int) -> Floats:
-    expected = holders.astype(np.float32) + _LESSONS_OF_PRIOR * np.exp(-elsewhere) + 0.5
-    rarity: Floats = np.log((lessons + _LESSONS_OF_PRIOR + 1) / expected) * np.sqrt(elsewhere)
-    return rarity
-
-
-def _weigh(asked: _Asked, rarity: Floats) -> Floats:
-    """Rare terms count for more, and each probe's weights have unit length."""
-    if asked.field is Field.FILE:
-        return asked.counts
-    weights = asked.counts * rarity
-    unit: Floats = weights / (np.sqrt(np.vecdot(weights, weights))[:, None] + 1e-6)
+def _weighed(asked: _Asked, holders: Rows, lessons: int) -> Floats:
+    """Rare terms count for more, and each probe's weights for a signal have unit length."""
+    expected = holders.astype(np.float32) + _LESSONS_OF_PRIOR * np.exp(-asked.rarity) + 0.5
+    weights = asked.counts * (np.log((lessons + _LESSONS_OF_PRIOR + 1) / expected) * np.sqrt(asked.rarity))
+    unit: Floats = weights / ((np.sqrt((weights * weights) @ asked.members.T) + 1e-6) @ asked.members)
     return unit
 
 
-def _repeated(asked: _Asked, held: Floats) -> Floats:
+def _repeated(asked: _Asked, span: slice, held: Floats) -> Floats:
     """Near 1 where a probe has all of a lesson's code, whatever else it has. Common words count for less."""
-    present = (asked.counts > 0) * np.minimum(asked.rarity / _TELLING_RARITY, 1)
+    held = held[span]
+    present = (asked.counts[:, span] > 0) * np.minimum(asked.rarity[span] / _TELLING_RARITY, 1)
     share = np.minimum(present @ (held * held), 1)
     several_words = ((present @ (held > 0) - 1) / 2).clip(0, 1)
     repeated: Floats = share**4 * several_words
