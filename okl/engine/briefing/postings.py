@@ -78,9 +78,8 @@ class Postings:
         first, order = self._runs[-1].end if self._runs else 0, terms.argsort(kind="stable")
         rows = np.arange(len(sizes), dtype=np.uint16).repeat(np.array(sizes, np.intp))
         distinct, lengths = np.unique(terms[order], return_counts=True)
-        run = _Run(
-            first, first + len(sizes), distinct, np.append(0, lengths.cumsum()), rows[order], weights[order]
-        )
+        starts = np.append(0, lengths.cumsum())
+        run = _Run(first, first + len(sizes), distinct, starts, rows[order], weights[order])
         while self._runs and _are_alike(self._runs[-1], run):
             run = _merged(self._runs.pop(), run)
         self._runs.append(run)
@@ -95,10 +94,8 @@ class Postings:
             is_held = starts[:-1] < starts[1:]
             rows = (own.cumsum() - 1).astype(np.uint16)[run.rows[kept]]
             starts = starts[np.append(is_held, True)]
-            self._runs[position], first = (
-                _Run(first, end, run.terms[is_held], starts, rows, run.weights[kept]),
-                end,
-            )
+            self._runs[position] = _Run(first, end, run.terms[is_held], starts, rows, run.weights[kept])
+            first = end
 
     def find(self, terms: Hashes) -> Lists:
         return Lists(self._runs, terms)
@@ -115,6 +112,5 @@ def _merged(old: _Run, new: _Run) -> _Run:
     starts = sum(run.starts[np.append(run.terms.searchsorted(terms), -1)] for run in (old, new))
     places = old.starts[old.terms.searchsorted(new.terms, "right")].repeat(np.diff(new.starts))
     rows = np.insert(old.rows, places, new.rows + (new.first - old.first))
-    return _Run(
-        old.first, new.end, terms, np.asarray(starts), rows, np.insert(old.weights, places, new.weights)
-    )
+    weights = np.insert(old.weights, places, new.weights)
+    return _Run(old.first, new.end, terms, np.asarray(starts), rows, weights)

@@ -73,14 +73,7 @@ def measure(
         weights = np.where(asked.fields == Field.FILE, asked.counts, weights)
 
     if len(rows) > (most := SHORTLIST_FOR_A_TEXT if "words" in mix else SHORTLIST):
-        best_case = _highest(weights) * (
-            np.array([mix[name] for name in asked.spans], np.float32) @ asked.members
-        )
-        if strides is not None:
-            best_case[strides > 1] = 0
-        rough = np.bincount(found.rows, best_case[found.asked] * found.weights, len(matrix)).astype(
-            np.float32
-        )
+        rough = _roughly(asked, weights, found, strides, mix, len(matrix))
         if len(rows) <= _POOL or not words_first:
             rows = _pool(matrix, rows, rough, vectors, mix)
             rough[rows] = _with_dense(rough[rows], _dense(matrix, vectors, rows, mix), mix)
@@ -113,6 +106,17 @@ def _strides(lengths: Rows, fields: Hashes, size: int) -> Rows | None:
     # A file's type tells much, however common it is.
     strides[(lengths < _SHORT_LIST) | (fields == Field.FILE)] = 1
     return strides
+
+
+def _roughly(
+    asked: _Asked, weights: Floats, found: Matches, strides: Rows | None, mix: Mapping[str, float], size: int
+) -> Floats:
+    """Each row's score by the lists that were walked, were it compared with the best probe for every term."""
+    shares = np.array([mix[name] for name in asked.spans], np.float32)
+    best_case = _highest(weights) * (shares @ asked.members)
+    if strides is not None:
+        best_case[strides > 1] = 0
+    return np.bincount(found.rows, best_case[found.asked] * found.weights, size).astype(np.float32)
 
 
 def _highest(by_probe: Floats) -> Floats:
