@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from okl.base.text.sanitise import clean_prose
+from okl.base.text.sanitise import clean_code, clean_prose
 from okl.engine.briefing.cards import card_of
 from okl.engine.briefing.values import Briefed, Query
 from okl.learn.reader.ask import ask
@@ -31,9 +31,9 @@ def reranked(
     service: Service, repo_id: int, query: Query, lessons: Sequence[Briefed]
 ) -> list[tuple[Briefed, str]]:
     """Each chosen lesson with its step. The model cannot add a lesson. Raises Unavailable."""
-    work = {
-        name: text[:_LONGEST_INPUT] for name in ("task", "diff", "error") if (text := getattr(query, name))
-    }
+    given = {name: text for name in ("task", "diff", "error") if (text := getattr(query, name))}
+    # Redacted before it is cut, since half of a secret may no longer look like one.
+    work = {name: clean_code(text[: 2 * _LONGEST_INPUT])[:_LONGEST_INPUT] for name, text in given.items()}
     data = {
         "work": work | {"paths": (query.paths or [])[:_MOST_PATHS]},
         "lessons": [{"id": lesson.id, "text": card_of(lesson)} for lesson in lessons],

@@ -133,7 +133,9 @@ def _notable_lessons(db: Db, repo_id: int, limit: int) -> list[LessonStats]:
     outcomes = {(number, outcome): times for number, outcome, times in db.execute(by_outcome)}
     failures = select(Source.lesson_id).join(Signal, Signal.source_id == Source.id)
     failures = failures.where(Signal.repo_id == repo_id, Signal.kind == BRIEFING_FAILED)
-    failed = dict(db.execute(failures.add_columns(func.count()).group_by(Source.lesson_id)).all())
+    failed: dict[int | None, int] = dict(
+        db.execute(failures.add_columns(func.count()).group_by(Source.lesson_id)).all()
+    )
     tried = select(Showing.lesson_id).where(Showing.repo_id == repo_id, Showing.times >= _FAIR_TRIAL)
     unshown = select(Lesson.id).where(in_use(repo_id), _never_shown(repo_id), ~MAY_BE_REPEATED)
     unshown = unshown.order_by(Lesson.state != "active", Lesson.seen.desc(), Lesson.id).limit(limit)

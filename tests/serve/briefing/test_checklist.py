@@ -24,3 +24,10 @@ def test_without_a_model_the_briefing_comes_with_a_notice(okl):
     reply = okl.post("/brief", REQUEST)
     assert [each["id"] for each in reply["lessons"]] == [lesson]
     assert "There is no checklist" in reply["notices"][0]
+
+
+def test_no_part_of_a_secret_reaches_the_model_wherever_the_task_is_cut(okl, model):
+    okl.record(**CLOCK)
+    model.answer, secret = {"steps": []}, "ghp_" + "aB3dE6gH9j" * 4
+    okl.post("/brief", REQUEST | {"task": f"{CLOCK_TASK} {secret}".ljust(11_980) + secret})
+    assert model.requests and secret[:10] not in str(model.requests)
