@@ -23,7 +23,8 @@ _STAGES = {
     "unchecked": "Checking lessons",
     "undrafted": "Writing detectors",
 }
-_SECONDS_BETWEEN_LOOKS, _SECONDS_BETWEEN_COUNTS, _SECONDS_AFTER_AN_OUTAGE = 0.5, 2, 2
+_SECONDS_BETWEEN_LOOKS, _SECONDS_AFTER_AN_OUTAGE = 0.5, 2
+_SHARE_FOR_COUNTING = 0.02
 
 
 def read_waiting(
@@ -83,8 +84,9 @@ class _Bar:
 
     def refresh(self, look: Callable[[], dict[str, Any]], instead: str = "") -> None:
         """Counting what waits takes a while in a long history."""
-        if time.monotonic() > self._stale_at:
-            self._counts, self._stale_at = look(), time.monotonic() + _SECONDS_BETWEEN_COUNTS
+        if (now := time.monotonic()) >= self._stale_at:
+            self._counts = look()
+            self._stale_at = now + (time.monotonic() - now) / _SHARE_FOR_COUNTING
         self.show(self._counts, instead)
 
     def show(self, progress: dict[str, Any], instead: str = "") -> None:

@@ -39,12 +39,12 @@ class Subject(Struct):
 
 
 def prepare(db: Db, repo: Repo, size: int) -> tuple[Question, Subject] | None:
-    due = undrafted_lessons().where(Lesson.repo_id == repo.id)
+    due = undrafted_lessons().where(Lesson.repo_id == repo.id).with_only_columns(Lesson.id)
     cases: dict[Lesson, Case] = {}
-    for lesson in db.scalars(due.order_by(Lesson.seen.desc(), Lesson.title, Lesson.id)).all():
+    for lesson_id in db.scalars(due.order_by(Lesson.seen.desc(), Lesson.title, Lesson.id)).all():
         if len(cases) >= max(int(size * _LESSONS_PER_THREAD), 1):
             break
-        if (case := _case(db, lesson)).has_news():
+        if (case := _case(db, lesson := db.get_one(Lesson, lesson_id))).has_news():
             cases[lesson] = case
         else:
             _drafting(db, lesson).rounds = 0
@@ -55,7 +55,8 @@ def prepare(db: Db, repo: Repo, size: int) -> tuple[Question, Subject] | None:
 def apply(db: Db, repo: Repo, subject: Subject, answer: str) -> None:
     """Raises BadAnswer before it changes anything."""
     entries = entries_in(answer, subject.size)
-    due = {each.id: each for each in db.scalars(undrafted_lessons().where(Lesson.repo_id == repo.id))}
+    still_due = undrafted_lessons().where(Lesson.id.in_([each.id for each in subject.lessons]))
+    due = {each.id: each for each in db.scalars(still_due)}
     for position, asked in enumerate(subject.lessons):
         if (lesson := due.get(asked.id)) and _state(db, lesson) == asked.state:
             case, drafting = _case(db, lesson), _drafting(db, lesson)
