@@ -61,12 +61,12 @@ def tidy(data, chance):
 
 def review(data, _):
     """Reports the first added line of each file."""
-    findings = [
-        {"file": file["id"], "line": int(found[1]), "quote": found[2], "rule": "R1", "fix": "Mend it."}
+    places = [
+        {"file": file["id"], "line": int(found[1]), "quote": found[2], "fix": "Mend it."}
         for file in data["files"]
         if (found := re.search(r"^\+(\d+): (.*\w.*)", "\n".join(file["lines"]), re.MULTILINE))
     ]
-    return {"findings": findings}
+    return {"rules": [{"rule": "R1", "places": places}]}
 
 
 def check(data, _):

@@ -154,7 +154,7 @@ def test_the_reading_tools_and_a_review_use_it(clone, tmp_path, monkeypatch):
     assert "L-7" in tools.gate()
     asked = tmp_path / "asked"
     (tmp_path / "reader.py").write_text(
-        f"open({str(asked)!r}, 'w').write(input())\nprint('{{\"findings\": []}}')"
+        f"open({str(asked)!r}, 'w').write(input())\nprint('{{\"rules\": []}}')"
     )
     monkeypatch.setenv("OKL_LLM_COMMAND", f"{sys.executable} {tmp_path / 'reader.py'}")
     assert clone.okl("review", "--with", "command").returncode == 0
