@@ -75,7 +75,7 @@ def test_it_sends_nothing_before_a_yes_then_prints_the_rulebook_and_reads_nothin
     file = laptop.recording(*REMARKS, ADVICE)
     unasked = laptop.learn("--from", file, "--yes")
     refused = laptop.learn("--from", file, "--with", "command", typed="n\n")
-    assert "4 threads unread" in unasked and "about 2,000 tokens" in refused and laptop.threads_read() == []
+    assert "4 threads unread" in unasked and "about 3,000 tokens" in refused and laptop.threads_read() == []
     printed = laptop.learn("--from", file, "--with", "command", typed="y\ny\ny\n")
     assert (
         re.search(rf"PRs +Id +Rule\n3 +L-\d+ +{LAZY}.*\n1 +L-1 +Run programs", printed)

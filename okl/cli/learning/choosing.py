@@ -10,8 +10,8 @@ from okl.local.reader.named import is_at_hand, reader_named
 from okl.providers.agents import installed_agents
 from okl.providers.settings import ModelSettings, describe, model_settings
 
-# As measured in docs/figures.md, tidying included.
-TOKENS_PER_THREAD = 500
+# As measured in docs/figures.md, with checking the lessons and writing detectors.
+TOKENS_PER_THREAD = 650
 _THREADS_WORTH_ASKING_AGAIN = 2000
 _EXCERPTS = (
     "To check the lessons, excerpts of the repository's committed files go to the reader too: "
@@ -51,9 +51,7 @@ class Readers:
         say("They go with a few lines of code each, without logins or secrets. The reader gets no tools.")
         say(_EXCERPTS)
         if not fetched:
-            say(
-                f"That takes about {TOKENS_PER_THREAD} tokens a thread: half a million for a thousand threads."
-            )
+            say(f"That takes about {TOKENS_PER_THREAD} tokens a thread.")
         elif progress["unread"]:
             say(_cost(progress["unread"]))
         if others := [each for each in installed if each != reader.provider and not self._named]:
