@@ -65,7 +65,7 @@ With `merged_since_last_look`, the pattern is in use, and the flagged lines are 
 in spite of it. Ask whether the project has moved on. A line is also `wrong` if the lesson's reason does not hold \
 where it stands, or if what the lesson says to write instead would not work there.
 
-Leave the fields that do not apply empty."""
+A pattern may be up to 600 characters long. Fields that do not apply are ignored: leave the texts empty."""
 
 
 class Entry(Struct):

@@ -67,6 +67,11 @@ makes the same point, or "". Check all the \
 lessons and earlier threads before you leave it empty. {SAME_RULES} Lessons marked as dropped count too.
 - `reverses`: a lesson whose advice this thread says no longer holds, or "".\
 """
+_ASKED_AGAIN = """
+
+A thread with `unusable_answers` was asked about before. Copy its quote exactly from one trusted comment. Write its \
+title in your own words, and put in backticks only names that stand in that very thread.\
+"""
 
 
 class ThreadPoint(Struct):
@@ -101,11 +106,13 @@ class Outcome(Struct, frozen=True, kw_only=True):
 def read_question(lessons: Sequence[str], threads: Sequence[ShownThread], faults: Sequence[int]) -> Question:
     """`faults` counts the unusable answers that each thread has had."""
     shown = [
-        {"id": f"T{number}", **thread.as_data()} | ({"note": _retry_note(count)} if count else {})
+        {"id": f"T{number}", **thread.as_data()} | ({"unusable_answers": count} if count else {})
         for number, (thread, count) in enumerate(zip(threads, faults, strict=True), 1)
     ]
     listed = [f"L{number}: {title}" for number, title in enumerate(lessons, 1)]
-    return question_of(_INSTRUCTIONS, {"lessons": listed, "threads": shown}, ReadAnswer)
+    return question_of(
+        _INSTRUCTIONS + _ASKED_AGAIN * any(faults), {"lessons": listed, "threads": shown}, ReadAnswer
+    )
 
 
 def outcomes_in(
@@ -202,10 +209,3 @@ class _Batch:
 def _place(name: str, letter: str, count: int) -> Place | None:
     found = re.fullmatch(rf"{letter}([1-9][0-9]{{0,5}})(?:\.([1-9]))?", name.strip().upper())
     return (int(found[1]) - 1, int(found[2] or 1) - 1) if found and int(found[1]) <= count else None
-
-
-def _retry_note(count: int) -> str:
-    return (
-        f"Answer {count} for it was unusable. Copy the quote exactly from one trusted comment. Write the title in "
-        "your own words, and put in backticks only names that stand in this very thread."
-    )
