@@ -2,6 +2,7 @@
 
 import secrets
 from dataclasses import dataclass
+from itertools import groupby
 
 from sqlalchemy import Row, bindparam, delete, select, update
 
@@ -70,10 +71,10 @@ def renew(db: Db, lease: Lease) -> None:
 def finish(db: Db, lease: Lease) -> None:
     held = _held(db, lease)
     db.connection().execute(_REMOVE, {"ids": [row.id for row in held if row.again_at is None]})
-    for row in held:
-        if (at := row.again_at) is not None:
+    for at, rows in groupby(held, lambda row: row.again_at):
+        if at is not None:
             timer = True if at > db.now else Job.timer
-            _release(db, [row], run_at=at, queued_at=db.now, timer=timer, attempts=0, error=None)
+            _release(db, list(rows), run_at=at, queued_at=db.now, timer=timer, attempts=0, error=None)
 
 
 def postpone(db: Db, lease: Lease, at: float, cause: str | None = None) -> None:

@@ -4,7 +4,7 @@ from sqlalchemy import bindparam, select
 
 from okl.base.times import DAY, HOUR
 from okl.platform.jobs.queue import enqueue
-from okl.platform.jobs.registry import every, job
+from okl.platform.jobs.registry import batch_job, every
 from okl.platform.service import Service
 from okl.platform.store.session import Db
 from okl.records.lessons.evidence import AGAINST, FOR
@@ -30,13 +30,16 @@ def follow_pull(db: Db, event: PullChanged) -> None:
             refresh_soon(db, lesson)
 
 
-@job(REFRESH)
-def refresh_later(service: Service, key: str) -> None:
-    with service.write() as db:
-        if lesson := db.get(Lesson, int(key)):
-            lock_repo(db, lesson.repo_id)
-            db.refresh(lesson)
-            refresh_lesson(db, lesson)
+@batch_job(REFRESH, size=10)
+def refresh_later(service: Service, keys: list[str]) -> None:
+    wanted = select(Lesson).where(Lesson.id.in_([int(key) for key in keys])).order_by(Lesson.id)
+    with service.read() as db:
+        repo_ids = set(db.scalars(wanted.with_only_columns(Lesson.repo_id)))
+    for repo_id in repo_ids:
+        with service.write() as db:
+            lock_repo(db, repo_id)
+            for lesson in db.scalars(wanted.where(Lesson.repo_id == repo_id)).all():
+                refresh_lesson(db, lesson)
 
 
 def withdraw_their_backing(db: Db, event: TrustChanged) -> None:

@@ -89,7 +89,7 @@ def read_conversation(db: Db, key: ThreadKey) -> Conversation | None:
 
 def read_conversations(db: Db, keys: Iterable[ThreadKey]) -> dict[ThreadKey, Conversation]:
     """In the order of their keys, and without those that have no comment but ours."""
-    found = {}
+    found: dict[ThreadKey, Conversation] = {}
     for (repo_id, kind), group in groupby(sorted(set(keys)), lambda key: key[:2]):
         if (Repo, repo_id, "read") not in db.memo:
             db.memo[Repo, repo_id, "read"] = db.get(Repo, repo_id)
