@@ -40,6 +40,8 @@ _HIDDEN = (
     rf"(?:\s++{_TITLE})?[ \t]*+$"
     r"|\\[hv]?phantom\{[^{}]*+\}|(?P<entity>&#?\w{2,32}+;)"
 )
+# Every kind of markup begins at such a place. Asking this first spares trying each kind at every letter.
+_MAY_START = r"(?:(?=[`<!\[&\\])|^|(?<=\]\())"
 _WILDCARD = r"(?P<wildcard>(?<=\w)<\?(?: (?:extends|super) \w{1,24})?>)"  # Java's, not an instruction
 _ENCLOSURES = (("<!--", "-->"), ("<?", "?>"), ("<![CDATA[", "]]>"))
 _FENCE_REMARK = re.compile(r"\A( {0,3}(?:`{3,}+|~{3,}+)[ \t]*+\S{0,30}+).*+(?=\n)")
@@ -99,9 +101,8 @@ def _markup(closed: tuple[bool, ...]) -> re.Pattern[str]:
         rf"{'' if is_closed else '^[ >*+-]{0,8}+'}{re.escape(opener)}.*?(?:{re.escape(closer)}|\Z)"
         for (opener, closer), is_closed in zip(_ENCLOSURES, closed, strict=True)
     ]
-    return re.compile(
-        "|".join([_CODE, _WILDCARD, *enclosed, _HIDDEN]), re.DOTALL | re.MULTILINE | re.IGNORECASE
-    )
+    kinds = "|".join([_CODE, _WILDCARD, *enclosed, _HIDDEN])
+    return re.compile(f"{_MAY_START}(?:{kinds})", re.DOTALL | re.MULTILINE | re.IGNORECASE)
 
 
 def _shown(found: re.Match[str]) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -14,8 +15,8 @@ from okl.base.text.spans import code_span
 CODE, ADDRESS, QUOTED = "\x01", "\x02", "\x03"
 
 _LONGEST_REMARK = 20_000
-# Tags, escapes and entities stay as they were typed.
-_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("strikethrough").disable("text_join")
+# Tags, escapes and entities stay as they were typed. A paragraph's inside is parsed only when it is asked for.
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("strikethrough").disable(["inline", "text_join"])
 _NOT_OWN = re.compile(
     r"(?P<address>\bhttps?://[^\s<>()]*[^\s<>().,;:!?])"
     r"""|"[^"\n]{1,500}+"|[“„«][^“”»\n]{1,500}+[“”»]|(?<!\w)['‘](?:[^'’\n]|(?<=\w)['’](?=\w)){1,500}+['’]"""
@@ -59,17 +60,25 @@ class Parsed(Struct, frozen=True):
 
 @lru_cache(maxsize=512)  # choosing, wording and matching each ask for the same remarks
 def parse(body: str) -> Parsed:
-    parts: list[Paragraph | FencedBlock] = []
-    quoted = 0
-    for token in _MARKDOWN.parse(body[:_LONGEST_REMARK]):
+    return Parsed(tuple(_parts(body)))
+
+
+def first_sentences(body: str, count: int) -> list[Sentence]:
+    return list(islice((each for part in _parts(body) if isinstance(part, tuple) for each in part), count))
+
+
+def _parts(body: str) -> Iterator[Paragraph | FencedBlock]:
+    quoted, references = 0, dict[str, object]()
+    for token in _MARKDOWN.parse(body[:_LONGEST_REMARK], references):
         if token.tag == "blockquote":
             quoted += token.nesting
         elif not quoted and token.type in ("fence", "code_block"):
             info = "".join(token.info.lower().split()[:1])
-            parts.append(FencedBlock(info, token.content.removesuffix("\n")))
-        elif not quoted and token.children and (paragraph := _sentences(token.children)):
-            parts.append(paragraph)
-    return Parsed(tuple(parts))
+            yield FencedBlock(info, token.content.removesuffix("\n"))
+        elif not quoted and token.type == "inline":
+            inside = _MARKDOWN.inline.parse(token.content, _MARKDOWN, references, [])
+            if paragraph := _sentences(inside):
+                yield paragraph
 
 
 def _sentences(tokens: list[Token]) -> Paragraph:

@@ -10,7 +10,7 @@ from msgspec import Struct
 from okl.engine.lessons.values import Draft
 from okl.engine.threads.advice import any_of, sided_names
 from okl.engine.threads.english import subject_words
-from okl.engine.threads.markdown import parse
+from okl.engine.threads.markdown import first_sentences, parse
 
 Relation = Literal["same", "conflict", "similar", "different"]
 
@@ -43,7 +43,7 @@ class Comparison(Struct, frozen=True):
 def point_of(draft: Draft) -> Point:
     title = parse(draft.title).sentences
     sides: dict[str, bool] = {}
-    for sentence in [*title, *parse(draft.body).sentences[:_SENTENCES_READ]]:
+    for sentence in [*title, *first_sentences(draft.body, _SENTENCES_READ)]:
         for name, is_favoured in sided_names(sentence):
             sides.setdefault(name[-_LONGEST_NAME:], is_favoured)
     favoured = sorted(name for name, is_favoured in sides.items() if is_favoured)[:_MOST_NAMES]
