@@ -52,7 +52,8 @@ def is_being_read(db: Db, repo_id: int) -> bool:
     """A reader is at work on its threads, and more are to come."""
     state, unread = db.get(ReaderState, repo_id), unread_threads().where(Source.repo_id == repo_id)
     is_at_work = state is not None and state.task == "read" and state.leased_until > db.now
-    return is_at_work and db.scalar(unread.limit(1)) is not None
+    # The oldest are those of closed pull requests, which reading has passed over.
+    return is_at_work and db.scalar(unread.order_by(Source.created_at.desc()).limit(1)) is not None
 
 
 def history_is_arriving(db: Db, repo_id: int) -> bool:
