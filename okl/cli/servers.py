@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
-from okl.base.errors import Invalid, NotFound, Unavailable
+from okl.base.errors import Invalid, NotFound, OklError, Unavailable
 from okl.base.home import home
 from okl.engine.rulebook.names import RULEBOOK_FILE
 from okl.local.client.config import OWN_SERVER, Config
@@ -33,6 +33,7 @@ class LocalStore:
     def __init__(self, stack: ExitStack, learns: bool, may_create: bool) -> None:
         self.server: tuple[str, str] | None = None
         self.outdates_rulebook = False
+        self._is_changed = False
         self._stack, self._learns, self._may_create = stack, learns, may_create
 
     def stand_in(self, config: Config, method: str, path: str) -> tuple[str, str] | None:
@@ -40,6 +41,10 @@ class LocalStore:
             return None
         if self.server is None:
             self._open(config)
+        if method != "GET" and not self._is_changed:
+            self._is_changed = True
+            # They are listed first, because the change may erase one.
+            self._stack.callback(_renew_snapshots, config, Client(config).get("/repos"))
         self.outdates_rulebook |= method != "GET" and path.startswith(_LESSON_ROUTES) and config.has_rulebook
         return self.server
 
@@ -73,6 +78,17 @@ def local_store(*, learns: bool = False, may_create: bool = False) -> Iterator[L
         yield store
     if store.outdates_rulebook:
         print("To pass this on to agents and the gate, run `okl export rulebook`.", file=sys.stderr)
+
+
+def _renew_snapshots(config: Config, repos: list[str]) -> None:
+    """Hooks and the gate go by those that `okl serve` left, and cannot reach the store to renew them."""
+    from okl.local.agents.briefings import refresh_snapshots
+    from okl.local.client.snapshot import GATE_SNAPSHOT, SNAPSHOT, snapshot_tag
+
+    for its in (Config(config.root, repo) for repo in repos):
+        if any(snapshot_tag(its, name) is not None for name in (SNAPSHOT, GATE_SNAPSHOT)):
+            with suppress(OklError):  # an erased repository's are deleted
+                refresh_snapshots(its)
 
 
 def _nothing_here(config: Config) -> Unavailable:

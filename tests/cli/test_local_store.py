@@ -9,9 +9,12 @@ import threading
 import pytest
 
 from okl.cli.main import run
+from okl.cli.servers import local_store
+from okl.local.agents.briefings import refresh_snapshots
 from okl.local.client import config
 from okl.local.client.http import Client
 from okl.local.client.logins import save_login
+from okl.local.gate.command import main as gate
 from tests.local.rulebook.test_clones import BOOK, FILE
 from tests.support.deliveries import merged_advice
 from tests.support.harness import InProcess
@@ -130,3 +133,17 @@ def test_a_rulebooks_id_does_not_reach_another_repositorys_lesson(typed, store, 
     commit(checkout, {FILE: BOOK.replace("acme/shop", "acme/mill").replace("L-7", "L-1")})
     assert "Use aware datetimes" in typed("list") and "Use aware datetimes" in typed("show", "L-1")
     assert f"edit {FILE}" in typed("disable", "L-1", exits=2)
+
+
+@pytest.mark.parametrize(
+    ("change", "exits"), [(["disable", "L-1"], 0), (["erase", "repo", "acme/shop", "--yes"], 2)]
+)
+def test_a_change_reaches_the_snapshots_that_okl_serve_left(typed, store, checkout, change, exits):
+    save_login(f"http://127.0.0.1:{free_port()}", "okl_own")
+    typed("detector", "set", "L-1", "os[.]system", "--kind", "regex", "--level", "block")
+    with local_store():
+        refresh_snapshots(config.Config())
+    checkout.write("new.py", "os.system(command)\n")
+    assert gate([]) == 1 and RULE in typed("brief", "call os.system")
+    typed(*change)
+    assert gate([]) == exits and RULE not in typed("brief", "call os.system")
