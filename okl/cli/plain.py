@@ -3,41 +3,53 @@
 Help, and anything else that is not understood here, is left to cyclopts, which reads the same signature.
 """
 
-import argparse
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, Literal, NoReturn, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
 # Their modules import no cyclopts, and their parameters have plain types and no other name.
 PLAIN_COMMANDS = ("brief", "list", "show")
 
 
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise argparse.ArgumentError(None, message)
-
-
 def bound(command: Callable[..., Any], arguments: list[str]) -> partial[Any] | None:
-    # Asking for the terminal's width costs imports.
-    formatter = partial(argparse.HelpFormatter, width=100)
-    parser = _Parser(add_help=False, allow_abbrev=False, formatter_class=formatter)
-    positional = command.__code__.co_varnames[: command.__code__.co_argcount]
-    for name in positional:
-        parser.add_argument(name, nargs="?" if command.__defaults__ else None)
-    for name, default in (command.__kwdefaults__ or {}).items():
-        parser.add_argument(f"--{name}", default=default, **_reading(command.__annotations__[name]))
     try:
-        given = vars(parser.parse_args(arguments))
-    except argparse.ArgumentError:
+        positional, options = _read(command, iter(arguments))
+    except ValueError:
         return None
-    return partial(command, *[given.pop(name) for name in positional], **given)
+    most = command.__code__.co_argcount
+    fits = most - len(command.__defaults__ or ()) <= len(positional) <= most
+    return partial(command, *positional, **options) if fits else None
 
 
-def _reading(hint: Any) -> dict[str, Any]:
-    if hint is bool:
-        return {"action": "store_true"}
+def _read(command: Callable[..., Any], words: Iterator[str]) -> tuple[list[str], dict[str, Any]]:
+    hints = {f"--{name}": command.__annotations__[name] for name in command.__kwdefaults__ or ()}
+    positional, options = [], dict[str, Any]()
+    for word in words:
+        if not word.startswith("-"):
+            positional.append(word)
+            continue
+        option, is_joined, text = word.partition("=")
+        hint, name = hints.get(option), option.removeprefix("--")
+        if hint is None or (hint is bool and is_joined):
+            raise ValueError(word)
+        value = True if hint is bool else _converted(text if is_joined else _next_value(words), hint)
+        if name in options and not isinstance(value, list):
+            raise ValueError(word)
+        options[name] = options[name] + value if name in options else value
+    return positional, options
+
+
+def _next_value(words: Iterator[str]) -> str:
+    if (word := next(words, None)) is None or (word.startswith("-") and word != "-"):
+        raise ValueError(word)
+    return word
+
+
+def _converted(text: str, hint: Any) -> Any:
     if get_origin(hint) is Literal:
-        return {"choices": get_args(hint)}
+        if text not in get_args(hint):
+            raise ValueError(text)
+        return text
     if get_origin(hint) is list:
-        return _reading(get_args(hint)[0]) | {"action": "append"}
-    return _reading(get_args(hint)[0]) if get_args(hint) else {"type": hint}  # the first of `X | None`
+        return [_converted(text, get_args(hint)[0])]
+    return _converted(text, get_args(hint)[0]) if get_args(hint) else hint(text)  # the first of `X | None`

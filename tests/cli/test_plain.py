@@ -1,5 +1,6 @@
 """The commands that start without cyclopts read their arguments as it would."""
 
+import shlex
 import subprocess
 import sys
 from importlib import import_module
@@ -23,6 +24,7 @@ def command(name):
         ["brief", "--path", "a.py", "add a clock", "--path=b.py", "--limit", "3", "--explain", "--json"],
         ["brief", "--error", "it broke", "--repo", "acme/shop", "--pr=7", "--budget", "500", "--checklist"],
         ["list", "--state", "active", "--state", "retired", "--kind", "ci", "--waiting", "--limit", "0"],
+        ["brief", "--diff", "-", "--error=--", "--path=--", "--repo=", "a = b"],
         ["show", "--history", "L-4"],
     ],
 )
@@ -30,15 +32,30 @@ def test_both_readers_agree(line):
     app, function = App(), command(line[0])
     app.default(function)
     plain, full = bound(function, line[1:]), app.parse_args(line[1:])[1]
-    full.apply_defaults()
     assert signature(function).bind(*plain.args, **plain.keywords).arguments == full.arguments
 
 
 @pytest.mark.parametrize(
-    "line", ["show", "show L-1 L-2", "list --state new", "list --limit many", "list --wait", "brief --help"]
+    "line",
+    [
+        *("show", "show L-1 L-2", "list --state new", "list --limit many", "list --wait", "brief --help"),
+        *(
+            "list --limit",
+            "list --repo a/b --repo c/d",
+            "list --json=no",
+            "brief --error --json",
+            "list -json",
+        ),
+        *(
+            "brief '--task=add a clock'",
+            "brief --task 'add a clock'",
+            "brief '- add a clock'",
+            "show --lesson L-1",
+        ),
+    ],
 )
-def test_help_and_mistakes_are_left_to_cyclopts(line):
-    name, *arguments = line.split()
+def test_help_mistakes_and_rare_forms_are_left_to_cyclopts(line):
+    name, *arguments = shlex.split(line)
     assert bound(command(name), arguments) is None
 
 
