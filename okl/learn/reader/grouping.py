@@ -69,7 +69,8 @@ def apply(db: Db, repo: Repo, subject: Subject, answer: str) -> None:
     for position, lesson in lessons.items():
         lesson.compared |= position < subject.size
     for group in grouping.groups:
-        lessons |= dict.fromkeys(group, merge_lessons(db, [lessons[position] for position in group]))
+        merged = merge_lessons(db, [lessons[position] for position in group])
+        lessons = {position: merged.get(lesson, lesson) for position, lesson in lessons.items()}
     for older, later in grouping.reversals:
         supersede(db, lessons[older], lessons[later])
 

@@ -19,23 +19,26 @@ from okl.records.lessons.tables import Lesson, Source
 from okl.records.reviews.tables import Pull
 
 
-def merge_lessons(db: Db, members: list[Lesson]) -> Lesson:
-    """Returns the survivor: a lesson that a person has worked on, or else the oldest that is in use."""
+def merge_lessons(db: Db, members: list[Lesson]) -> dict[Lesson, Lesson]:
+    """Into one that a person has worked on, or else the oldest in use. Returns where each merged one went."""
     decided = {each.id for each in members if is_decided(db, each)}
     survivor, *rest = sorted(
         members, key=lambda each: (each.id not in decided, each.state not in LIVE, each.id)
     )
     regrouped = is_regrouped(db, survivor)  # perhaps away from one of these
+    merged = {}
     for lesson in rest:
         if regrouped or lesson.id in decided or is_dismissed(db, lesson, survivor, "similar"):
             suspect(db, lesson.id, survivor.id, "similar")
-        elif lesson.state in LIVE:
+            continue
+        merged[lesson] = survivor
+        if lesson.state in LIVE:
             merge(db, lesson, survivor, OKL)
         else:
             ids = db.scalars(select(Source.id).where(Source.lesson_id == lesson.id)).all()
             move_sources(db, ids, lesson, survivor, Cause("An earlier remark makes the same point."))
     survivor.compared = True
-    return survivor
+    return merged
 
 
 def split_and_word(db: Db, lesson: Lesson, strays: list[list[Source]], entry: Tidied) -> None:

@@ -104,6 +104,19 @@ def test_an_approved_lesson_or_a_later_one_is_only_flagged(okl, reader, approved
     assert [link["kind"] for link in okl.show(lesson_titled(okl, LAZY)["id"])["links"]] == ["conflict"]
 
 
+def test_a_reversal_keeps_to_its_lesson_when_a_merge_was_refused(okl, reader):
+    raised(okl, *REMARKS)
+    script = APART | {REMARKS[2]: {"title": BOTH}}
+    reader.give(scripted(script, reader.take()))
+    for title in (LAZY, OTHER):
+        okl.post(f"/lessons/{lesson_titled(okl, title)['id']}/approve")
+    reader.read(
+        script, lambda ids: {"groups": [{"lessons": [ids[LAZY], ids[OTHER]]}]} | reversing(BOTH, OTHER)(ids)
+    )
+    links = okl.show(lesson_titled(okl, BOTH)["id"])["links"]
+    assert [link["title"] for link in links if link["kind"] == "conflict"] == [OTHER]
+
+
 def test_wording_that_invents_a_name_is_not_taken(okl, reader):
     raised(okl, *REMARKS[:2])
     reader.read(SCRIPT, tidy=lambda ids: [{"lesson": ids[LAZY], "title": "Call `run_payload()` first"}])
