@@ -5,10 +5,10 @@ import time
 from collections import deque
 
 # It is a rush while this many webhooks came within this time.
-_RUSH, _RUSH_SECONDS = 10, 0.25
+_RUSH, _RUSH_SECONDS = 3, 0.2
 _LONGEST_PAUSE_SECONDS = 1
-# After a pause in which this many arrived, a turn lasts a second. Ten times as many leave it a tenth.
-_ARRIVALS_FOR_A_SECOND = 150
+# A turn is shortened in proportion if more than so many arrived during the pause.
+_LONGEST_TURN_SECONDS, _FEW_ARRIVALS = 0.5, 300
 
 
 class Turns:
@@ -26,7 +26,7 @@ class Turns:
                     break
             if self._is_rush():
                 arrived = sum(at >= began for at in self._arrivals.copy())
-                self._ends_at = time.monotonic() + _ARRIVALS_FOR_A_SECOND / max(arrived, _RUSH)
+                self._ends_at = time.monotonic() + _LONGEST_TURN_SECONDS / max(arrived / _FEW_ARRIVALS, 1)
         return self._stopping.is_set()
 
     def _is_rush(self) -> bool:
