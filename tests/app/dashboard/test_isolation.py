@@ -81,6 +81,7 @@ def arguments(okl, repo, lesson):
             "sources": [1],
             "settings": {},
             "dossiers": [],
+            "as_of": 0,
             "found": {"commit": "a" * 40, "until": 0, "counts": {}},
             "replies": "silent",
             "attempt": {"lease": "mine"},
