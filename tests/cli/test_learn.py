@@ -88,6 +88,14 @@ def test_it_sends_nothing_before_a_yes_then_prints_the_rulebook_and_reads_nothin
     assert laptop.threads_read() == [4, 0, 0, 0]
 
 
+def test_a_checkout_with_no_remote_gets_the_rulebook_of_the_recording_only_when_asked(laptop):
+    subprocess.run(["git", "remote", "remove", "origin"], cwd=laptop.checkout, check=True)
+    options = "--from", laptop.recording(*REMARKS), "--yes", "--with", "command"
+    assert "export rulebook" not in laptop.learn(*options)
+    assert "Wrote 1 rule" in laptop.learn(*options, "--export")
+    assert LAZY in (laptop.checkout / ".okl/rulebook.toml").read_text()
+
+
 def test_it_goes_on_from_the_committed_rulebook_when_the_store_is_lost(laptop, okl, github):
     repo, rulebook = Scene(okl, github).repo, laptop.checkout / ".okl/rulebook.toml"
     with github.long_ago(days=30):

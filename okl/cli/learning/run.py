@@ -69,6 +69,8 @@ def _from_file(client: Client, readers: Readers, options: Options) -> bool:
     found = [summary["name"] for summary in result["repos"]]
     if not (names := [name for name in found if (options.repo or name).lower() == name.lower()]):
         raise Invalid(f"{options.file} has no review of {options.repo or 'any repository'}.")
+    if options.export and len(names) == 1:
+        client.config.last_resort = names[0]
     finished = not (result["refused"] or result["failed"])
     for repo in names:
         _offer_trust(client, repo, options.yes)

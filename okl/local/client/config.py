@@ -22,6 +22,7 @@ class Config:
         self.root = checkout_root(cwd or os.getcwd())
         self.table = _read_table(self.root)
         self.named = repo
+        self.last_resort: str | None = None  # the repository, if nothing else names one
         self._repo = repo or os.environ.get("OKL_REPO") or self.table.get("repo")
         default, self._tokens = read_logins()
         # The user chose this one. A checkout's config is written by whoever can commit to it.
@@ -76,9 +77,9 @@ class Config:
     @property
     def repo(self) -> str:
         self._repo = self._repo or (remote_of(self.root) or ("", None))[1] or self._rulebooks_repo()
-        if not self._repo:
+        if not (repo := self._repo or self.last_resort):
             raise Invalid("Which repository? Pass --repo owner/name, set OKL_REPO, or work in its checkout.")
-        return str(self._repo)
+        return str(repo)
 
 
 def normal_url(url: str) -> str:
