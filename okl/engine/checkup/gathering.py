@@ -13,7 +13,7 @@ from okl.engine.checkup.names import Name, cited_names, recommended_names
 from okl.engine.checkup.values import Claim, Dossier, Excerpt, words_revision
 from okl.engine.lessons.values import Quotation
 
-_MOST_USES, _MOST_MARKS = 2, 2
+_MOST_USES, _MOST_MARKS, _MOST_ON_A_REMEDY = 2, 2, 4
 _WORD = re.compile(r"\w+", re.ASCII)
 
 
@@ -26,18 +26,22 @@ def gather(
         if is_worth_reading(path):
             survey.take(File(path, content))
     guidance, folders = Guidance(survey.passages), Folders(survey.paths, survey.deprecated, claims, renamed)
-    return [
-        Dossier(
+
+    def dossier(claim: Claim) -> Dossier:
+        on_remedy = survey.against_remedy(claim, guidance)
+        found = [*survey.about_names(claim), *guidance.about(claim.title), *on_remedy]
+        return Dossier(
             id=claim.id,
             revision=words_revision(claim.title, claim.body),
-            excerpts=tuple(dict.fromkeys([*survey.about_names(claim), *guidance.about(claim.title)])),
+            excerpts=tuple(dict.fromkeys(found)),
             uses={str(name): survey.counts[name] for name in cited_names(claim.title)},
             deprecated=next(filter(None, map(survey.sure_mark, recommended_names(claim.title))), None),
             quoted=survey.quoted.get(claim.id),
             moves=folders.moves_of(claim),
+            remedy=claim.remedy if on_remedy else "",
         )
-        for claim in claims
-    ]
+
+    return [dossier(claim) for claim in claims]
 
 
 class _Survey:
@@ -50,7 +54,7 @@ class _Survey:
         self._names = defaultdict[str, set[Name]](set)
         self._quoting = defaultdict[str, list[tuple[int, Quotation]]](list)
         for claim in claims:
-            for name in (*cited_names(claim.title), *recommended_names(claim.title)):
+            for name in (*cited_names(claim.title), *recommended_names(claim.title), *_in_remedy(claim)):
                 self._names[name.word].add(name)
             if claim.quoted:
                 self._quoting[claim.quoted.file].append((claim.id, claim.quoted))
@@ -75,6 +79,14 @@ class _Survey:
             uses = [use for use in self._uses[name] if covers((), claim.language, use.file)]
             found += marks[:_MOST_MARKS] + uses
         return found
+
+    def against_remedy(self, claim: Claim, guidance: Guidance) -> list[Excerpt]:
+        """A lesson can hold while its example uses a name that is now deprecated or banned."""
+        words = [name.word for name in _in_remedy(claim)]
+        marks = [mark for word in words for mark, _ in self._marks[word][:1]]
+        # A name that the linter mentions often is an ordinary one.
+        bans = [found[0] for found in sorted(map(guidance.lint_naming, words), key=len) if found]
+        return [*marks, *bans][:_MOST_ON_A_REMEDY]
 
     def sure_mark(self, name: Name) -> Quotation | None:
         """Only where the name can mean nothing else: a namesake or an overload may be in good standing."""
@@ -102,6 +114,10 @@ class _Survey:
                     self._uses[name].append(
                         Excerpt("use", file.path, row + 1, tuple(file.lines[row : row + 1]))
                     )
+
+
+def _in_remedy(claim: Claim) -> list[Name]:
+    return [name for name in cited_names(claim.remedy) if name.is_distinctive]
 
 
 def _owns(name: Name, mark: Excerpt) -> bool:

@@ -45,6 +45,11 @@ class Guidance:
         docs, lint = ([each for each in found if each.kind == kind] for kind in ("docs", "lint"))
         return docs[:_MOST_OF_A_KIND] + lint[:_MOST_OF_A_KIND]
 
+    def lint_naming(self, word: str) -> list[Excerpt]:
+        """The last of a name's words is the whole name."""
+        found = (self._passages[at] for at in self._holders.get("".join(words(word)[-1:]), ()))
+        return [each for each in found if each.kind == "lint"]
+
 
 def _telling_words(text: str) -> set[str]:
     return {word for word in words(text) if len(word) >= _SHORTEST_WORD}

@@ -1,7 +1,7 @@
 """The question that holds lessons against the repository, and the checks on its answer."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -30,7 +30,11 @@ same topic, or an example that happens to comply, is not enough.
 
 Give the `excerpt`'s id, the `line` number, and a `quote` copied from that one line. \
 Put the ids of all other lessons in `holds`. When in doubt, a lesson holds: an outdated one is no longer told to \
-anyone.\
+anyone.
+
+Some lessons have an `example`: code that is shown to contributors as the right way. If a line shows that this \
+code uses something that is now deprecated or banned, list the lesson in `stale_examples` as well, with that line. \
+It then loses only its example.\
 """
 _LONGEST_REASON = 240
 
@@ -41,17 +45,28 @@ class ShownClaim(Struct, frozen=True):
     dossier: Dossier
 
 
-class CheckFinding(Struct):
+class Citation(Struct):
     lesson: str
-    verdict: Literal["outdated", "linted", "documented"]
     excerpt: str
     line: int
     quote: str
 
 
+class CheckFinding(Citation):
+    verdict: Literal["outdated", "linted", "documented"]
+
+
 class CheckAnswer(Struct):
     findings: list[CheckFinding] = []
     holds: list[str] = []
+    stale_examples: list[Citation] = []
+
+
+class Judgement(NamedTuple):
+    """By the lessons' positions."""
+
+    verdicts: dict[int, tuple[Checked, Quotation | None]]
+    stale_examples: dict[int, Quotation]
 
 
 def check_question(claims: Sequence[ShownClaim]) -> Question:
@@ -61,6 +76,7 @@ def check_question(claims: Sequence[ShownClaim]) -> Question:
             "id": f"L{number}",
             "title": claim.title,
             "reason": claim.reason[:_LONGEST_REASON],
+            **({"example": claim.dossier.remedy} if claim.dossier.remedy else {}),
             "files_with": claim.dossier.uses,
             "see": " ".join(ids[each] for each in claim.dossier.excerpts),
         }
@@ -78,24 +94,29 @@ def check_question(claims: Sequence[ShownClaim]) -> Question:
     return question_of(_INSTRUCTIONS, {"excerpts": excerpts, "lessons": lessons}, CheckAnswer)
 
 
-def verdicts_in(text: str, dossiers: Sequence[Dossier]) -> dict[int, tuple[Checked, Quotation | None]]:
-    """By position. A lesson is left out if the answer is silent on it, or quotes what its excerpt does not hold."""
+def judgement_in(text: str, dossiers: Sequence[Dossier]) -> Judgement:
+    """A lesson is left out if the answer is silent on it, or quotes what its excerpt does not hold."""
     answer = answer_in(text, CheckAnswer)
     positions = {f"L{position + 1}": position for position in range(len(dossiers))}
     excerpts = {name: each for each, name in _excerpt_ids(dossiers).items()}
-    verdicts: dict[int, tuple[Checked, Quotation | None]] = {
-        positions[name]: ("holds", None) for name in answer.holds if name in positions
-    }
-    for found in answer.findings:
+    judgement = Judgement(
+        {positions[name]: ("holds", None) for name in answer.holds if name in positions}, {}
+    )
+    for found in (*answer.findings, *answer.stale_examples):
         is_known = found.lesson in positions and found.excerpt in excerpts
         if is_known and (quotation := _verified(found, excerpts[found.excerpt])):
-            verdicts[positions[found.lesson]] = found.verdict, quotation
-    return verdicts
+            position = positions[found.lesson]
+            if isinstance(found, CheckFinding):
+                judgement.verdicts[position] = found.verdict, quotation
+            elif dossiers[position].remedy:
+                judgement.stale_examples[position] = quotation
+    return judgement
 
 
-def _verified(found: CheckFinding, excerpt: Excerpt) -> Quotation | None:
+def _verified(found: Citation, excerpt: Excerpt) -> Quotation | None:
     """The file's own line is kept, and none of the reader's words."""
-    if found.verdict != "outdated" and excerpt.kind == "use":
+    is_outdated = isinstance(found, CheckFinding) and found.verdict == "outdated"
+    if excerpt.kind == "use" and not is_outdated:
         return None
     numbered = sorted(enumerate(excerpt.lines, excerpt.line), key=lambda each: abs(each[0] - found.line))
     quoted = (

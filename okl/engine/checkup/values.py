@@ -10,6 +10,7 @@ from okl.base.fields import Number, RowId
 from okl.engine.lessons.values import Quotation
 
 Path = Annotated[str, Meta(max_length=4096)]
+LONGEST_REMEDY = 300
 Moves = Annotated[dict[Path, Annotated[list[Path], Meta(max_length=20)]], Meta(max_length=100)]
 
 
@@ -22,6 +23,7 @@ class Claim(Struct, frozen=True, kw_only=True):
     paths: tuple[str, ...] = ()
     language: str | None = None
     files: tuple[str, ...] = ()
+    remedy: str = ""  # the code that its learned example recommends
     quoted: Quotation | None = None  # what its last check rests on
 
 
@@ -48,17 +50,22 @@ class Dossier(Struct, frozen=True, kw_only=True):
     deprecated: Quotation | None = None  # the mark on a name that the lesson recommends
     quoted: Quotation | None = None  # where the claim's quotation is now, if it is still there
     moves: Moves = {}
+    remedy: Annotated[str, Meta(max_length=2 * LONGEST_REMEDY)] = ""  # only if an excerpt bears on it
 
     @property
     def digest(self) -> str:
         """Lines that shift, and uses that come and go, are no reason to ask again."""
         texts = sorted((each.file, each.lines) for each in self.excerpts if each.kind != "use")
         unused = sorted(name for name, count in self.uses.items() if not count)
-        return _digest([self.revision, texts, unused])
+        return _digest([self.revision, self.remedy, texts, unused])
 
 
 def words_revision(title: str, body: str) -> str:
     return _digest([title, body])
+
+
+def remedy_digest(code: str) -> str:
+    return _digest(code[:LONGEST_REMEDY])
 
 
 def _digest(value: object) -> str:

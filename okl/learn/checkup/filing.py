@@ -9,7 +9,7 @@ from sqlalchemy import select
 from okl.base.errors import Invalid, TooLarge
 from okl.base.json import as_json
 from okl.base.text.sanitise import clean_value
-from okl.engine.checkup.values import Dossier, words_revision
+from okl.engine.checkup.values import Dossier, remedy_digest, words_revision
 from okl.engine.gate.renames import followed
 from okl.engine.lessons.validation import checked_fields
 from okl.engine.lessons.values import Checked, Quotation
@@ -17,6 +17,7 @@ from okl.learn.checkup.claims import IS_CHECKABLE
 from okl.learn.checkup.tables import Checkup
 from okl.platform.store.session import Db
 from okl.records.lessons.history import Cause
+from okl.records.lessons.people import has_approved_words
 from okl.records.lessons.refresh import refresh_lesson, rewrite
 from okl.records.lessons.tables import Lesson
 
@@ -50,6 +51,18 @@ def set_verdict(db: Db, lesson: Lesson, checked: Checked, quotation: Quotation |
         refresh_lesson(db, lesson)
 
 
+def set_stale_example(db: Db, lesson: Lesson, remedy: str, quotation: Quotation | None) -> None:
+    """With a quotation, the lesson goes without this example. With none, it has its example back."""
+    stale = remedy_digest(remedy) if quotation else ""
+    if stale == lesson.stale_remedy or "example" in lesson.edited or has_approved_words(db, lesson):
+        return
+    lesson.stale_remedy, reworded = stale, False
+    if quotation and remedy_digest((lesson.example or {}).get("after") or "") == stale:
+        cause = Cause(f"Its example is out of date: see {quotation.file}:{quotation.line}.")
+        reworded = rewrite(db, lesson, {"example": None}, cause)
+    refresh_lesson(db, lesson, reworded=reworded)
+
+
 def _cleaned(dossier: Dossier) -> Dossier:
     moves = dict(clean_value(list(dossier.moves.items())))
     try:
@@ -67,6 +80,8 @@ def _file(db: Db, lesson: Lesson, checkup: Checkup, dossier: Dossier, for_reader
     if not checkup.judged and for_reader and dossier.excerpts:
         checkup.evidence = as_json(dossier)
     db.add(checkup)
+    if not dossier.remedy:
+        set_stale_example(db, lesson, "", None)
     if dossier.deprecated and not checkup.judged:
         set_verdict(db, lesson, "outdated", dossier.deprecated)
     elif checkup.judged or (not is_reworded and _still_bears(dossier)):

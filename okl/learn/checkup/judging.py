@@ -3,10 +3,10 @@
 import msgspec
 from msgspec import Struct
 
-from okl.engine.checkup.question import ShownClaim, check_question, verdicts_in
+from okl.engine.checkup.question import ShownClaim, check_question, judgement_in
 from okl.engine.checkup.values import Dossier, Excerpt, words_revision
 from okl.engine.reader.questions import Question
-from okl.learn.checkup.filing import set_verdict
+from okl.learn.checkup.filing import set_stale_example, set_verdict
 from okl.learn.checkup.tables import Checkup
 from okl.learn.checkup.waiting import unchecked_lessons
 from okl.platform.store.session import Db
@@ -45,12 +45,14 @@ def apply(db: Db, repo: Repo, subject: Subject, answer: str) -> None:
     dossiers = [msgspec.convert(each.evidence, Dossier) for each in checkups if each and each.evidence]
     if [(each.id, _state(each)) for each in dossiers] != subject.lessons:
         return
-    verdicts = verdicts_in(answer, dossiers)
+    verdicts, stale_examples = judgement_in(answer, dossiers)
     for position, dossier in enumerate(dossiers):
         lesson, checkup = db.get_one(Lesson, dossier.id), db.get_one(Checkup, dossier.id)
         checkup.judged, checkup.evidence = True, None
         if position in verdicts and words_revision(lesson.title, lesson.body) == dossier.revision:
             set_verdict(db, lesson, *verdicts[position])
+        if position in verdicts or position in stale_examples:
+            set_stale_example(db, lesson, dossier.remedy, stale_examples.get(position))
 
 
 def give_up(db: Db, subject: Subject) -> None:
@@ -61,4 +63,4 @@ def give_up(db: Db, subject: Subject) -> None:
 
 
 def _state(dossier: Dossier) -> str:
-    return words_revision(dossier.revision, msgspec.json.encode(dossier.excerpts).decode())
+    return words_revision(dossier.revision, msgspec.json.encode([dossier.remedy, dossier.excerpts]).decode())

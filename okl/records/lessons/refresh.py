@@ -8,6 +8,7 @@ from sqlalchemy import bindparam, select
 
 from okl.base.json import as_json
 from okl.base.scope import covers
+from okl.engine.checkup.values import remedy_digest
 from okl.engine.gate.renames import followed
 from okl.engine.lessons.ids import lesson_number
 from okl.engine.lessons.policy import Decision, backing_of, decide, teaches
@@ -103,6 +104,12 @@ def _reword(db: Db, lesson: Lesson, sources: list[Source], approved: bool) -> bo
     lesson.lead_source_id, lesson.confidence = lead.id, lead.confidence
     if draft.example and draft.example.after is None and lead.fixed_code:
         draft = replace(draft, example=replace(draft.example, after=lead.fixed_code))
+    if (
+        lesson.stale_remedy
+        and draft.example
+        and remedy_digest(draft.example.after or "") == lesson.stale_remedy
+    ):
+        draft = replace(draft, example=None)
     if beyond := [
         other for source, other in worded if source is not lead and _lies_beyond(draft, other, lead)
     ]:

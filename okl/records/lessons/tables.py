@@ -62,6 +62,8 @@ class Lesson(Base):
     checked_file: Mapped[str] = mapped_column(default="", server_default="")
     checked_line: Mapped[int] = mapped_column(default=0, server_default="0")
     checked_text: Mapped[str] = mapped_column(default="", server_default="")
+    # A digest of the code in a learned example that they contradict.
+    stale_remedy: Mapped[str] = mapped_column(default="", server_default="")
     # The later names of the folders that its paths name.
     moves: Mapped[dict[str, Any] | None]
 

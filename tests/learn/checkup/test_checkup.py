@@ -95,6 +95,45 @@ def test_a_documented_lesson_stays_in_the_rulebook_and_says_so(okl, reader):
     assert {each["title"]: each["checked"] for each in okl.get("/rulebook", repo=REPO)}[SHELL] == "documented"
 
 
+@pytest.fixture
+def example(okl):
+    raised(okl, f"{REMARKS[0]}\n```suggestion\nroot = lambda: find_root()\n```")
+    Reader(okl).read(SCRIPT)
+    return lesson_titled(okl, LAZY)["example"]
+
+
+def says_stale(okl, files, quote):
+    look(okl, files)
+    [shown] = (reader := Reader(okl)).take()["data"]["lessons"]
+    assert shown["example"] == "root = lambda: find_root()"
+    line = {"lesson": "L1", "excerpt": "E1", "line": 1, "quote": quote}
+    assert reader.give({"holds": ["L1"], "stale_examples": [line]}) is None
+
+
+@pytest.mark.parametrize(
+    ("files", "quote"),
+    [({".github/lint.sh": "git grep find_root && exit 1\n"}, "git grep find_root"), (MARKED, "@deprecated")],
+)
+def test_a_lesson_that_holds_goes_without_its_example_while_that_is_banned(okl, example, files, quote):
+    says_stale(okl, files, quote)
+    briefing = okl.post("/brief", {"repo": REPO, "task": LAZY})["markdown"]
+    assert LAZY in briefing and "find_root" not in briefing
+    assert look(okl, files) == 0 and lesson_titled(okl, LAZY)["example"] is None
+    look(okl, {"util.py": ""})
+    assert lesson_titled(okl, LAZY)["example"] == example
+
+
+def test_an_example_stays_if_the_quotation_is_made_up(okl, example):
+    says_stale(okl, MARKED, "find_root is banned")
+    assert lesson_titled(okl, LAZY)["example"] == example
+
+
+def test_an_approved_example_stays(okl, example):
+    okl.post(f"/lessons/{lesson_titled(okl, LAZY)['id']}/approve")
+    says_stale(okl, MARKED, "@deprecated")
+    assert lesson_titled(okl, LAZY)["example"] == example
+
+
 def test_no_excerpt_reaches_a_reader_unless_that_was_agreed(okl, reader):
     assert look(okl, BANNED, for_reader=False) == 0 and reader.take() is None
     assert look(okl, BANNED) == 1

@@ -98,7 +98,7 @@ def _add_checkups_and_drafting() -> None:
         sa.Column("judged", sa.Boolean(), nullable=False),
         sa.Column("evidence", JSON),
     )
-    for name in ("checked", "checked_file", "checked_text"):
+    for name in ("checked", "checked_file", "checked_text", "stale_remedy"):
         op.add_column("lessons", sa.Column(name, sa.Text(), server_default="", nullable=False))
     op.add_column("lessons", sa.Column("checked_line", INTEGER, server_default="0", nullable=False))
     op.add_column("lessons", sa.Column("moves", JSON))
