@@ -18,11 +18,12 @@ def bound(command: Callable[..., Any], arguments: list[str]) -> partial[Any] | N
         return None
     most = command.__code__.co_argcount
     fits = most - len(command.__defaults__ or ()) <= len(positional) <= most
-    return partial(command, *positional, **options) if fits else None
+    is_given_twice = options.keys() & command.__code__.co_varnames[: len(positional)]
+    return partial(command, *positional, **options) if fits and not is_given_twice else None
 
 
 def _read(command: Callable[..., Any], words: Iterator[str]) -> tuple[list[str], dict[str, Any]]:
-    hints = {f"--{name}": command.__annotations__[name] for name in command.__kwdefaults__ or ()}
+    hints = {f"--{name}": command.__annotations__[name] for name in _names(command)}
     positional, options = [], dict[str, Any]()
     for word in words:
         if not word.startswith("-"):
@@ -37,6 +38,11 @@ def _read(command: Callable[..., Any], words: Iterator[str]) -> tuple[list[str],
             raise ValueError(word)
         options[name] = options[name] + value if name in options else value
     return positional, options
+
+
+def _names(command: Callable[..., Any]) -> tuple[str, ...]:
+    code = command.__code__
+    return code.co_varnames[code.co_posonlyargcount : code.co_argcount + code.co_kwonlyargcount]
 
 
 def _next_value(words: Iterator[str]) -> str:

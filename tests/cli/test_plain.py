@@ -21,6 +21,8 @@ def command(name):
     "line",
     [
         ["brief"],
+        ["brief", "--task", "add a clock"],
+        ["brief", "--limit=3", "--task=- add a clock"],
         ["brief", "--path", "a.py", "add a clock", "--path=b.py", "--limit", "3", "--explain", "--json"],
         ["brief", "--error", "it broke", "--repo", "acme/shop", "--pr=7", "--budget", "500", "--checklist"],
         ["list", "--state", "active", "--state", "retired", "--kind", "ci", "--waiting", "--limit", "0"],
@@ -47,8 +49,8 @@ def test_both_readers_agree(line):
             "list -json",
         ),
         *(
-            "brief '--task=add a clock'",
-            "brief --task 'add a clock'",
+            "brief 'add a clock' --task 'or a watch'",
+            "brief --task 'add a clock' 'or a watch'",
             "brief '- add a clock'",
             "show --lesson L-1",
         ),
