@@ -81,6 +81,7 @@ def test_a_maintainers_session(server):
     assert "It is retired" in okl("retire", "L-2", "--by", "L-1", "--reason", "the same")
     assert "It is active" in okl("undo", "L-2")
     assert "(undone)" in okl("show", "L-2", "--history")
+    assert "example was 'a'" in okl("show", "L-2", "--history")
     assert [each["id"] for each in json.loads(okl("list", "--limit", 1, "--json"))["items"]] == ["L-2"]
     assert "replies=silent" in okl("settings", "replies=silent")
     assert "kim" in okl("trust", "Kim")

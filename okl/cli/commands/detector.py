@@ -10,6 +10,7 @@ from okl.cli.options import JsonOption, LessonArgument, RepoOption, connect
 from okl.cli.output import counted, print_json, print_table, say
 from okl.engine.detectors.levels import HAS_EARNED_BLOCK
 from okl.engine.gate.values import Detector, DetectorKind, Level, Within
+from okl.engine.lessons.values import LIVE
 
 command = App(help="Write and try the patterns that find a lesson's mistake, and let them block.")
 
@@ -39,7 +40,10 @@ def list_detectors(*, repo: RepoOption = None, json: JsonOption = False) -> None
     if json:
         print_json(found)
     elif found:
-        print_table(("Lesson", "Level", "Backtest", "Findings", "Pattern"), map(_row, found))
+        print_table(("Lesson", "Level", "Backtest", "Saves", "Findings", "Rule"), map(_row, found))
+        say(
+            "Saves: the later review comments that it would have caught. `okl detector show ID` has its pattern."
+        )
     else:
         say("No detectors yet. okl drafts them from merged reviews, and `okl detector set` adds your own.")
 
@@ -139,9 +143,11 @@ def remove(lesson: LessonArgument) -> None:
 
 
 def _row(detector: dict[str, Any]) -> tuple[object, ...]:
-    backtest = (detector["backtest"] or {}).get("outcome", "waiting")
-    pattern = " ".join(detector["pattern"].split())
-    return detector["lesson_id"], detector["level"], backtest, sum(detector["findings"].values()), pattern
+    backtest = detector["backtest"] or {}
+    saved = f"{len(backtest['caught'])} of {backtest['later']}" if backtest.get("later") else ""
+    outcome, findings = backtest.get("outcome", "waiting"), sum(detector["findings"].values())
+    state = "" if detector["lesson_state"] in LIVE else f"[{detector['lesson_state']}] "
+    return detector["lesson_id"], detector["level"], outcome, saved, findings, state + detector["title"]
 
 
 def _describe(detector: dict[str, Any], as_json: bool) -> None:

@@ -97,10 +97,17 @@ def _signal(signal: Json) -> str:
     )
 
 
+def _in_short(value: Json | list[str] | str | None) -> str:
+    if isinstance(value, dict):  # an example
+        value = value.get("after") or value["before"]
+    text = value if isinstance(value, str) else ", ".join(value or ())
+    return repr(text[:60]) if text else "empty"
+
+
 def _change(change: Json) -> str:
     before, after = change["before"], change["after"]
     if change["action"] == "text":
-        what = "; ".join(f"{name} was {str(before[name])[:60]!r}" for name in after)
+        what = "; ".join(f"{name} was {_in_short(before[name])}" for name in after)
     else:
         what = ", ".join(f"{name} {value}" for name, value in after.items())
     undone = " (undone)" if change["undone"] else ""

@@ -18,7 +18,7 @@ def test_a_maintainer_tries_sets_enforces_dismisses_and_removes_a_pattern(wired)
     assert okl("test", lesson) == tried
     assert "block: a maintainer set this level" in okl("enforce", lesson)
     assert "Findings: 1 dismissed" in okl("dismiss", lesson, "a command prints its output")
-    assert okl("list").splitlines()[-1].split() == [lesson, "block", "waiting", "1", "print($$$)"]
+    assert f"{lesson} block waiting 1 Log, do not print" in " ".join(okl("list").split())
     assert "Removed" in okl("remove", lesson)
     assert [each["lesson_id"] for each in json.loads(okl("list", "--json"))] == [wired.lesson]
 
