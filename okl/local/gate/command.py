@@ -20,6 +20,7 @@ from okl.local.gate.review.switch import push_reader
 
 COULD_NOT_CHECK, INTERRUPTED = 2, 130
 _PUSH_ANYWAY = "To push without the gate, use `git push --no-verify`."
+_NOTHING_UNCOMMITTED = "No uncommitted change was found. To check your commits, add `--base BRANCH`."
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -66,6 +67,8 @@ def main(arguments: list[str]) -> int:
         return _could_not_check(error, pushing)
     note = f"\n{_PUSH_ANYWAY}" if pushing and report.exit_code == COULD_NOT_CHECK else ""
     print_report(report, options.format, note)
+    if not arguments and not any(change.files for change in found):
+        print(_NOTHING_UNCOMMITTED, file=sys.stderr)
     if pushing and report.exit_code == 0 and options.format == "text":
         _review(config, found, report)
     return report.exit_code

@@ -34,6 +34,13 @@ def test_each_way_to_name_a_change(wired):
     assert wired.git("status", "--porcelain") == status
 
 
+def test_with_nothing_uncommitted_it_says_how_to_check_commits(wired):
+    wired.commit({"committed.py": MISTAKE})
+    assert (done := wired.okl("gate")).returncode == 0 and "--base" in done.stderr
+    wired.write("notes.txt", "fine\n")
+    assert wired.okl("gate").stderr == ""
+
+
 def test_a_given_diff_is_read_with_the_files_it_came_from(wired, tmp_path):
     example = '"""\n' + "x = 1\n" * 9 + "{}" + "x = 1\n" * 9 + '"""\n'
     wired.commit({"a.py": example.format("")})
