@@ -128,6 +128,13 @@ def test_an_example_stays_if_the_quotation_is_made_up(okl, example):
     assert lesson_titled(okl, LAZY)["example"] == example
 
 
+def test_undo_brings_an_example_back_for_good(okl, example):
+    says_stale(okl, MARKED, "@deprecated")
+    okl.post(f"/lessons/{lesson_titled(okl, LAZY)['id']}/undo", {})
+    says_stale(okl, {"lib.py": MARKED["util.py"]}, "@deprecated")
+    assert lesson_titled(okl, LAZY)["example"] == example
+
+
 def test_an_approved_example_stays(okl, example):
     okl.post(f"/lessons/{lesson_titled(okl, LAZY)['id']}/approve")
     says_stale(okl, MARKED, "@deprecated")
