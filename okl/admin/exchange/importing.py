@@ -115,7 +115,10 @@ def _by_name(files: Sequence[File]) -> dict[str, File]:
 
 
 def _is_from(db: Db, repo: Repo | None, name: str, archive: Archive) -> bool:
-    return archive.repo.lower() == name.lower() or (repo is not None and repo_named(db, archive.repo) is repo)
+    if archive.repo.lower() == name.lower():
+        return True
+    # By id, since a preview's `repo` comes from an earlier session.
+    return repo is not None and (named := repo_named(db, archive.repo)) is not None and named.id == repo.id
 
 
 def _import_archive(

@@ -199,3 +199,14 @@ def test_the_commands_import_a_checkout_and_keep_to_their_own_text(server, tmp_p
     server.cli("export", "claude", cwd=work)
     assert [path.name for path in (work / ".claude/rules").iterdir()] == ["okl-everywhere.md"]
     assert len(json.loads(server.cli("export").stdout)["lessons"]) == 2
+
+
+def test_an_export_under_a_former_name_is_previewed_as_the_repositorys_own(okl):
+    pull = Pull("acme/shop", 1)
+    okl.send(pull.comment("/okl remember Name migrations after their date."))
+    exported = okl.request("GET", "/export", repo="acme/shop").text
+    pull.repository["full_name"] = "acme/store"
+    okl.send(pull.merge())
+    preview, done = (bring(okl, apply, "acme/store", export_json=exported) for apply in (False, True))
+    assert preview["notes"] == done["notes"] == []
+    assert preview["known"] == done["known"] == 1
