@@ -63,8 +63,12 @@ class Config:
         """`--repo` names one that is neither the checkout's nor its rulebook's."""
         if self.named is None:
             return False
-        own = self.table.get("repo"), (remote_of(self.root) or ("", None))[1], self._rulebooks_repo()
-        return self.named.lower() not in (str(each).lower() for each in own)
+        named = self.named.lower()
+        return not (  # the rulebook last, since it may be large or half edited
+            named == str(self.table.get("repo")).lower()
+            or named == str((remote_of(self.root) or ("", None))[1]).lower()
+            or named == str(self._rulebooks_repo()).lower()
+        )
 
     def _rulebooks_repo(self) -> str | None:
         if not (self.root and self.has_rulebook):

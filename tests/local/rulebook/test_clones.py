@@ -175,3 +175,9 @@ def test_a_server_wins_and_when_it_is_away_its_snapshot_still_counts(clone, serv
     assert "Never eval" in (briefing := prompt(clone)) and "Use aware datetimes" in briefing
     monkeypatch.setenv("OKL_URL", f"http://127.0.0.1:{free_port()}")
     assert "block: L-7" in (bare := clone.okl("gate").stdout) and "server" not in bare
+
+
+def test_naming_the_checkouts_own_repository_ignores_a_half_edited_rulebook(clone):
+    clone.commit({".okl/config.toml": 'repo = "acme/shop"\n'})
+    clone.write(FILE, BOOK.replace("language", "langauge"))
+    assert "aware" in clone.okl("brief", "--path", "old.py", "--repo", "acme/shop").stdout
