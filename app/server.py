@@ -35,7 +35,6 @@ def serve(host: str, port: int) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     sys.setswitchinterval(0.0005)  # a request should not wait 5 ms at a time behind a busy worker thread
     gc.freeze()
-    gc.set_threshold(20_000)  # most requests then meet no collection
     with running_jobs(service), keeping_a_connection(service.engine):
         if not os.environ.get("OKL_ADMIN_TOKEN"):
             _sign_in_locally(service, url)

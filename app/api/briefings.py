@@ -39,7 +39,7 @@ def find(
     with request.service.read() as db:
         if (found := find_repo(db, request.user, repo)) is None:
             return Results([], unknown_repo(repo))
-        for_agent |= request.user.role == "agent"
+        for_agent |= request.user.is_agent
         return Results(search(db, found, q, states=states or (), limit=limit, for_agent=for_agent))
 
 

@@ -15,7 +15,6 @@ from okl.records.access.principal import require_repo
 from okl.records.lessons.outdated import outdated_lessons
 from okl.records.lessons.tables import Lesson
 from okl.records.lessons.views import LessonView, views_of
-from okl.records.repos.registry import lock_repo
 
 
 class EvidenceRequest(RepoRequest):
@@ -36,7 +35,7 @@ def claims(request: OklRequest, repo: FromQuery[str]) -> Claims:
 def evidence(request: OklRequest, data: JSONBody[EvidenceRequest]) -> None:
     """Hand in what the default branch holds about some lessons."""
     with request.service.write() as db:
-        repo = lock_repo(db, require_repo(db, request.user, data.repo, "maintainer").id)
+        repo = require_repo(db, request.user, data.repo, "maintainer")
         file_dossiers(db, repo.id, data.dossiers, data.as_of, data.for_reader)
 
 

@@ -3,7 +3,7 @@
 from litestar import post
 from msgspec import Struct
 
-from app.request import OklRequest
+from app.request import OklRequest, bearer_in
 from okl.admin.sessions.signing_in import LINK_MINUTES, issue_link
 
 
@@ -15,6 +15,6 @@ class SignInLink(Struct):
 @post("/sign-in-links", sync_to_thread=True)
 def issue(request: OklRequest) -> SignInLink:
     """A path on this server that signs one browser in, with the rights of the caller's token."""
-    token = request.headers["authorization"].partition(" ")[2].strip()
+    token = bearer_in(request.scope)
     with request.service.write() as db:
         return SignInLink(issue_link(db, token), LINK_MINUTES)

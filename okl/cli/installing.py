@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from okl.base.errors import Invalid, NotFound, OklError
+from okl.base.fields import NAME_PATTERN
 from okl.cli.asking import agrees
 from okl.cli.output import counted, say
 from okl.engine.rulebook.names import RULEBOOK_FILE
@@ -36,7 +37,7 @@ def install(hosts: list[Host], repo: str | None, dry_run: bool, home: bool, firs
     root = _root()
     others = [] if hosts else [host for host in HOSTS.values() if not in_use(host, root)]
     hosts = hosts or [host for host in HOSTS.values() if host not in others] or [CLAUDE]
-    if repo is not None and not re.fullmatch(r"[\w.-]+/[\w.-]+", repo, re.ASCII):
+    if repo is not None and not re.fullmatch(NAME_PATTERN, repo):
         raise Invalid(f"A repository is written owner/name, not {repo[:100]!r}.")
     config, plan = Config(str(root), repo), Plan(root)
     plan.edit(CONFIG_FILE, partial(_name_repo_and_server, config=config, repo=repo))

@@ -122,6 +122,11 @@ def listed_paths(*args: str, cwd: Folder = None) -> list[str]:
     return run(*args, cwd=cwd).split("\0")[:-1]
 
 
+def checkout_files(root: Folder) -> list[str]:
+    """Tracked or not, but not ignored."""
+    return sorted(set(listed_paths("ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=root)))
+
+
 def read_blobs(names: Iterable[str], cwd: Folder = None) -> dict[str, bytes]:
     """Contents by object id or `revision:path`, in one call. What git does not have is left out."""
     wanted = [name for name in dict.fromkeys(names) if "\n" not in name]

@@ -111,8 +111,7 @@ def store_archive(
     rows[Pull] = [pull | {"repo_id": repo.id} for pull in archive.pulls]
     rows[Comment] = [_without_id(row) | {"repo_id": repo.id} for each in new for row in each.comments]
     for table, some in rows.items():
-        if some:  # pull requests and comments that this store knows stay as GitHub gave them
-            db.connection().execute(db.upsert(table).on_conflict_do_nothing(), some)
+        db.insert_missing(table, some)  # known pull requests and comments stay as GitHub gave them
     recount_review_comments(db, repo)
     return {identity(each): ids[each.lesson["id"]] for each in new}
 

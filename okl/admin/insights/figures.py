@@ -13,10 +13,11 @@ from okl.learn.ci.results import family_of
 from okl.learn.ci.tables import CiFailure
 from okl.platform.store.session import Db
 from okl.records.detectors.tables import StoredDetector, StoredFinding
+from okl.records.lessons.listing import in_use
 from okl.records.lessons.repeats import MAY_BE_REPEATED, mentions
 from okl.records.lessons.tables import Lesson
 from okl.records.repos.tables import Repo
-from okl.serve.briefing.stats import FATE, RECENT_DAYS, in_use, recent_briefings
+from okl.serve.briefing.stats import FATE, RECENT_DAYS, recent_briefings
 from okl.serve.briefing.tables import LoggedBriefing
 
 BEFORE, AFTER = "before it went live", "after it went live"

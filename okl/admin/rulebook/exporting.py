@@ -17,7 +17,7 @@ from okl.admin.rulebook.threads import thread_name
 from okl.base.times import DAY
 from okl.engine.lessons.ids import lesson_label
 from okl.engine.lessons.values import LIVE
-from okl.engine.rulebook.reading import digest_of, read_ledger, read_rulebook
+from okl.engine.rulebook.reading import digest_of
 from okl.engine.rulebook.values import Account, Files, Ledger, Rulebook, WrittenRule
 from okl.engine.rulebook.writing import write_ledger, write_rulebook
 from okl.learn.reader.waiting import IS_THREAD
@@ -49,10 +49,7 @@ class Exported(Struct):
 
 def export_rulebook(db: Db, repo: Repo, committed: Files | None) -> Exported:
     """`committed` is the default branch's version, whose edits are taken in first."""
-    book, ledger = Rulebook(repo.name, {}), Ledger()
-    if committed:
-        follow_rulebook(db, repo, committed)
-        book, ledger = read_rulebook(committed.rulebook), read_ledger(committed.ledger)
+    book, ledger = follow_rulebook(db, repo, committed) if committed else (Rulebook(repo.name, {}), Ledger())
     with remembering(db, repo) as memory:
         export = _Export(db, repo, memory, book, ledger)
         export.add_live_lessons()
@@ -91,8 +88,9 @@ class _Export:
         entries = {entry.number: entry for entry, _ in load(db, [each.id for each in lessons])}
         detectors = {each.id: each for each in current_detectors(db, repo.id)}
         outdated = {each.id for each in db.scalars(outdated_lessons(repo.id))}
+        approved_only = settings_of(repo).approved_only
         for lesson in lessons:
-            if settings_of(repo).approved_only and not entries[lesson.id].approved:
+            if approved_only and not entries[lesson.id].approved:
                 self._withheld.add(lesson.id)
                 continue
             old = self._keys.get(lesson.id, "")

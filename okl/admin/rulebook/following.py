@@ -28,7 +28,7 @@ from okl.records.repos.tables import Repo
 ACTOR = "The rulebook"
 
 
-def follow_rulebook(db: Db, repo: Repo, files: Files) -> None:
+def follow_rulebook(db: Db, repo: Repo, files: Files) -> tuple[Rulebook, Ledger]:
     """Repeating it changes nothing, except for threads that have arrived since."""
     book, ledger = read_rulebook(files.rulebook), read_ledger(files.ledger)
     if repo_named(db, book.repo) is not repo:
@@ -38,7 +38,7 @@ def follow_rulebook(db: Db, repo: Repo, files: Files) -> None:
         )
     with remembering(db, repo) as memory:
         if files.at < memory.at:  # from a clone that is behind
-            return
+            return book, ledger
         memory.at, sources = min(files.at, db.now), sources_by_name(db, repo)
         lessons = _follow_rules(db, repo, book, ledger, memory, sources)
         skip_lesson_ids(db, ledger.last_id)
@@ -51,6 +51,7 @@ def follow_rulebook(db: Db, repo: Repo, files: Files) -> None:
             if lesson := _drop(db, key in memory.lessons, known, threads, {e.id for e in lessons.values()}):
                 memory.lessons[key] = lesson.id
                 memory.dropped.add(key)
+    return book, ledger
 
 
 def _follow_rules(

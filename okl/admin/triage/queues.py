@@ -10,7 +10,7 @@ from sqlalchemy import Select, func, select
 from okl.engine.detectors.levels import HAS_EARNED_BLOCK
 from okl.engine.lessons.values import LIVE
 from okl.learn.proposals.review import Proposal, count_pending, pending_proposals
-from okl.platform.store.session import Db
+from okl.platform.store.session import Db, count_rows
 from okl.records.access.principal import Principal, Role
 from okl.records.detectors.changes import require_detector
 from okl.records.detectors.merging import DetectorFate, detector_fate
@@ -160,7 +160,7 @@ def _newest(db: Db, lessons: Select[Lesson], limit: int) -> Sequence[Lesson]:
 
 
 def _count(lessons: Callable[[int], Select[Lesson]], db: Db, repo_id: int) -> int:
-    return db.scalar(select(func.count()).select_from(lessons(repo_id).order_by(None).subquery())) or 0
+    return count_rows(db, lessons(repo_id).order_by(None))
 
 
 def _of_lessons(which: Callable[[int], Select[Lesson]]) -> Queue:

@@ -2,10 +2,10 @@
 
 from sqlalchemy import select
 
-from okl.engine.lessons.values import LIVE
 from okl.engine.review.values import LONGEST_REASON, Precedent, ReviewRule, precedent
 from okl.learn.reader.listing import merged_sources
 from okl.platform.store.session import Db
+from okl.records.lessons.listing import in_use
 from okl.records.lessons.people import IS_APPROVED
 from okl.records.lessons.readings import reading_of
 from okl.records.lessons.tables import Lesson, Source
@@ -18,7 +18,7 @@ _MOST_RULES, _MOST_PRECEDENTS = 2000, 3
 
 def review_rules(db: Db, repo: Repo) -> list[ReviewRule]:
     """What people recorded, then the most repeated. A shared lesson says nothing of where it came from."""
-    own = (Lesson.repo_id == repo.id) & Lesson.state.in_(LIVE) & ~Lesson.void
+    own = in_use(repo.id)
     if settings_of(repo).approved_only:
         own &= IS_APPROVED | Lesson.recorded_by.is_not(None)
     rows = db.execute(

@@ -46,4 +46,5 @@ def _indexed(snapshot: bytes) -> tuple[Snapshot, Index]:
         raise Unavailable("The saved snapshot is from another release of okl. Install the server's release.")
     index = Index(load_model())
     index.put(stored.lessons)
+    stored.lessons = []  # the index has them packed, and the cache would keep both
     return stored, index

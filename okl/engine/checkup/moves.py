@@ -6,7 +6,7 @@ from functools import cache
 from posixpath import dirname, split
 
 from okl.engine.checkup.values import Claim
-from okl.engine.gate.renames import place_named
+from okl.engine.gate.renames import lies_in, place_named
 
 Renamed = Callable[[str], Iterable[str]]
 _FEWEST_NAMESAKES = 3
@@ -49,7 +49,8 @@ class Folders:
                 continue
             inside = sorted({dirname(file) for file in claim.files if file.startswith(f"{place}/")} - {place})
             later = [new for old in (place, *inside) for new in self._later(old)]
-            if beyond := [new for new in dict.fromkeys(later) if not _lies_in(new, [place, *covered])]:
+            known = (place, *covered)
+            if beyond := [new for new in dict.fromkeys(later) if not any(lies_in(k, new) for k in known)]:
                 moves[place] = beyond[-20:]
         return moves
 
@@ -73,7 +74,3 @@ class Folders:
     def _exists(self, place: str) -> bool:
         """As in .gitignore, a single name stands for that name at any depth."""
         return (f"\0/{place}/" if "/" in place else f"/{place}/") in self._listing
-
-
-def _lies_in(path: str, places: Iterable[str]) -> bool:
-    return any(f"{path}/".startswith(f"{place}/") for place in places)

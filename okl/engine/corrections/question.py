@@ -1,6 +1,7 @@
 """The question that finds corrections in a batch of prompts, and the checks on its answer."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from msgspec import Struct
 
@@ -93,11 +94,7 @@ def corrections_in(text: str, lessons: Sequence[KnownLesson], prompts: Sequence[
 def _draft(point: PromptPoint, prompt: Prompt) -> Draft | None:
     """Words that name what the prompt and its context do not hold give way to the person's own."""
     names = grounding.names_in("\n".join([prompt.text, prompt.agent_said, *prompt.files]))
-
-    def held(words: str, longest: int) -> str:
-        line = grounding.one_line(words)
-        return line if len(line) <= longest and not grounding.invented(line, prompt.text, names) else ""
-
+    held = partial(grounding.held, trusted=prompt.text, names=names)
     title = held(point.title, grounding.LONGEST_TITLE) or held(point.quote, grounding.LONGEST_TITLE)
     if not (title := title.rstrip(".")):
         return None

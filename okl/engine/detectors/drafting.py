@@ -6,7 +6,7 @@ from contextlib import suppress
 from okl.base.errors import Invalid
 from okl.base.text.languages import language_of
 from okl.engine.detectors.calls import calls, defines
-from okl.engine.detectors.examples import flags_fix, objected_pulls, separates, spread
+from okl.engine.detectors.examples import catches, flags_fix, objected_pulls, spread
 from okl.engine.detectors.phrases import banned_code
 from okl.engine.detectors.values import Drafted, Objection, Origin
 from okl.engine.gate.grammars import PROGRAMMING
@@ -25,7 +25,8 @@ def draft(objections: Sequence[Objection]) -> Drafted | None:
     drafts = [
         Drafted(detector, origin, objected_pulls(detector, objections))
         for detector, origin in dict.fromkeys(guess for each in objections for guess in _guesses(each))
-        if separates(detector, objections) and not any(flags_fix(detector, each) for each in objections)
+        if any(catches(detector, each) for each in objections)
+        and not any(flags_fix(detector, each) for each in objections)
     ]
     # An edit that nobody explained is about that code, unless it recurs or a person gave it as the example.
     sound = [each for each in drafts if each.origin == "words" or len(each.pulls) != 1]

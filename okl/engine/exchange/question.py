@@ -94,11 +94,10 @@ def _text(passage: Incoming) -> str:
 
 def _grounded(rule: ReadRule, text: str) -> ReadRule | None:
     names = grounding.names_in(text)
-    title, reason = grounding.one_line(rule.title).rstrip("."), grounding.one_line(rule.reason)
+    title = grounding.one_line(rule.title).rstrip(".")
     if not title or len(title) > _LONGEST_TITLE or grounding.invented(title, text, names):
         return None
-    if len(reason) > grounding.LONGEST_REASON or grounding.invented(reason, text, names):
-        reason = ""
+    reason = grounding.held(rule.reason, grounding.LONGEST_REASON, text, names)
     return ReadRule(title, reason, _named_paths(rule.paths, text), rule.same_as, rule.contradicts)
 
 

@@ -39,7 +39,7 @@ def destination(place: str, files: Sequence[FileDiff], after: Callable[[], Colle
         return None
     old, new = moves.most_common(1)[0][0]
     arrived = {file.path for file in files if file.status in ("added", "renamed", "copied")}
-    if any(_lies_in(old, path) or (_lies_in(new, path) and path not in arrived) for path in after()):
+    if any(lies_in(old, path) or (lies_in(new, path) and path not in arrived) for path in after()):
         return None
     return new
 
@@ -54,7 +54,7 @@ def _moves(place: str, files: Sequence[FileDiff]) -> Iterator[tuple[str, str]]:
                 yield f"{above}/{place}"[1:], file.path.removesuffix(inside)
 
 
-def _lies_in(place: str, path: str) -> bool:
+def lies_in(place: str, path: str) -> bool:
     return f"{path}/".startswith(f"{place}/")
 
 

@@ -117,9 +117,9 @@ class SourceText:
 
 def sources_of(file: FileDiff, content: str | None) -> list[SourceText]:
     """The whole file if the content agrees with the diff, and otherwise one source for each hunk."""
-    fresh = _fresh_lines(file)
     if file.status == "deleted" or not (any(map(_adds, file.hunks)) or reshapes(file.hunks)):
         return []
+    fresh = _fresh_lines(file)
     if content is not None and _agrees(lines := split_lines(content), file.hunks):
         return [
             SourceText(lines, sorted(number - 1 for numbers in fresh for number in numbers), file.hunks, True)

@@ -25,6 +25,12 @@ def one_line(text: str) -> str:
     return " ".join(clean_prose(text).split())
 
 
+def held(text: str, longest: int, trusted: str, names: Container[str]) -> str:
+    """As one line, or nothing if it is too long or invents something."""
+    line = one_line(text)
+    return "" if len(line) > longest or invented(line, trusted, names) else line
+
+
 def is_quoted(quote: str, text: str) -> bool:
     """Spacing and letter case may differ."""
     wanted = _squeezed(quote).strip(".…")

@@ -4,6 +4,7 @@ It holds only trusted people's words and titles that passed the checks, and no d
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 from msgspec import Struct
 
@@ -86,11 +87,7 @@ def _checked(entry: TidiedLesson, lesson: ShownLesson) -> Tidied:
     strays = [[sources.pop(name) for name in group if name in sources] for group in entry.strays]
     said = "\n".join([lesson.title, lesson.reason, *(f"{s.point}\n{s.words}" for s in lesson.sources)])
     names = grounding.names_in("\n".join([said, *lesson.files]))
-
-    def held(text: str, longest: int) -> str:
-        line = grounding.one_line(text)
-        return "" if len(line) > longest or grounding.invented(line, said, names) else line
-
+    held = partial(grounding.held, trusted=said, names=names)
     return Tidied(
         strays=[group for group in strays if group] if sources else [],
         title=held(entry.title, grounding.LONGEST_TITLE).rstrip("."),

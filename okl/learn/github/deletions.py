@@ -4,6 +4,7 @@ from sqlalchemy import select
 
 from okl.base.errors import NotFound
 from okl.base.times import DAY
+from okl.engine.lessons.values import LIVE
 from okl.learn.github.feed import AREAS, Feed, Listed
 from okl.platform.jobs.queue import BULK, enqueue
 from okl.platform.jobs.registry import every
@@ -38,7 +39,7 @@ def confirm_sources(service: Service) -> None:
             .join(Lesson, Lesson.id == Source.lesson_id)
             .join(FollowedRepo, FollowedRepo.repo_id == Source.repo_id)
             .where(today, Source.kind.in_(AREAS), ~Source.withdrawn, ~FollowedRepo.webhooks)
-            .where(Source.comment_id.is_not(None), Lesson.state.in_(("candidate", "active")))
+            .where(Source.comment_id.is_not(None), Lesson.state.in_(LIVE))
         )
         for repo_id, kind, comment_id in db.execute(sources).all():
             enqueue(db, CONFIRM, f"{repo_id}:{kind}:{comment_id}", priority=BULK)

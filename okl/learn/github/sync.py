@@ -6,7 +6,6 @@ Each repository has a timer of its own. Every request is conditional, so a quiet
 from typing import NamedTuple
 
 import msgspec
-from msgspec import Struct
 from sqlalchemy import select
 
 from okl.base.errors import Forbidden, NotFound, Unavailable
@@ -21,6 +20,7 @@ from okl.platform.service import Service
 from okl.platform.store.session import Db
 from okl.records.inbox.handlers import Arrival
 from okl.records.repos.registry import Described, note_repo
+from okl.records.reviews.new_code import Push
 from okl.records.reviews.pulls import follow_new_trunks
 from okl.remote.github.connection import link_of
 from okl.remote.github.errors import CredentialsRefused, RateLimited, Rejected
@@ -40,11 +40,7 @@ class Trouble(NamedTuple):
     problem: str
 
 
-class PushEvent(Struct):
-    ref: str = ""
-
-
-def branch_pushed(db: Db, event: PushEvent, arrival: Arrival) -> None:
+def branch_pushed(db: Db, event: Push, arrival: Arrival) -> None:
     if (link := link_of(db, arrival.repo.id)) is None:
         return
     is_queued = link.installation_id == PERSONAL and event.ref.startswith(QUEUE_BRANCHES)

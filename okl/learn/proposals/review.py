@@ -9,13 +9,13 @@ from typing import Any, Literal, cast
 
 import msgspec
 from msgspec import Struct
-from sqlalchemy import Select, func, select
+from sqlalchemy import Select, select
 
 from okl.base.errors import Conflict, Invalid, NotFound
 from okl.base.times import moment
 from okl.engine.lessons.ids import lesson_label
 from okl.learn.proposals.tables import ProposedChange
-from okl.platform.store.session import Db
+from okl.platform.store.session import Db, count_rows
 from okl.records.access.principal import Principal, require_lesson
 from okl.records.lessons import curation
 from okl.records.lessons.listing import WAITING
@@ -54,7 +54,7 @@ def pending_proposals(db: Db, repo_id: int, limit: int = 100) -> list[Proposal]:
 
 def count_pending(db: Db, repo_id: int) -> int:
     queries = (_new_lessons(repo_id), _changes(repo_id))
-    return sum(db.scalar(select(func.count()).select_from(each.subquery())) or 0 for each in queries)
+    return sum(count_rows(db, each) for each in queries)
 
 
 def accept(db: Db, principal: Principal, proposal_id: str, now: bool = False) -> LessonView:

@@ -14,7 +14,7 @@ from okl.records.lessons.tables import Lesson, Source
 from okl.records.reviews.tables import Pull
 
 LINES_PER_THREAD, FEWEST_LINES = 6, 120
-# Only so many of the most repeated, and as many of the newest, are compared. That keeps the cost linear.
+# Only so many of the most repeated, and as many of the newest, are compared, which bounds the ranking.
 _CANDIDATES = 1500
 _COMPARED = Lesson.id, Lesson.recorded_by, Lesson.seen, Lesson.title, Lesson.body, Lesson.example
 # An unmerged thread never rewords a lesson that others see.

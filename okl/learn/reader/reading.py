@@ -21,7 +21,7 @@ from okl.platform.jobs.queue import bring_forward
 from okl.platform.store.session import Db
 from okl.records.detectors.changes import DRAFT
 from okl.records.lessons.people import IS_DECIDED
-from okl.records.lessons.tables import Lesson, Source
+from okl.records.lessons.tables import BY_THE_READER, Lesson, Source
 from okl.records.repos.tables import Repo
 from okl.records.reviews.conversation import Conversation, ThreadKey, read_conversations
 from okl.records.reviews.tables import Pull
@@ -122,7 +122,7 @@ def give_up(db: Db, subject: Subject) -> None:
 def _may_be_listed(open_pr: int | None) -> ColumnElement[bool]:
     """Words from one unmerged pull request are shown to no other. The built-in path's wait to be read."""
     its_own = (Pull.state == "merged") | (Source.pr == (open_pr or 0))
-    was_read = Source.worded_by.in_(("read", "tidy")) & Source.trusted & ~Source.withdrawn & its_own
+    was_read = Source.worded_by.in_(BY_THE_READER) & Source.trusted & ~Source.withdrawn & its_own
     settled = (Lesson.released | (Lesson.trusted & its_own)) & (
         IS_DECIDED | ~Source.unread | (Source.kind == "proposal")
     )

@@ -15,7 +15,7 @@ from okl.records.lessons.readings import untidy
 from okl.records.lessons.refresh import refresh_lesson
 from okl.records.lessons.repeats import mentions
 from okl.records.lessons.sources import new_lesson
-from okl.records.lessons.tables import Lesson, Source
+from okl.records.lessons.tables import BY_THE_READER, Lesson, Source
 from okl.records.reviews.tables import Pull
 
 
@@ -81,7 +81,7 @@ def _word(db: Db, lesson: Lesson, entry: Tidied) -> None:
     """The source with the best example carries the words, and so becomes the lead."""
     its = select(Source).join(Pull, ON_ITS_PULL).where(Source.lesson_id == lesson.id, Pull.state == "merged")
     sources = db.scalars(
-        its.where(Source.worded_by.in_(("read", "tidy")), Source.trusted, ~Source.withdrawn)
+        its.where(Source.worded_by.in_(BY_THE_READER), Source.trusted, ~Source.withdrawn)
     ).all()
     for source in sources:
         untidy(source)

@@ -11,7 +11,7 @@ from okl.learn.reader.regrouping import split_and_word
 from okl.learn.reader.waiting import untidy_lessons
 from okl.platform.store.session import Db
 from okl.records.lessons.readings import reading_of
-from okl.records.lessons.tables import Lesson, Source
+from okl.records.lessons.tables import BY_THE_READER, Lesson, Source
 from okl.records.repos.tables import Repo
 from okl.records.reviews.tables import Comment
 
@@ -48,7 +48,7 @@ def prepare(db: Db, repo: Repo, size: int) -> tuple[Question, Subject] | None:
                 break
             if position % _LOADED_AT_ONCE == 0:
                 sources = merged_sources(db, due[position : position + _LOADED_AT_ONCE])
-            ids = [s.id for s in sources[lesson.id] if s.worded_by in ("read", "tidy")][-_MOST_SOURCES:]
+            ids = [s.id for s in sources[lesson.id] if s.worded_by in BY_THE_READER][-_MOST_SOURCES:]
             if not ids or len(ids) == lesson.seen == 1:  # one thread is worded already
                 lesson.tidied_seen = lesson.seen
             else:

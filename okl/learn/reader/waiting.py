@@ -2,7 +2,7 @@
 
 from typing import get_args
 
-from sqlalchemy import ColumnElement, Select, exists, func, select
+from sqlalchemy import ColumnElement, Select, exists, select
 from sqlalchemy.orm import aliased
 
 from okl.engine.lessons.values import LIVE
@@ -15,7 +15,7 @@ from okl.platform.store.session import Db
 from okl.records.detectors.changes import TRY_NEW
 from okl.records.lessons.evidence import ON_ITS_PULL
 from okl.records.lessons.refresh import REFRESH
-from okl.records.lessons.tables import Lesson, Source
+from okl.records.lessons.tables import BY_THE_READER, Lesson, Source
 from okl.records.reviews.tables import Pull
 
 MOST_FAILURES = 3
@@ -36,16 +36,12 @@ def unread_threads(given_up: bool = False) -> Select[Source]:
 
 def is_tidiable() -> ColumnElement[bool]:
     """It is in use, or is a minor point from a merged pull request that waits for a repeat."""
-    was_read = exists().where(_READ.lesson_id == Lesson.id, _READ.worded_by.in_(("read", "tidy")))
+    was_read = exists().where(_READ.lesson_id == Lesson.id, _READ.worded_by.in_(BY_THE_READER))
     return (Lesson.state.in_(LIVE) | Lesson.void) & (Lesson.seen > 0) & was_read
 
 
 def untidy_lessons() -> Select[Lesson]:
     return select(Lesson).where(Lesson.seen != Lesson.tidied_seen, is_tidiable())
-
-
-def count(db: Db, rows: Select[Source] | Select[Lesson]) -> int:
-    return db.scalar(select(func.count()).select_from(rows.subquery())) or 0
 
 
 def is_being_read(db: Db, repo_id: int) -> bool:

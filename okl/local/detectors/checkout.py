@@ -26,9 +26,8 @@ def try_on_checkout(detector: Detector, root: Path) -> Trial:
     if detector.kind == "companion":
         raise Invalid("A companion judges a change, not files. `okl detector show` has its backtest.")
     detector, tree = validate(detector), WorkingTree(root)
-    listed = git.listed_paths("ls-files", "--cached", "--others", "--exclude-standard", "-z", cwd=root)
     files = gate_settings(tree.text(SETTINGS_FILE)).watched(
-        FileDiff(path, []) for path in sorted(set(listed))
+        FileDiff(path, []) for path in git.checkout_files(root)
     )
     paths = (file.path for file in files if any(in_scope([detector], file.path)))
     texts = ((path, tree.text(path)) for path in paths if not (root / path).is_symlink())

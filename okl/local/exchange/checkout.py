@@ -13,8 +13,7 @@ from okl.local import git
 
 def find_rule_files(root: Path) -> list[Path]:
     """A link is left out: it repeats another file, or leads out of the repository."""
-    listed = git.listed_paths("ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=str(root))
-    found = [root / name for name in sorted(set(listed)) if is_rule_file(name)]
+    found = [root / name for name in git.checkout_files(root) if is_rule_file(name)]
     return [path for path in found if path.is_file() and not path.is_symlink()]
 
 

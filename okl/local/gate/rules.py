@@ -12,7 +12,7 @@ from okl.engine.gate.values import Detector
 from okl.engine.rules import Rules
 from okl.local.client.config import Config
 from okl.local.client.http import Client
-from okl.local.client.snapshot import GATE_SNAPSHOT, read_snapshot, refresh_snapshot
+from okl.local.client.snapshot import GATE_SNAPSHOT, read_snapshot, refresh_snapshot, snapshot_tag
 
 if TYPE_CHECKING:
     from okl.local.gate.changes import CheckoutChange
@@ -31,7 +31,7 @@ def load_rules(config: Config, change: CheckoutChange | None = None) -> Rules:
 
 
 def fetch_rules(config: Config) -> Rules:
-    has_a_copy = config.has_rulebook or read_snapshot(config, GATE_SNAPSHOT)
+    has_a_copy = config.has_rulebook or snapshot_tag(config, GATE_SNAPSHOT) is not None
     client = Client(config, _PATIENCE_WITH_A_COPY if has_a_copy else _PATIENCE)
     if rules := _decoded(refresh_snapshot(client, GATE_SNAPSHOT, "/gate/rules")):
         return rules

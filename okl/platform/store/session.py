@@ -6,7 +6,7 @@ from functools import cache
 from itertools import chain
 from typing import Any, TypeVar
 
-from sqlalchemy import Engine, Executable, func, select
+from sqlalchemy import Engine, Executable, Select, func, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
@@ -57,6 +57,10 @@ def upsert_in(dialect: str, table: type[Base]) -> postgresql.Insert | sqlite.Ins
 @cache
 def _unless_present(dialect: str, table: type[Base]) -> Executable:
     return upsert_in(dialect, table).on_conflict_do_nothing()
+
+
+def count_rows(db: Db, rows: Select[*tuple[Any, ...]]) -> int:
+    return db.scalar(select(func.count()).select_from(rows.subquery())) or 0
 
 
 def chunks(items: Sequence[T], size: int = 500) -> Iterator[Sequence[T]]:

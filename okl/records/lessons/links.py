@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from sqlalchemy import ColumnElement, Select, func, or_, select, update
+from sqlalchemy import ColumnElement, Select, or_, select, update
 from sqlalchemy.orm import aliased
 
 from okl.base.errors import Invalid, NotFound
-from okl.platform.store.session import Db
+from okl.platform.store.session import Db, count_rows
 from okl.records.lessons.tables import Lesson, Link
 
 # "elsewhere" ties the same lesson in two repositories, and only admins see it.
@@ -60,7 +60,7 @@ def open_pairs(db: Db, repo_id: int, kind: LinkKind, limit: int = 100) -> list[t
 
 
 def count_open_pairs(db: Db, repo_id: int, kind: LinkKind) -> int:
-    return db.scalar(select(func.count()).select_from(_open(repo_id, kind).subquery())) or 0
+    return count_rows(db, _open(repo_id, kind))
 
 
 def is_in_open_pair(repo_id: int, kind: LinkKind) -> ColumnElement[bool]:

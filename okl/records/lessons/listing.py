@@ -6,7 +6,7 @@ from msgspec import Struct
 from sqlalchemy import ColumnElement, func, select
 
 from okl.base.errors import Invalid
-from okl.engine.lessons.values import Kind, State
+from okl.engine.lessons.values import LIVE, Kind, State
 from okl.platform.store.session import Db
 from okl.records.lessons.tables import Lesson, Source
 from okl.records.lessons.views import LessonView, views_of
@@ -33,6 +33,10 @@ class WaitingAuthor(Struct):
     login: str
     lessons: int
     is_bot: bool
+
+
+def in_use(repo_id: int) -> ColumnElement[bool]:
+    return (Lesson.repo_id == repo_id) & Lesson.state.in_(LIVE) & ~Lesson.void
 
 
 def list_lessons(

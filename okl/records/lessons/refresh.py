@@ -21,7 +21,7 @@ from okl.records.lessons.evidence import gather_evidence
 from okl.records.lessons.history import Cause, log_change
 from okl.records.lessons.readings import untidy
 from okl.records.lessons.repeats import times_raised
-from okl.records.lessons.tables import WORDED_BY, Lesson, Source
+from okl.records.lessons.tables import BY_THE_READER, WORDED_BY, Lesson, Source
 from okl.records.repos.registry import lock_repo
 from okl.records.repos.tables import Organisation
 
@@ -65,7 +65,7 @@ def refresh_lesson(db: Db, lesson: Lesson, cause: Cause | None = None, *, reword
 
 
 def refresh_soon(db: Db, lesson: Lesson) -> None:
-    """For one more source or merge. A much repeated lesson gathers these into one job, so its cost stays linear."""
+    """For one more source or merge. A much repeated lesson gathers these into one job, which reads its sources once."""
     if db.scalar(_CROWDED, {"lesson": lesson.id}):
         enqueue(db, REFRESH, lesson.id)
     else:
@@ -124,7 +124,7 @@ def _reword(db: Db, lesson: Lesson, sources: list[Source], approved: bool) -> bo
 
 def _lies_beyond(draft: Draft, other: Draft, lead: Source) -> bool:
     """A reader's scope is widened only by a file that it does not cover."""
-    if lead.worded_by not in ("read", "tidy"):
+    if lead.worded_by not in BY_THE_READER:
         return True
     return other.example is not None and not covers(draft.paths, draft.language, other.example.path)
 

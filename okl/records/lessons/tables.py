@@ -14,6 +14,7 @@ from okl.platform.store.base import Base, Id, LessonId, RepoId
 WORDING = Draft.__struct_fields__
 # The reader's words for one thread, its words for all of a lesson's threads, or a person's. Later ones win.
 WORDED_BY = ("", "read", "tidy", "person")
+BY_THE_READER = ("read", "tidy")
 
 
 class Lesson(Base):

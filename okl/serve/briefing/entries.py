@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, and_, case, func, select
 from okl.engine.briefing.features import Features, features_of
 from okl.engine.briefing.model import load_model
 from okl.engine.briefing.values import Citation, Entry
-from okl.engine.lessons.values import COVERED, Draft, Example
+from okl.engine.lessons.values import COVERED, LIVE, Draft, Example
 from okl.platform.store.session import Db, chunks
 from okl.records.lessons.evidence import ON_ITS_PULL, pull_state
 from okl.records.lessons.people import IS_APPROVED
@@ -83,7 +83,7 @@ def work_out(db: Db, numbers: Sequence[int]) -> list[Held]:
 
 def shared_with(repo: Repo | RepoVersion) -> ColumnElement[bool]:
     """Other repositories' lessons that this one may see."""
-    is_live = Lesson.state.in_(("candidate", "active"))
+    is_live = Lesson.state.in_(LIVE)
     return (Lesson.shared_with == repo.owner) & (Lesson.repo_id != repo.id) & is_live & ~Lesson.void
 
 

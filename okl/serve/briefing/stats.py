@@ -9,10 +9,10 @@ from sqlalchemy import ColumnElement, case, func, or_, select
 
 from okl.base.times import DAY
 from okl.engine.lessons.ids import lesson_label
-from okl.engine.lessons.values import LIVE
 from okl.platform.store.session import Db
 from okl.records.detectors.tables import StoredFinding
 from okl.records.detectors.views import WouldHaveCaught, would_have_caught
+from okl.records.lessons.listing import in_use
 from okl.records.lessons.repeats import MAY_BE_REPEATED, mentions
 from okl.records.lessons.signals import BRIEFING_FAILED
 from okl.records.lessons.tables import Lesson, Signal, Source
@@ -111,10 +111,6 @@ def stats_of(db: Db, repo_id: int, limit: int = 10) -> Stats:
         never_shown=Group(db.scalar(live.where(_never_shown(repo_id))) or 0, never_shown.items),
         never_useful=group(_never_useful, lambda s: (s.irrelevant + s.wrong, s.shown)),
     )
-
-
-def in_use(repo_id: int) -> ColumnElement[bool]:
-    return (Lesson.repo_id == repo_id) & Lesson.state.in_(LIVE) & ~Lesson.void
 
 
 def recent_briefings(db: Db, repo_id: int) -> ColumnElement[bool]:

@@ -4,8 +4,8 @@ from msgspec import Struct
 from sqlalchemy import select
 
 from okl.engine.lessons.ids import lesson_label
-from okl.engine.lessons.values import LIVE
 from okl.platform.store.session import Db
+from okl.records.lessons.listing import in_use
 from okl.records.lessons.tables import Lesson
 
 
@@ -24,7 +24,7 @@ def rulebook_of(db: Db, repo_id: int) -> list[Rule]:
         select(
             Lesson.id, Lesson.title, Lesson.state, Lesson.seen, Lesson.paths, Lesson.language, Lesson.checked
         )
-        .where(Lesson.repo_id == repo_id, Lesson.state.in_(LIVE), ~Lesson.void)
+        .where(in_use(repo_id))
         .order_by(Lesson.seen.desc(), Lesson.state, Lesson.id.desc())
     )
     return [Rule(lesson_label(row.id), *row[1:]) for row in rows]
