@@ -49,13 +49,12 @@ def prepare(db: Db, repo: Repo, size: int) -> tuple[Question, Subject] | None:
     unread = unread_threads().where(Source.repo_id == repo.id).order_by(Source.created_at, Source.comment_id)
     batch: list[tuple[Source, ShownThread]] = []
     while not batch:
-        first = db.scalar(unread.where(Pull.state == "merged").limit(1))
-        if first is None and (first := db.scalar(unread.limit(1))) is None:
-            bring_forward(db, DRAFT)
-            return None
-        open_pr = None if db.get_one(Pull, (repo.id, first.pr)).state == "merged" else first.pr
-        company = Pull.state == "merged" if open_pr is None else Source.pr == open_pr
-        sources = db.scalars(unread.where(company).limit(size)).all()
+        sources, open_pr = db.scalars(unread.where(Pull.state == "merged").limit(size)).all(), None
+        if not sources:
+            if (first := db.scalar(unread.limit(1))) is None:
+                bring_forward(db, DRAFT)
+                return None
+            sources, open_pr = db.scalars(unread.where(Source.pr == first.pr).limit(size)).all(), first.pr
         shown = _shown(db, sources)
         for source in sources:
             if source.id in shown:
