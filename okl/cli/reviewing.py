@@ -29,8 +29,9 @@ def reviewed(find_changes: Callable[[], list[CheckoutChange]], repo: str | None,
         changes = find_changes()
         if not any(change.files for change in changes):
             return Review(notices=("There are no changes to review.",))
-        reader = _agreed_reader(Config(repo=repo).repo, named)
-        if (rules := committed_review_rules(Config(repo=repo), changes)) is None:
+        config = Config(repo=repo)
+        reader = _agreed_reader(config.repo, named)
+        if (rules := committed_review_rules(config, changes)) is None:
             with local_store():
                 rules = rules_for_review(connect(repo))
         print(f"okl review sends {_WHAT_IS_SENT}, to {describe(reader)}.", file=sys.stderr)

@@ -52,14 +52,15 @@ def _write_rules(
     client: Client, format: Literal["agents", "claude", "cursor", "copilot"], output: Path | None, budget: int
 ) -> None:
     from okl.engine.exchange.rule_export import block_lines, rule_files
-    from okl.local.exchange.checkout import inside, write_block, write_rule_files
+    from okl.local.exchange.checkout import write_block, write_rule_files
+    from okl.local.links import path_to_write
 
     # It also refuses a misspelt name, which must not empty the files.
     client.post("/import/finish", {"repo": client.config.repo})
     lessons, root = lesson_pages(client, 0, state="active")["items"], Path(client.config.root or ".")
     if format == "agents":
         lines, written = block_lines(lessons, budget)
-        write_block(path := output or inside(root, "AGENTS.md"), lines)
+        write_block(path := output or path_to_write(root, "AGENTS.md"), lines)
         names = [path.name]
     else:
         files, written = rule_files(lessons, format, budget)

@@ -9,6 +9,7 @@ from okl.engine.exchange.managed import GENERATED, with_block
 from okl.engine.exchange.rule_export import LAYOUTS, Host
 from okl.engine.exchange.values import LARGEST_IMPORT, File
 from okl.local import git
+from okl.local.links import path_to_write
 
 
 def find_rule_files(root: Path) -> list[Path]:
@@ -62,9 +63,9 @@ def write_block(path: Path, lines: list[str]) -> None:
 
 def write_rule_files(root: Path, host: Host, files: dict[str, str]) -> None:
     """Replaces and removes only files that okl wrote."""
-    folder = inside(root, LAYOUTS[host].folder)
+    folder = path_to_write(root, LAYOUTS[host].folder)
     ours = {path for path in folder.glob(f"okl-*{LAYOUTS[host].ending}") if GENERATED in read_text(path)}
-    wanted = {inside(root, name): text for name, text in files.items()}
+    wanted = {path_to_write(root, name): text for name, text in files.items()}
     if taken := [path for path in wanted if path.exists() and path not in ours]:
         raise Conflict(f"{taken[0]} was not written by okl. Move it out of the way.")
     for path in ours - set(wanted):
@@ -72,9 +73,3 @@ def write_rule_files(root: Path, host: Host, files: dict[str, str]) -> None:
     for path, text in wanted.items():
         folder.mkdir(parents=True, exist_ok=True)
         path.write_bytes(text.encode())
-
-
-def inside(root: Path, name: str) -> Path:
-    if not (path := (root / name).resolve()).is_relative_to(root.resolve()):
-        raise Invalid(f"{name} is a link that leads out of the repository, so okl does not write to it.")
-    return path

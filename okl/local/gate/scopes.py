@@ -5,7 +5,7 @@ from functools import cache
 
 from okl.base.diff import FileDiff
 from okl.engine.gate.engine import Engine
-from okl.engine.gate.renames import destination, following, patterns_of, place_named
+from okl.engine.gate.renames import destination, following, lies_in, patterns_of, place_named
 from okl.local import git
 from okl.local.gate.changes import CheckoutChange, renames_by
 from okl.local.versions import Commit
@@ -34,13 +34,13 @@ def rescoped(engine: Engine, change: CheckoutChange) -> tuple[Engine, list[str]]
             return []
         return list(later_names(place, change))
 
-    left = {file.old_path for file in change.files if file.status == "renamed"}
+    left = {file.old_path for file in change.files if file.old_path and file.status == "renamed"}
     notices = [
         f"{detector.lesson_id} looks in {place}, which this change empties into other folders. "
         f"Give it new paths with `okl update {detector.lesson_id} --path`."
         for detector in engine.detectors
         for place in gone.intersection(map(place_named, detector.paths))
-        if any(f"{old}/".startswith(f"{place}/") for old in left) and not moved_to(place)
+        if any(lies_in(place, old) for old in left) and not moved_to(place)
     ]
     return Engine(following(d, moved_to) if d in wanted else d for d in engine.detectors), notices
 

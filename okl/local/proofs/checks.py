@@ -4,8 +4,8 @@ from pathlib import Path
 
 import msgspec
 
-from okl.base.errors import Invalid
 from okl.engine.proofs.checks import CHECKS_FILE, ProofCheck, checks_in
+from okl.local.links import path_to_write
 from okl.local.versions import WorkingTree
 
 _HEADING = "# The commands that prove okl's lessons. `okl reverify` runs them, so review them as code.\n"
@@ -19,9 +19,7 @@ def save_check(root: Path, lesson_id: str, check: ProofCheck | None) -> None:
     """None removes it. Keeps the file's comments and its other entries."""
     import tomlkit
 
-    file = root / CHECKS_FILE
-    if not file.resolve().is_relative_to(root.resolve()):
-        raise Invalid(f"{CHECKS_FILE} is a link to somewhere outside the repository.")
+    file = path_to_write(root, CHECKS_FILE)
     document = tomlkit.parse(file.read_text(encoding="utf-8-sig") if file.exists() else _HEADING)
     key = next((key for key in document if key.upper() == lesson_id), lesson_id)
     if check:

@@ -7,7 +7,7 @@ from okl.engine.rulebook.names import LEDGER_FILE, RULEBOOK_FILE
 from okl.engine.rulebook.reading import digest_of, read_ledger, text_in
 from okl.engine.rulebook.values import Files
 from okl.local import git
-from okl.local.exchange.checkout import inside
+from okl.local.links import path_to_write
 from okl.local.versions import Commit
 
 
@@ -24,9 +24,9 @@ def on_default_branch(root: Path) -> Files | None:
 
 def refuse_to_overwrite_edits(root: Path) -> None:
     """Edits that are not on the default branch are nobody's word yet, and an export would undo them."""
-    if not (path := inside(root, RULEBOOK_FILE)).is_file():
+    if not (path := path_to_write(root, RULEBOOK_FILE)).is_file():
         return
-    ledger, branches = inside(root, LEDGER_FILE), _default_branches(root)
+    ledger, branches = path_to_write(root, LEDGER_FILE), _default_branches(root)
     forks = [git.ask("merge-base", branch, "HEAD", cwd=root) for branch in branches]
     texts = [_text(root, revision, RULEBOOK_FILE) for revision in (*branches, *filter(None, forks))]
     here = digest_of(text_in(path.read_bytes()))
@@ -42,7 +42,7 @@ def refuse_to_overwrite_edits(root: Path) -> None:
 def write_files(root: Path, files: Files) -> None:
     for name, text in ((RULEBOOK_FILE, files.rulebook), (LEDGER_FILE, files.ledger)):
         try:
-            (path := inside(root, name)).parent.mkdir(exist_ok=True)
+            (path := path_to_write(root, name)).parent.mkdir(exist_ok=True)
             path.write_bytes(text.encode())
         except OSError as error:
             raise Invalid(f"{name} cannot be written: {error.strerror}.") from None

@@ -111,3 +111,12 @@ def test_the_default_branch_on_github_marks_and_clears_a_drift_in_briefings(conn
             for card in okl.post("/brief", {"repo": "acme/shop", "task": "run the clocks in UTC"})["lessons"]
         ]
     assert marks == [False, True, False]
+
+
+def test_a_check_is_not_saved_through_a_link_that_leaves_the_checkout(tmp_path):
+    for name in ("checkout", "elsewhere"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "checkout/.okl").symlink_to(tmp_path / "elsewhere")
+    with pytest.raises(Invalid, match="leads out of the repository"):
+        save_check(tmp_path / "checkout", "L-1", ProofCheck("make"))
+    assert not any((tmp_path / "elsewhere").iterdir())
