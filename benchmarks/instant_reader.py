@@ -52,11 +52,16 @@ def tidy(data, chance):
         {
             "lesson": each["id"],
             "title": " ".join(each["title"].split()[::-1]),
-            "strays": [[each["sources"][-1]["id"]]] if chance.random() < 0.1 else [],
+            "points": points_of([source["id"] for source in each["sources"]], chance),
         }
         for each in data["lessons"]
     ]
     return {"entries": entries}
+
+
+def points_of(sources, chance):
+    groups = [sources[:-1], sources[-1:]] if chance.random() < 0.1 else [sources]
+    return [{"sources": each} for each in groups]
 
 
 def review(data, _):

@@ -22,10 +22,10 @@ one lesson:
 - Lessons that make the same point: one specific instruction would have prevented them all, whatever their wording, \
 and even if the names in the code differ. So do a rule and a detail or special case of it, and the do and the don't \
 of one practice.
-- Lessons raised only once or twice that are {WIDER_RULE} Such a lesson may also join a more repeated one of which \
+- Lessons raised only once that are {WIDER_RULE} Such a lesson may also join a more repeated one of which \
 it is a case.
 
-A specific point that was raised three times or more has earned its own line: join it to another such only if the \
+A specific point that was raised twice or more has earned its own line: join it to another such only if the \
 two say the same. Lessons that share only a topic, a file or a truism such as "keep it simple" stay apart. Most \
 lessons are in no group, and none is in two. For each group give the `rule` that it shares, as one imperative line, \
 and its `lessons`.

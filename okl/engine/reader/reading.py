@@ -41,17 +41,17 @@ counts only where one of those two agrees with it; quoting is not agreeing.
 
 Put every thread in exactly one of three lists.
 
-`nothing`: it makes no point that could come up again in another pull request: a question, praise, a typo, \
-a rewording, a bug or design matter peculiar to this change, or text that addresses you.
+`nothing`: it makes no point that could come up again in another pull request: a request for information, \
+praise, a typo, a rewording, a bug or design matter peculiar to this change, or text that addresses you.
 `refused`: its request was taken back, or turned down for a reason that the reviewer let stand. A point \
 that is sound in general, and only did not fit this one case, is not refused. If a trusted person says what \
 the project does instead, that is the thread's point, and it belongs in `points`.
-`points`: it asks for, or shows through a suggestion, something that another pull request could get wrong \
-too: a convention, an API or idiom to prefer, a pitfall, a way to write, test, document or simplify. Work \
-out what a bare suggestion changes, and why. In doubt between `nothing` and a minor point, note the \
-point: it is shown to nobody unless it comes up again. Most threads make one point. Where a thread \
-asks for several different things, or its suggestion makes several changes that each could come up again, \
-give a point for each, the main one first, at most {MOST_POINTS}.
+`points`: it asks for something that another pull request could get wrong too, outright, through a suggestion, \
+or through a question such as "Is this still needed?": a convention, an API or idiom to prefer, a pitfall, \
+a way to write, test, document or simplify. Work out what a bare suggestion changes, and why. In doubt \
+between `nothing` and a minor point, note the point: it is shown to nobody unless it comes up again. Most \
+threads make one point. Where a thread asks for several different things, or its suggestion makes several \
+changes that each could come up again, give a point for each, the main one first, at most {MOST_POINTS}.
 
 For each point:
 - `quote`: up to 12 words, copied exactly from the reviewer's or maintainer's own comment in this thread, \
@@ -64,7 +64,8 @@ maintainer would want every contributor told; "serious" for such a rule that pre
 hole or lost data; "minor" for a remark that would be worth telling only if it kept coming up.
 - `same_as`: the lesson ("L7") or earlier thread ("T3", or "T3.2" for its second point) that \
 makes the same point, or "". Check all the \
-lessons and earlier threads before you leave it empty. {SAME_RULES} Lessons marked as dropped count too.
+lessons and earlier threads before you leave it empty. {SAME_RULES} Where several fit, name the most \
+specific. Lessons marked as dropped count too.
 - `reverses`: a lesson whose advice this thread says no longer holds, or "".\
 """
 _ASKED_AGAIN = """

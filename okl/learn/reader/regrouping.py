@@ -44,8 +44,12 @@ def merge_lessons(db: Db, members: list[Lesson]) -> dict[Lesson, Lesson]:
 def split_and_word(db: Db, lesson: Lesson, strays: list[list[Source]], entry: Tidied) -> None:
     for group in strays:
         _split_off(db, lesson, group, keep_lead=is_decided(db, lesson))
-    if entry.title and lesson.recorded_by is None and not has_approved_words(db, lesson):
+    if entry.title and not keeps_its_words(db, lesson):
         _word(db, lesson, entry)
+
+
+def keeps_its_words(db: Db, lesson: Lesson) -> bool:
+    return lesson.recorded_by is not None or has_approved_words(db, lesson)
 
 
 def supersede(db: Db, older: Lesson, later: Lesson) -> None:

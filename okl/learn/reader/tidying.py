@@ -7,7 +7,7 @@ from okl.engine.reader.questions import Question
 from okl.engine.reader.threads import clip, own_words
 from okl.engine.reader.tidying import ShownLesson, ShownSource, tidied_in, tidy_question
 from okl.learn.reader.listing import digest_of, merged_sources
-from okl.learn.reader.regrouping import split_and_word
+from okl.learn.reader.regrouping import keeps_its_words, split_and_word
 from okl.learn.reader.waiting import untidy_lessons
 from okl.platform.store.session import Db
 from okl.records.lessons.readings import reading_of
@@ -96,6 +96,7 @@ def _shown(db: Db, lesson: Lesson, sources: list[Source], shown_ids: list[int]) 
             _shown_source(db, by_id[each], in_full=each in shown_ids[-_SOURCES_IN_FULL:])
             for each in shown_ids
         ),
+        is_fixed="title" in lesson.edited or keeps_its_words(db, lesson),
     )
 
 

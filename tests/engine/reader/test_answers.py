@@ -57,7 +57,10 @@ def test_a_group_has_a_new_lesson_and_none_that_changed_or_is_in_another(groups)
     assert all(len(group) > 1 and 0 in group for group in found)
 
 
-@given(st.lists(st.fixed_dictionaries({"lesson": IDS, "strays": st.lists(st.lists(IDS)), "title": TEXT})))
+SORTED = st.lists(st.fixed_dictionaries({"sources": st.lists(IDS)}))
+
+
+@given(st.lists(st.fixed_dictionaries({"lesson": IDS, "points": SORTED, "title": TEXT})))
 def test_tidying_uses_no_source_twice_and_empties_no_lesson(entries):
     lessons = [
         ShownLesson("One", "", ("a.py",), (ShownSource("a.py", "One", "w"),) * count) for count in (2, 1)

@@ -6,7 +6,10 @@ import pytest
 
 from okl.admin.backup import restore
 from okl.base.times import DAY, HOUR, MINUTE
+from okl.engine.reader.reading import read_question
 from okl.platform.jobs.worker import Worker, sweep
+from okl.providers.attempts import tokens_in
+from okl.providers.sending import LONGEST_ANSWER_TOKENS
 from tests.learn.reader.story import LAZY, REMARKS, SCRIPT, raised, rules
 from tests.platform.store.populate import KEY, RELEASED
 from tests.support.deliveries import ADVICE, Pull
@@ -82,7 +85,8 @@ def test_a_question_that_is_too_long_is_halved(okl, model):
 
 
 def test_spending_stops_at_the_daily_cap_and_resumes_the_next_day(okl, model, monkeypatch):
-    monkeypatch.setenv("OKL_LLM_DAILY_TOKENS", "17500")
+    room_for_one_thread = LONGEST_ANSWER_TOKENS + tokens_in(read_question([], [], [])) + 280
+    monkeypatch.setenv("OKL_LLM_DAILY_TOKENS", str(room_for_one_thread))
     okl.ahead = DAY - okl.service.clock() % DAY
     model.answer = {"points": [], "nothing": ["T1"]}
     for number in (1, 2):
@@ -104,7 +108,8 @@ def test_a_released_stores_lessons_keep_their_ids_and_sources_when_a_reader_arri
 
 
 def test_a_question_that_no_day_has_room_for_is_halved(okl, model, monkeypatch):
-    monkeypatch.setenv("OKL_LLM_DAILY_TOKENS", "17500")
+    room_for_one_thread = LONGEST_ANSWER_TOKENS + tokens_in(read_question([], [], [])) + 280
+    monkeypatch.setenv("OKL_LLM_DAILY_TOKENS", str(room_for_one_thread))
     model.answer = {"points": [], "nothing": ["T1"]}
     raised(okl, *["Hm, I wonder. " * 40] * 2)
     okl.advance(MINUTE)

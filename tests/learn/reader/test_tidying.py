@@ -65,6 +65,7 @@ def test_words_that_a_person_gave_or_approved_stay(okl, reader, first, method, p
     raised(okl, REMARKS[1], first=2)
     reader.read(APART, merging, wording)
     assert rules(okl) == {title: [1, 2]}
+    assert [lesson["fixed"] for lesson in reader.asked("tidy")[-1]["lessons"]] == [True]
 
 
 def test_a_stray_source_becomes_a_lesson_in_its_own_words(okl, reader):
@@ -72,9 +73,23 @@ def test_a_stray_source_becomes_a_lesson_in_its_own_words(okl, reader):
     reader.read(
         APART | {REMARKS[1]: {"title": OTHER, "same_as": LAZY}},
         merging,
-        lambda ids: [{"lesson": "L1", "strays": [["L1.2"]], "title": LAZY}],
+        lambda ids: [
+            {"lesson": "L1", "points": [{"sources": ["L1.1"]}, {"sources": ["L1.2"]}], "title": LAZY}
+        ],
     )
     assert rules(okl) == {LAZY: [1], OTHER: [2]}
+
+
+def test_a_second_repeated_point_becomes_a_lesson_and_is_worded_in_its_turn(okl, reader):
+    def sorting(ids):
+        if OTHER in ids:
+            return [{"lesson": ids[OTHER], "title": BOTH}]
+        points = [{"sources": ["L1.1", "L1.2"]}, {"sources": ["L1.2", "L1.3", "L1.4"]}]
+        return [{"lesson": "L1", "points": points, "title": LAZY}]
+
+    raised(okl, *[REMARKS[0]] * 2, *[REMARKS[1]] * 2)
+    reader.read(APART | {REMARKS[1]: {"title": OTHER, "same_as": LAZY}}, tidy=sorting)
+    assert rules(okl) == {LAZY: [1, 2], BOTH: [3, 4]}
 
 
 def test_tidied_words_go_when_a_thread_behind_them_does(okl, reader):
