@@ -17,6 +17,10 @@ def covers(paths: tuple[str, ...], language: str | None, path: str, script: str 
     )
 
 
+def lies_in(place: str, path: str) -> bool:
+    return f"{path}/".startswith(f"{place}/")
+
+
 def _is_written_in(language: str, path: str) -> bool:
     # C and C++ share their headers' ending.
     return language == language_of(path) or (language == "cpp" and path.lower().endswith(".h"))

@@ -5,8 +5,9 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache
 from posixpath import dirname, split
 
+from okl.base.scope import lies_in
 from okl.engine.checkup.values import Claim
-from okl.engine.gate.renames import lies_in, place_named
+from okl.engine.gate.renames import place_named
 
 Renamed = Callable[[str], Iterable[str]]
 _FEWEST_NAMESAKES = 3

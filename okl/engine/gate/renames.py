@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from msgspec.structs import replace
 
 from okl.base.diff import FileDiff
+from okl.base.scope import lies_in
 from okl.engine.gate.companions import companion_paths
 from okl.engine.gate.values import Detector
 
@@ -52,10 +53,6 @@ def _moves(place: str, files: Sequence[FileDiff]) -> Iterator[tuple[str, str]]:
             inside = f"/{below}".removesuffix("/")
             if found and not (above and "/" in place) and file.path.endswith(inside):
                 yield f"{above}/{place}"[1:], file.path.removesuffix(inside)
-
-
-def lies_in(place: str, path: str) -> bool:
-    return f"{path}/".startswith(f"{place}/")
 
 
 def followed(patterns: Iterable[str], moved_to: Callable[[str], Iterable[str]]) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ import re
 import time
 
 from okl.base.errors import Unavailable
+from okl.base.scope import lies_in
 from okl.local import git
 
 _DIFF = ("--no-color", "--no-ext-diff", "--no-textconv", "-M")
@@ -53,7 +54,7 @@ class GitHistory:
         else:
             return None
         for old, new in re.findall(r"(?:D\0[^\0]+|R\d+\0([^\0]+)\0([^\0]+))\0", changes or ""):
-            if old == path or old.startswith(f"{path}/"):
+            if lies_in(path, old):
                 inside = old.removeprefix(path)
                 return str(new.removesuffix(inside) if new.endswith(inside) else os.path.dirname(new) or ".")
         return GONE

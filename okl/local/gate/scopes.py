@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterator
 from functools import cache
 
 from okl.base.diff import FileDiff
+from okl.base.scope import lies_in
 from okl.engine.gate.engine import Engine
-from okl.engine.gate.renames import destination, following, lies_in, patterns_of, place_named
+from okl.engine.gate.renames import destination, following, patterns_of, place_named
 from okl.local import git
 from okl.local.gate.changes import CheckoutChange, renames_by
 from okl.local.versions import Commit

@@ -17,6 +17,7 @@ from tests.support.harness import TOKEN, InProcess
 from tests.support.reader import Reader
 
 ANSWER = {"points": [{"thread": "T1", "quote": REMARKS[0], "title": LAZY}], "entries": []}
+ROOM_FOR_ONE_THREAD = LONGEST_ANSWER_TOKENS + tokens_in(read_question([], [], [])) + 280
 
 
 def replayed(okl, deliveries):
@@ -85,8 +86,7 @@ def test_a_question_that_is_too_long_is_halved(okl, model):
 
 
 def test_spending_stops_at_the_daily_cap_and_resumes_the_next_day(okl, model, monkeypatch):
-    room_for_one_thread = LONGEST_ANSWER_TOKENS + tokens_in(read_question([], [], [])) + 280
-    monkeypatch.setenv("OKL_LLM_DAILY_TOKENS", str(room_for_one_thread))
+    monkeypatch.setenv("OKL_LLM_DAILY_TOKENS", str(ROOM_FOR_ONE_THREAD))
     okl.ahead = DAY - okl.service.clock() % DAY
     model.answer = {"points": [], "nothing": ["T1"]}
     for number in (1, 2):
@@ -108,8 +108,7 @@ def test_a_released_stores_lessons_keep_their_ids_and_sources_when_a_reader_arri
 
 
 def test_a_question_that_no_day_has_room_for_is_halved(okl, model, monkeypatch):
-    room_for_one_thread = LONGEST_ANSWER_TOKENS + tokens_in(read_question([], [], [])) + 280
-    monkeypatch.setenv("OKL_LLM_DAILY_TOKENS", str(room_for_one_thread))
+    monkeypatch.setenv("OKL_LLM_DAILY_TOKENS", str(ROOM_FOR_ONE_THREAD))
     model.answer = {"points": [], "nothing": ["T1"]}
     raised(okl, *["Hm, I wonder. " * 40] * 2)
     okl.advance(MINUTE)
